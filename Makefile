@@ -1,0 +1,92 @@
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+package_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+	-Wno-format-nonliteral -Wno-unused-parameter -Wno-missing-field-initializers
+BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
+	$(WARNINGS) $(WERROR)
+
+.PHONY: all test lint format strict tidy bench install clean
+.DELETE_ON_ERROR:
+all:
+
+$(BUILD)/obj/%.o: %
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c $< -o $@
+
+# ---- The tracerun command
+
+TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib
+TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) -pthread $(SANITIZE)
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread $(SANITIZE)
+TOOL_SOURCES := $(call sources,tools)
+TOOL_OBJECTS := $(call objects,$(filter-out tools/main.c,$(TOOL_SOURCES)))
+
+all: $(BUILD)/bin/tracerun
+$(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
+$(BUILD)/bin/tracerun: $(call objects,tools/main.c) $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+# ---- Tests and benchmarks
+
+TEST_FLAGS = $(TOOL_FLAGS) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(BUILD))"'
+TEST_SUPPORT := $(call objects,$(call sources,tests/support))
+TEST_JOBS ?= 2
+
+$(BUILD)/obj/tests/% $(BUILD)/tidy/tests/%: PART_FLAGS = $(TEST_FLAGS)
+$(BUILD)/tests/suite: $(call objects,$(call sources,tests/unit tests/e2e)) $(TEST_SUPPORT) \
+		$(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
+
+# ONLY='suite/*' selects tests.
+test: all $(BUILD)/tests/suite
+	$(BUILD)/tests/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
+
+$(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/shell.c) $(TOOL_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+
+# ONLY='name ...' selects benchmarks.
+bench: all $(BUILD)/tests/bench
+	$(BUILD)/tests/bench $(ONLY)
+
+# ---- Checks
+
+ALL_CODE := $(shell find shim wrappers tools tests docs -name '*.[ch]' -o -name '*.cpp')
+
+lint: strict tidy
+	clang-format --dry-run --Werror $(ALL_CODE)
+
+format:
+	clang-format -i $(ALL_CODE)
+
+strict:
+	$(MAKE) BUILD=$(BUILD)/strict WERROR=-Werror all
+
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
+$(BUILD)/tidy/%.ok: % .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(BASE_FLAGS) -w -fno-caret-diagnostics $(PART_FLAGS)
+	@touch $@
+
+# ---- Installing
+
+install: all
+	install -D -m 755 $(BUILD)/bin/tracerun $(DESTDIR)$(PREFIX)/bin/tracerun
+	mkdir -p $(DESTDIR)$(PREFIX)/lib
+	cp -R $(BUILD)/lib/. $(DESTDIR)$(PREFIX)/lib
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

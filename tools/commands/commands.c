@@ -1,0 +1,55 @@
+#include "tools/commands/commands.h"
+
+#include "tools/common/message.h"
+
+const struct command commands[] = {
+#define COMMAND(name, arguments, summary) { #name, arguments, summary, command_##name },
+#include "tools/commands/commands.def"
+#undef COMMAND
+	{ 0 },
+};
+
+const struct command *command_find(const char *name)
+{
+	for (const struct command *command = commands; command->name; command++)
+		if (g_str_equal(command->name, name))
+			return command;
+	return NULL;
+}
+
+GStrv command_parse(int argc, char **argv, const GOptionEntry *options, unsigned least,
+		    unsigned most)
+{
+	const struct command *command = command_find(argv[0]);
+	g_autofree char *program = g_strconcat("tracerun ", command->name, NULL);
+	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) operands = NULL;
+	const GOptionEntry rest[] = {
+		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands },
+		{ 0 },
+	};
+
+	g_set_prgname(program);
+	g_option_context_set_summary(context, command->summary);
+	if (options)
+		g_option_context_add_main_entries(context, options, NULL);
+	g_option_context_add_main_entries(context, rest, NULL);
+	if (!g_option_context_parse(context, &argc, &argv, &error)) {
+		message("%s; see `%s --help`", error->message, program);
+		return NULL;
+	}
+	if (!operands)
+		operands = g_new0(char *, 1);
+	if (g_strv_length(operands) < least || g_strv_length(operands) > most) {
+		message("usage: %s [OPTIONS] %s", program, command->arguments);
+		return NULL;
+	}
+	return g_steal_pointer(&operands);
+}
+
+int command_failed(const GError *error)
+{
+	message("%s", error->message);
+	return EXIT_BAD_INPUT;
+}

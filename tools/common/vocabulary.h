@@ -1,0 +1,50 @@
+/* What tracerun's archives say beyond standard OTF2: the names that writers and readers share.
+ * Stored archives depend on them, so a name never changes. Foreign archives have none of them. */
+#pragma once
+
+/* ---- Attributes of events */
+
+/* STRING on the Enter of a wrapped call: "FUNCTION at FILE:LINE", "FUNCTION" or "MODULE+0xN". */
+#define ATTRIBUTE_CALL_SITE "CallSite"
+/* UINT8 on a Leave that was not recorded: an enum inferred_leave. */
+#define ATTRIBUTE_INFERRED "Inferred"
+/* LOCATION_GROUP on the Leave of a call that started (fork, posix_spawn) a process. */
+#define ATTRIBUTE_STARTED_PROCESS "StartedProcess"
+/* LOCATION_GROUP on the Leave of a call that waited (waitpid, system) until a process ended. */
+#define ATTRIBUTE_AWAITED_PROCESS "AwaitedProcess"
+/* UINT64 on ProgramBegin, ThreadBegin and IoOperationBegin, as Score-P names them. */
+#define ATTRIBUTE_PROCESS_ID "ProcessId"
+#define ATTRIBUTE_THREAD_ID "ThreadId"
+#define ATTRIBUTE_OFFSET "Offset"
+
+enum inferred_leave {
+	INFERRED_UNWOUND = 1, /* By a jump, an exception or the thread's exit. */
+	INFERRED_CUT_OFF = 2, /* Still open when the process or the recording ended. */
+};
+
+/* ---- Properties of a location group, that is, of a process */
+
+/* STRING: the command line. The group's creator is the parent process. */
+#define PROPERTY_COMMAND "TRACERUN::COMMAND"
+/* UINT64 */
+#define PROPERTY_PID "TRACERUN::PID"
+/* STRING: how it ended, such as "exited with status 0" or "was killed by signal 9". */
+#define PROPERTY_END "TRACERUN::END"
+/* UINT64: events that could not be recorded. */
+#define PROPERTY_LOST_EVENTS "TRACERUN::LOST_EVENTS"
+/* STRING, any number of them: a sentence on what the trace lacks, an abnormal end included. */
+#define PROPERTY_NOTE "TRACERUN::NOTE"
+/* STRING, the name followed by a decimal lock id: the lock's symbol, where it has one. */
+#define PROPERTY_LOCK_NAME "TRACERUN::LOCK_NAME::"
+
+/* ---- Properties of a location */
+
+/* UINT64, the name followed by a decimal region id: calls that were counted but left no events. */
+#define PROPERTY_COUNTED_CALLS "TRACERUN::COUNTED_CALLS::"
+
+/* ---- Annotations
+ * A named region has paradigm USER and role CODE, and its description is its category. An instant
+ * is an Enter and a Leave at one time, of a USER region with role ARTIFICIAL. A counter is an
+ * asynchronous metric. A flow is two ParameterUnsignedInt events in one process with one value. */
+#define PARAMETER_FLOW_BEGIN "TRACERUN::FLOW_BEGIN"
+#define PARAMETER_FLOW_END "TRACERUN::FLOW_END"
