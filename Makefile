@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test lint format strict tidy bench install clean
+.PHONY: all test lint format strict tidy bench fuzz install clean
 .DELETE_ON_ERROR:
 all:
 
@@ -59,6 +59,24 @@ $(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/s
 # ONLY='name ...' selects benchmarks.
 bench: all $(BUILD)/tests/bench
 	$(BUILD)/tests/bench $(ONLY)
+
+# Each file in tests/fuzz is a libFuzzer target, and ONLY='name ...' selects among them. The inputs
+# that a target has found, and any that crashed it, are kept beside it.
+FUZZ_SECONDS ?= 60
+FUZZERS = $(addprefix $(BUILD)/fuzz/fuzzers/,$(or $(ONLY),$(basename $(notdir $(call sources,tests/fuzz)))))
+
+.PRECIOUS: $(BUILD)/obj/%.o
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.c.o $(TOOL_OBJECTS)
+	@mkdir -p $@.corpus
+	$(CC) $(LDFLAGS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
+
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang $(FUZZERS) \
+		SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	for fuzzer in $(FUZZERS); do \
+		G_SLICE=always-malloc $$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+			-artifact_prefix=$$fuzzer- $$fuzzer.corpus || exit; \
+	done
 
 # ---- Checks
 
