@@ -1,0 +1,94 @@
+#include "tools/read/events.h"
+
+#include "tools/read/stream.h"
+
+enum {
+	RECORDS_PER_BATCH = 1 << 18,
+	USUAL_RECORD_BYTES = 12,
+	EMPTY_FILE_BYTES = 20 /* A chunk header and the end marks. */
+};
+
+static char *file_of(const struct input *input, const struct location *location,
+		     const char *extension)
+{
+	return g_strdup_printf("%s/%" G_GUINT64_FORMAT ".%s", input->stem, location->id, extension);
+}
+
+/* They hold the clock offsets and id mappings that OTF2 applies to the events. */
+static bool read_local_definitions(struct input *input, const struct location *location,
+				   GError **error)
+{
+	g_autofree char *path = file_of(input, location, "def");
+	uint64_t bytes, count = 0;
+
+	if (input->local_definitions_read[location->index] ||
+	    !g_file_test(path, G_FILE_TEST_EXISTS))
+		return true;
+	if (!input_check_file(path, &bytes, error))
+		return false;
+	input->local_definitions_read[location->index] = true;
+	if (bytes <= EMPTY_FILE_BYTES)
+		return true;
+
+	OTF2_DefReader *reader = OTF2_Reader_GetDefReader(input->reader, location->id);
+	bool whole =
+		reader && !OTF2_DefReader_ReadDefinitions(reader, bytes, &count) && count < bytes;
+	if (reader)
+		OTF2_Reader_CloseDefReader(input->reader, reader);
+	return whole || input_damaged(path, error);
+}
+
+static bool read_records(OTF2_EvtReader *reader, uint64_t file_bytes, struct progress *bar,
+			 uint64_t *total)
+{
+	uint64_t count, bytes_left = file_bytes;
+
+	do {
+		if (OTF2_EvtReader_ReadEvents(reader, MIN(RECORDS_PER_BATCH, file_bytes), &count))
+			return false;
+		*total += count;
+
+		uint64_t bytes = MIN(count * USUAL_RECORD_BYTES, bytes_left);
+		progress_add(bar, bytes);
+		bytes_left -= bytes;
+	} while (count == RECORDS_PER_BATCH && *total < file_bytes);
+	progress_add(bar, bytes_left);
+	return *total < file_bytes;
+}
+
+static bool stream_events(struct stream *stream, struct progress *bar, uint64_t *total)
+{
+	const struct location *location = stream->event.location;
+	OTF2_Reader *input_reader = stream->input->reader;
+	OTF2_EvtReader *reader = OTF2_Reader_GetEvtReader(input_reader, location->id);
+
+	if (!reader)
+		return false;
+
+	OTF2_EvtReaderCallbacks *callbacks = records_callbacks_new();
+	bool whole = !OTF2_EvtReader_SetCallbacks(reader, callbacks, stream) &&
+		     read_records(reader, location->file_bytes, bar, total);
+	OTF2_EvtReaderCallbacks_Delete(callbacks);
+	OTF2_Reader_CloseEvtReader(input_reader, reader);
+	records_unwind(stream, 0, INFERRED_CUT_OFF);
+	g_free(stream->stack);
+	return whole;
+}
+
+bool events_read(struct trace *trace, const struct location *location, event_handler *handle,
+		 void *data, struct progress *bar, uint64_t *records, GError **error)
+{
+	struct stream stream = { trace->input, handle, data, { .location = location } };
+	uint64_t total = 0;
+
+	if (!read_local_definitions(trace->input, location, error))
+		return false;
+	if (location->file_bytes && !stream_events(&stream, bar, &total)) {
+		g_autofree char *path = file_of(trace->input, location, "evt");
+
+		return input_damaged(path, error);
+	}
+	if (records)
+		*records = total;
+	return true;
+}
