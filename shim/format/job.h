@@ -1,0 +1,57 @@
+/* The job file, DIR/raw/HOST.job: the checked options, which `tracerun` writes and every traced
+ * process on that host maps. It serves only while the job runs, so its layout is free to change. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* DIR as an absolute path. With LD_PRELOAD, it is all that a child needs to join the job. */
+#define JOB_VARIABLE "TRACERUN_JOB"
+#define JOB_RAW_FOLDER "raw"
+#define JOB_SUFFIX ".job"
+
+/* What the shim asks of `tracerun`, as its first argument. */
+#define SERVICE_JOIN "--shim-join"     /* PID: makes or joins a job for it, and prints DIR. */
+#define SERVICE_FILTER "--shim-filter" /* DIR MODULE: prints excluded offsets, as sorted uint64. \
+					*/
+#define SERVICE_FINISH "--shim-finish" /* DIR PID: converts if no other process is left. */
+
+/* What --only and --skip choose from. */
+enum interface {
+	INTERFACE_FUNCTIONS = 1 << 0,
+	INTERFACE_PTHREAD = 1 << 1,
+	INTERFACE_IO = 1 << 2,    /* Descriptors and file names. */
+	INTERFACE_STDIO = 1 << 3, /* FILE streams. */
+	INTERFACE_WAIT = 1 << 4,  /* Sockets, poll, select and sleeps. */
+	INTERFACE_PROCESS = 1 << 5,
+	INTERFACE_MPI = 1 << 6,
+	INTERFACE_MPI_QUERIES = 1 << 7, /* MPI_Wtime, MPI_Comm_rank and the like. */
+	INTERFACE_OPENMP = 1 << 8,
+	INTERFACE_ANNOTATIONS = 1 << 9,
+};
+
+enum {
+	JOB_MAX_DEPTH = 4096
+};
+
+struct job_settings {
+	uint32_t clock_kind;
+	uint32_t interfaces; /* Those that are recorded. */
+	uint32_t max_depth;  /* 0 for any. */
+	bool filtered;       /* Whether there are rules to ask SERVICE_FILTER about. */
+	bool paused;
+	bool throttle;
+	bool quiet;
+	bool keep_raw;
+	uint64_t throttle_after; /* Events of a process. */
+	uint64_t throttle_calls;
+	uint64_t throttle_ns;
+	uint64_t ring_size; /* Bytes per thread; 0 keeps everything. */
+	uint64_t max_size;  /* Bytes, over all spools of this host. */
+};
+
+struct job_file {
+	char version[32];     /* TRACERUN_VERSION */
+	uint64_t spool_bytes; /* Taken so far; updated atomically. */
+	struct job_settings settings;
+};

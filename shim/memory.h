@@ -1,0 +1,16 @@
+/* Memory that owes nothing to the program's malloc. All of it comes zeroed, or as NULL. */
+#pragma once
+
+#include "shim/api.h"
+
+#include <stddef.h>
+
+/* Whole pages. */
+void *memory_map(size_t size) SHIM_API(memory_map);
+void memory_unmap(void *memory, size_t size) SHIM_API(memory_unmap);
+
+/* Whole pages that a forked child finds zeroed, however it was forked. */
+void *memory_map_unshared(size_t size);
+
+/* A small block, aligned to 16 bytes, that is never freed. It takes the process's lock. */
+void *memory_keep(size_t size) SHIM_API(memory_keep);

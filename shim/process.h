@@ -1,0 +1,65 @@
+/* The recorder's state for this process. It starts at the first event or in our constructor, and
+ * again in each forked child, with a new spool: every id is defined anew there. */
+#pragma once
+
+#include "shim/api.h"
+#include "shim/format.h"
+
+enum process_mode {
+	PROCESS_UNSTARTED, /* A fork leaves this behind. */
+	PROCESS_TRACED,
+	PROCESS_BYSTANDER, /* A job starter: it has a spool and definitions, but no events. */
+	PROCESS_UNTRACED,
+};
+
+/* Valid once process_mode() has been called. */
+extern struct job_settings settings SHIM_API(settings);
+
+/* Starts the recorder if need be. */
+enum process_mode process_mode(void) SHIM_API(process_mode);
+
+/* Sets an enum spool_flag. */
+void process_set_flag(uint32_t flag) SHIM_API(process_set_flag);
+
+/* The lock for rare, process-wide changes. It nests, and signals are blocked while it is held.
+ * Never call the program, the loader or malloc under it. */
+void process_lock(void) SHIM_API(process_lock);
+void process_unlock(void) SHIM_API(process_unlock);
+
+/* Restarts the recorder in the child of a fork. */
+void process_forked(void);
+
+/* Whether the calling thread is the child of a vfork: it has its parent's memory, but descriptors
+ * of its own. */
+bool process_in_vfork_child(void) SHIM_API(process_in_vfork_child);
+
+enum hook_moment {
+	HOOK_PROCESS_START, /* Under the lock, once the spool is open: forget the parent's ids here.
+			     */
+	HOOK_PROCESS_END,   /* Before an exit or an exec, which may yet fail. */
+	HOOK_THREAD_START,  /* In a thread from pthread_create. */
+	HOOK_THREAD_END,
+};
+
+struct hook {
+	enum hook_moment moment;
+	void (*run)(void);
+};
+
+/* Has `function` called at `moment` in a traced process. For libshim.so only, not its modules. */
+#define SHIM_HOOK(moment, function)              \
+	static const struct hook hook_##function \
+		__attribute__((used, section("shim_hooks"), aligned(16))) = { moment, function }
+
+void hooks_run(enum hook_moment moment);
+
+/* Stops and restarts the recording of events, in all threads. Definitions go on. */
+void recording_pause(void) SHIM_API(recording_pause);
+void recording_resume(void) SHIM_API(recording_resume);
+
+SHIM_INLINE uint64_t clock_ticks(void)
+{
+	if (likely(settings.clock_kind == CLOCK_KIND_COUNTER))
+		return clock_counter();
+	return clock_nanoseconds(CLOCK_MONOTONIC_RAW);
+}

@@ -1,0 +1,166 @@
+/* A span: one wrapped call, as its wrapper records it.
+ *
+ *	static const struct call call = { "fsync", INTERFACE_IO, ROLE_FILE_IO };
+ *	struct span span;
+ *
+ *	span_enter(&span, &call, CALL_SITE);
+ *	span_put(&span, EVENT_BEFORE, &before, sizeof before);
+ *	int result = REAL(fsync)(fd);
+ *	span_returned(&span);
+ *	span_put(&span, EVENT_AFTER, &after, sizeof after);
+ *	span_leave(&span);
+ *
+ * Every function here may be called whether or not the span is recorded, keeps errno, and is safe
+ * in signal handlers. A span that is never left (longjmp, cancellation) is closed by the converter.
+ */
+#pragma once
+
+#include "shim/points.h"
+#include "shim/process.h"
+
+enum span_state {
+	SPAN_OFF, /* Untraced, paused, skipped or muted. */
+	SPAN_RECORDED,
+	SPAN_COUNTED, /* Throttled: only for a call with CALL_MAY_THROTTLE. */
+};
+
+struct span {
+	struct stream *stream;
+	const struct point *point;
+	uint64_t time; /* Of the enter, and after span_returned() of the leave. */
+	enum span_state state;
+};
+
+struct span span_enter_slowly(const struct call *call, const void *site, uintptr_t frame,
+			      uint64_t taken) SHIM_API(span_enter_slowly);
+
+/* Returns whether the span is recorded. */
+SHIM_INLINE bool span_enter(struct span *span, const struct call *call, const void *site)
+{
+	const struct point *point = point_find(call, site);
+	struct stream *stream = this_thread.stream;
+	uint64_t taken = 0;
+
+	if (likely(point && !(this_thread.muted & call->interface))) {
+		uint64_t word = point->enter_word;
+
+		if (likely(word)) {
+			uint64_t time = clock_counter();
+
+			if (likely(stream_try_reserve(stream, 1, time, &taken))) {
+				*cursor_address(taken) = word | (uint32_t)time;
+				*span = (struct span){ stream, point, time, SPAN_RECORDED };
+				return true;
+			}
+		} else if ((call->flags & CALL_MAY_THROTTLE) &&
+			   point->fast_treatment == POINT_COUNTED &&
+			   stream->counters[point->counter_page]) {
+			*span = (struct span){ stream, point, 0, SPAN_COUNTED };
+			return false;
+		}
+	}
+	*span = span_enter_slowly(call, site, (uintptr_t)__builtin_dwarf_cfa(), taken);
+	return span->state == SPAN_RECORDED;
+}
+
+SHIM_INLINE bool span_recorded(const struct span *span)
+{
+	return likely(span->state == SPAN_RECORDED);
+}
+
+/* Records a counted span after all, as entered at `since`: the poll bore fruit, or the lock is
+ * taken. Other spans stay as they are. */
+SHIM_INLINE void span_keep(struct span *span, uint64_t since)
+{
+	if (span->state != SPAN_COUNTED)
+		return;
+	span->state = SPAN_RECORDED;
+	span->time = since;
+	stream_put_word(span->stream, EVENT_ENTER, span->point->id, since);
+}
+
+/* Appends a long record at the span's time. */
+SHIM_INLINE void span_put(struct span *span, unsigned kind, const void *payload, size_t size)
+{
+	if (span_recorded(span))
+		stream_put(span->stream, kind, payload, size, span->time);
+}
+
+/* Appends a short record at the span's time. */
+SHIM_INLINE void span_put_word(struct span *span, unsigned kind, uint32_t argument)
+{
+	if (span_recorded(span))
+		stream_put_word(span->stream, kind, argument, span->time);
+}
+
+/* Reads the clock, as soon as the real call is back. */
+SHIM_INLINE void span_returned(struct span *span)
+{
+	if (span_recorded(span))
+		span->time = clock_ticks();
+}
+
+SHIM_INLINE void span_leave(struct span *span)
+{
+	if (span_recorded(span)) {
+		stream_put_word(span->stream, EVENT_LEAVE, span->point->id, span->time);
+	} else if (span->state == SPAN_COUNTED) {
+		struct call_counter *page = span->stream->counters[span->point->counter_page];
+
+		if (likely(page))
+			page[span->point->counter_index].entered++;
+	}
+}
+
+/* For a call that records nothing after it returns. */
+SHIM_INLINE void span_finish(struct span *span)
+{
+	span_returned(span);
+	span_leave(span);
+}
+
+struct mute {
+	uint32_t interfaces;
+	uintptr_t below;
+};
+
+/* Until span_unmute(), calls of `interfaces` that are made beneath the calling wrapper are not
+ * recorded, nor ever in threads that are created there. It ends by itself if an exception or a
+ * jump leaves the wrapper. */
+SHIM_INLINE struct mute span_mute(uint32_t interfaces)
+{
+	struct mute earlier = { this_thread.muted, this_thread.muted_below };
+
+	if (!earlier.interfaces)
+		this_thread.muted_below = (uintptr_t)__builtin_dwarf_cfa();
+	signal_fence();
+	this_thread.muted |= interfaces;
+	return earlier;
+}
+
+SHIM_INLINE void span_unmute(struct mute earlier)
+{
+	this_thread.muted = earlier.interfaces;
+	signal_fence();
+	this_thread.muted_below = earlier.below;
+}
+
+/* Whether the calling wrapper is beneath one that muted `interface`. */
+SHIM_INLINE bool span_muted(uint32_t interface)
+{
+	return (this_thread.muted & interface) &&
+	       (uintptr_t)__builtin_dwarf_cfa() < this_thread.muted_below;
+}
+
+/* A wrapper that records only the call. `parameters` and `arguments` are in brackets. */
+#define WRAP_PLAIN(interface, role, type, name, parameters, arguments)      \
+	SHIM_EXPORT type name parameters                                    \
+	{                                                                   \
+		static const struct call call = { #name, interface, role }; \
+		struct span span;                                           \
+                                                                            \
+		span_enter(&span, &call, CALL_SITE);                        \
+		type result = REAL(name) arguments;                         \
+		span_finish(&span);                                         \
+		return result;                                              \
+	}

@@ -1,0 +1,128 @@
+/* A stream: the events of one thread or coroutine. Only that thread appends, but its signal
+ * handlers may interrupt it anywhere and append too. */
+#pragma once
+
+#include "shim/api.h"
+#include "shim/format.h"
+
+#include <string.h>
+
+/* A cursor holds the free words of the chunk, signed, above the address of the first in words. One
+ * addition therefore both takes words and shows whether they were there. */
+enum {
+	CURSOR_ROOM_SHIFT = 45
+};
+
+struct stream {
+	uint64_t cursor;
+	uint32_t epoch; /* STREAM_NO_EPOCH sends every append to the slow path. */
+	uint32_t id;    /* 0 in a forked child, to which the stream does not belong. */
+	struct call_counter *counters[COUNTER_PAGES];
+
+	enum stream_kind kind;
+	uint32_t thread_id;
+	bool defined, stopped;
+	bool parked; /* A coroutine inside swapcontext. */
+	struct chunk_header *chunk;
+	uint64_t chunk_count;
+	struct ring *ring;
+	struct depth_limit *depth_limit;
+	uint32_t pause_number, paused_depth;
+	uint64_t start_data[4]; /* From the thread's creator to the thread. */
+	struct stream *next;
+};
+
+#define STREAM_NO_EPOCH UINT32_MAX
+
+struct thread {
+	struct stream *stream; /* Never NULL: before its first event, one that has no room. */
+	uint32_t muted;        /* Interfaces; see span_mute(). */
+	uintptr_t muted_below; /* Stack address of the call that muted them. */
+	bool in_new_context;   /* Its next stream is a coroutine's. */
+};
+
+extern SHIM_THREAD_LOCAL struct thread this_thread SHIM_API(this_thread);
+
+/* The calling thread's stream, made if need be. NULL if this process records no events. */
+struct stream *stream_current(void) SHIM_API(stream_current);
+
+/* Names the calling thread. */
+void stream_set_name(const char *name) SHIM_API(stream_set_name);
+
+/* Takes `words` after the fast path could not. `taken` is the cursor that it got, or 0. Returns
+ * NULL, having counted the loss, if recording has stopped. */
+uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t time, uint64_t taken)
+	SHIM_API(stream_reserve_slowly);
+
+SHIM_INLINE uint64_t *cursor_address(uint64_t cursor)
+{
+	return (uint64_t *)((cursor & ((UINT64_C(1) << CURSOR_ROOM_SHIFT) - 1)) * 8);
+}
+
+/* Advances the cursor in one instruction, and returns whether `*taken`, its old value, had room. */
+SHIM_INLINE bool cursor_take(struct stream *stream, uint64_t words, uint64_t *taken)
+{
+	uint64_t step = words - (words << CURSOR_ROOM_SHIFT);
+
+#if defined(__x86_64__)
+	bool overdrawn;
+
+	/* No lock prefix: only this thread's signal handlers compete. */
+	__asm__ volatile("xaddq %0, %1"
+			 : "+r"(step), "+m"(stream->cursor), "=@ccs"(overdrawn)
+			 :
+			 : "memory");
+	*taken = step;
+	return !overdrawn;
+#else
+	*taken = __atomic_fetch_add(&stream->cursor, step, __ATOMIC_RELAXED);
+	signal_fence();
+	return (int64_t)(*taken + step) >= 0;
+#endif
+}
+
+/* The fast path. On failure, pass `*taken` to stream_reserve_slowly(). */
+SHIM_INLINE bool stream_try_reserve(struct stream *stream, size_t words, uint64_t time,
+				    uint64_t *taken)
+{
+	uint32_t epoch = (uint32_t)(time >> 32);
+
+	*taken = 0;
+	/* The second look catches a signal handler that changed the epoch in between. */
+	return likely(stream->epoch == epoch) && likely(cursor_take(stream, words, taken)) &&
+	       likely(stream->epoch == epoch);
+}
+
+SHIM_INLINE uint64_t *stream_reserve(struct stream *stream, size_t words, uint64_t time)
+{
+	uint64_t taken;
+
+	if (likely(stream_try_reserve(stream, words, time, &taken)))
+		return cursor_address(taken);
+	return stream_reserve_slowly(stream, words, time, taken);
+}
+
+/* Appends a short record. */
+SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t argument,
+				 uint64_t time)
+{
+	uint64_t *slot = stream_reserve(stream, 1, time);
+
+	if (likely(slot))
+		*slot = word_make(kind, argument, (uint32_t)time);
+}
+
+/* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words. */
+SHIM_INLINE void stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
+			    uint64_t time)
+{
+	uint32_t words = (uint32_t)words_for(size);
+	uint64_t *slot = stream_reserve(stream, 1 + words, time);
+
+	if (unlikely(!slot))
+		return;
+	__atomic_store_n(slot, word_make(WORD_PENDING, words, 0), __ATOMIC_RELAXED);
+	signal_fence();
+	memcpy(slot + 1, payload, size);
+	__atomic_store_n(slot, word_make(kind, words, (uint32_t)time), __ATOMIC_RELEASE);
+}

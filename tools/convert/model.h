@@ -1,0 +1,80 @@
+/* The job as the converter sees it: processes, each with a track per thread or coroutine. */
+#pragma once
+
+#include "shim/format.h"
+#include "tools/symbols/symbols.h"
+#include "tools/write/archive.h"
+
+enum {
+#define TRANSLATOR(name) TRANSLATOR_##name,
+#include "tools/convert/translators.def"
+#undef TRANSLATOR
+	TRANSLATOR_COUNT
+};
+
+struct conversion {
+	const struct convert_request *request;
+	struct archive *archive;
+	struct registry *registry;
+	struct symbols *symbols;
+	GPtrArray *processes; /* By start time; from prepare() on, by location group. */
+	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
+	uint64_t unix_ns; /* At time 0 of the archive. */
+	void *state[TRANSLATOR_COUNT];
+};
+
+/* Turns a process's ticks into the archive's nanoseconds. */
+struct timeline {
+	uint64_t origin_ticks;
+	OTF2_TimeStamp origin;
+	uint64_t scale; /* Nanoseconds per 2^32 ticks. */
+};
+
+/* One image of a process: an exec starts another. */
+struct process {
+	struct conversion *conversion;
+	struct spool *spool;               /* NULL for one that was not traced. */
+	const struct spool_header *header; /* All zero for one that was not traced. */
+	const char *host;
+	struct timeline timeline;
+	OTF2_TimeStamp start, end;
+	bool running; /* In a snapshot. */
+
+	/* A translator may set these in unify(). Ranked processes get the first location groups and
+	 * locations, in rising order, so world ranks 0 to N-1 become ids 0 to N-1. */
+	int64_t rank; /* Else -1. */
+	char *name;   /* Owned. "MPI Rank N" or the command's name, if left NULL. */
+
+	OTF2_LocationGroupRef group;
+	struct process *creator;   /* The parent, or the image before an exec; or NULL. */
+	struct process *successor; /* The image after an exec, or NULL. */
+	int wait_status;           /* As its parent saw it end, or -1. */
+	GPtrArray *tracks;         /* The main thread's is first, and always there. */
+	GPtrArray *notes;          /* See process_note(). */
+	struct catalogue *catalogue;
+	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
+};
+
+static inline OTF2_TimeStamp process_time(const struct process *process, uint64_t ticks)
+{
+	const struct timeline *timeline = &process->timeline;
+
+	if (ticks < timeline->origin_ticks)
+		return timeline->origin;
+	return timeline->origin +
+	       (uint64_t)((unsigned __int128)(ticks - timeline->origin_ticks) * timeline->scale >>
+			  32);
+}
+
+/* Adds a process with one empty track, to stand for a rank that left no spool. */
+struct process *conversion_add_untraced(struct conversion *conversion);
+
+/* Tells the user, in the summary and the report, what the trace lacks of this process. A sentence
+ * is kept once. Any thread may call this. */
+void process_note(struct process *process, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The track of the stream with that id, or NULL. */
+struct track *process_track(const struct process *process, uint32_t stream);
+
+/* The symbol at `place`, with its source line if `with_line`. Any thread may call this. */
+struct source_place process_describe(const struct process *process, place_t place, bool with_line);

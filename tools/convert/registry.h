@@ -1,0 +1,42 @@
+/* The global definitions that translators share a series of ids for. Ids are dense and in order of
+ * registration, and the registry writes them. Any thread may call in, but only calls outside the
+ * track hooks give the same ids in every run. */
+#pragma once
+
+#include "tools/write/archive.h"
+
+struct registry;
+
+struct region_description {
+	const char *name;
+	const char *canonical_name; /* NULL for the same. */
+	const char *description;    /* Or NULL, as `file` may be. */
+	const char *file;
+	uint32_t line;
+	OTF2_RegionRole role;
+	OTF2_Paradigm paradigm;
+};
+
+struct registry *registry_new(struct archive *archive);
+void registry_free(struct registry *registry);
+
+/* These give the same id for the same arguments. */
+OTF2_RegionRef registry_region(struct registry *registry, struct region_description region);
+OTF2_AttributeRef registry_attribute(struct registry *registry, const char *name, OTF2_Type type);
+OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name,
+				     OTF2_ParameterType type);
+/* Register a paradigm's COMM_LOCATIONS group before its others. It also defines the paradigm. */
+OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
+			     const uint64_t *members, uint32_t count);
+
+/* These give a new id each time. */
+OTF2_CommRef registry_comm(struct registry *registry, const char *name, OTF2_GroupRef group,
+			   OTF2_CommRef parent, OTF2_CommFlag flags);
+OTF2_CommRef registry_inter_comm(struct registry *registry, const char *name, OTF2_GroupRef group_a,
+				 OTF2_GroupRef group_b, OTF2_CommRef common, OTF2_CommFlag flags);
+
+const char *registry_region_name(struct registry *registry, OTF2_RegionRef region);
+
+/* Paradigms come before the system tree, the rest after the locations. */
+void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *writer);
+void registry_write(struct registry *registry, OTF2_GlobalDefWriter *writer);

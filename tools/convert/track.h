@@ -1,0 +1,70 @@
+/* A track: one stream on its way to becoming one OTF2 location, with its stack of open regions. */
+#pragma once
+
+#include "tools/convert/model.h"
+
+struct track;
+
+/* Completes what a call began (an I/O operation, a collective) when its end was never recorded. */
+struct unfinished {
+	void (*complete)(struct track *track, const struct unfinished *unfinished);
+	uint64_t data[4];
+};
+
+struct track {
+	struct process *process;
+	uint32_t stream; /* Its id in the spool; 0 for a main thread that recorded nothing. */
+	enum stream_kind kind;
+	uint32_t thread_id;
+	char *name; /* Owned. A translator may set it until write_definitions(), if it is NULL. */
+	OTF2_LocationRef location;
+	OTF2_LocationType type;
+	GArray *chunks;      /* struct chunk, in order. */
+	GArray *counters;    /* struct chunk */
+	OTF2_TimeStamp last; /* Of its last record. */
+
+	/* While its events are converted. */
+	OTF2_EvtWriter *writer;
+	OTF2_AttributeList *attributes; /* Empty; a record that is given it empties it again. */
+	OTF2_AttributeList *leave_attributes; /* Go on the next Leave. */
+	OTF2_TimeStamp now;                   /* Never falls. */
+	struct stack *stack;
+	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
+
+	/* Afterwards. */
+	uint64_t events;
+	GArray *counted;       /* struct counted_calls */
+	OTF2_RegionRef inside; /* The innermost region that was cut off, or undefined. */
+	OTF2_StringRef inside_site;
+};
+
+struct counted_calls {
+	OTF2_RegionRef region;
+	uint64_t calls;
+};
+
+/* The number of open regions. Message and I/O records belong inside one. */
+size_t track_depth(const struct track *track);
+
+/* Opens a region that has no record of its own, at `track->now`. */
+void track_enter(struct track *track, OTF2_RegionRef region);
+
+/* Closes the innermost open `region` and, marked as inferred, those inside it. Does nothing if it
+ * is not open. */
+void track_leave(struct track *track, OTF2_RegionRef region);
+
+/* Closes regions, marked as inferred, until `depth` are open. */
+void track_unwind(struct track *track, size_t depth);
+
+/* A number that tells the innermost open region from any other that is ever at that depth. */
+uint64_t track_frame_serial(const struct track *track, size_t depth);
+
+/* Has `unfinished` completed just before the innermost open region closes, unless it is taken back
+ * first. A region holds one: an earlier one is completed now. Returns false if none is open. */
+bool track_expect(struct track *track, struct unfinished unfinished);
+
+/* Takes back what the innermost open region expects, if it is for `complete`. The result is valid
+ * until the next call on the track. NULL means that the beginning was not recorded. */
+const struct unfinished *track_take_expected(struct track *track,
+					     void (*complete)(struct track *,
+							      const struct unfinished *));

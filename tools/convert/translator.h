@@ -1,0 +1,42 @@
+/* A translator turns one interface's records into OTF2.
+ *
+ * Every hook is optional, and gets what start() returned as `state`. All but the three track hooks
+ * run in one thread, in an order that depends only on the spools. The track hooks run for many
+ * tracks at once, so they may only read what is shared. */
+#pragma once
+
+#include "tools/convert/model.h"
+#include "tools/convert/record.h"
+#include "tools/convert/registry.h"
+#include "tools/convert/track.h"
+
+struct translator {
+	enum kind_range first_kind, end_kind;
+
+	void *(*start)(struct conversion *conversion);
+	/* Each definition of each process, in the order written. */
+	void (*define)(void *state, struct process *process, const struct record *record);
+	/* After all definitions. The last chance to add processes or to give them ranks. */
+	void (*unify)(void *state);
+	/* Processes and tracks now have their OTF2 ids: register groups and communicators. */
+	void (*prepare)(void *state);
+
+	void (*begin_track)(void *state, struct track *track);
+	/* An event, which happened at `track->now`. */
+	void (*event)(void *state, struct track *track, const struct record *record);
+	/* Before the track's open regions are closed, at its end or at a gap in its events. */
+	void (*interrupt_track)(void *state, struct track *track);
+	/* After they are closed, at its end. Free the track's state here. */
+	void (*end_track)(void *state, struct track *track);
+
+	/* After the registry's definitions. Not called if the conversion has failed. */
+	void (*write_definitions)(void *state, OTF2_GlobalDefWriter *writer);
+	/* Frees everything, the processes' state included. */
+	void (*finish)(void *state);
+};
+
+#define TRANSLATOR(name) extern const struct translator name##_translator;
+#include "tools/convert/translators.def"
+#undef TRANSLATOR
+
+extern const struct translator *const translators[TRANSLATOR_COUNT];

@@ -1,0 +1,37 @@
+/* Names and source lines for addresses in ELF files. Any thread may call in, and every text lives
+ * as long as the struct symbols. */
+#pragma once
+
+#include "shim/format.h"
+
+#include <glib.h>
+
+struct symbols;
+struct module;
+
+struct source_place {
+	const char *name; /* Demangled; "MODULE+0xADDRESS" if no symbol covers the address. */
+	const char *linker_name; /* NULL if none does. */
+	const void *symbol;      /* Tells that symbol from any other; NULL if none. */
+	uint64_t offset;         /* Of the address within the symbol. */
+	const char *file;        /* NULL if unknown. */
+	uint32_t line;
+};
+
+struct symbols *symbols_new(void);
+void symbols_free(struct symbols *symbols);
+
+/* The file at `path`, which is read at first need. Unless `identity` is NULL, it gives names only
+ * if it is still the file that was loaded. */
+struct module *symbols_module(struct symbols *symbols, const char *path,
+			      const struct module_definition *identity);
+
+/* `module` may be NULL. A line in a system header gives way to the line that it was inlined at. */
+struct source_place symbols_describe(struct symbols *symbols, struct module *module,
+				     uint64_t address, bool with_line);
+
+/* The start addresses of the module's functions, as rising uint64_t. */
+GArray *symbols_functions(struct symbols *symbols, struct module *module);
+
+/* Why the module gives no names, such as "has changed since it was traced"; or NULL. */
+const char *symbols_trouble(struct symbols *symbols, struct module *module);
