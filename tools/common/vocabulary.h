@@ -48,3 +48,5 @@ enum inferred_leave {
  * asynchronous metric. A flow is two ParameterUnsignedInt events in one process with one value. */
 #define PARAMETER_FLOW_BEGIN "TRACERUN::FLOW_BEGIN"
 #define PARAMETER_FLOW_END "TRACERUN::FLOW_END"
+/* The description of a counter's metric member. Its values, from any thread, are the process's. */
+#define METRIC_ANNOTATED "Set by the program"

@@ -95,6 +95,7 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 static OTF2_CallbackCode on_parameter(void *data, OTF2_ParameterRef id, OTF2_StringRef name,
 				      OTF2_ParameterType type)
 {
+	((struct loader *)data)->trace->has_parameters = true;
 	return define_name(data, IDS_PARAMETER, id, name);
 }
 

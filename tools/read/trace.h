@@ -108,6 +108,7 @@ struct trace {
 	const char *creator; /* The tool that wrote it, or "". */
 	uint64_t duration;   /* As the archive claims. Some writers' events go on for longer. */
 	uint64_t file_bytes; /* Of all locations. */
+	bool has_parameters; /* If not, there is no EVENT_PARAMETER to look for. */
 
 	GPtrArray *processes, *locations, *regions, *communicators, *io_handles, *contexts,
 		*metrics;
