@@ -15,12 +15,14 @@ static const char *add_line(GPtrArray *map, char *line)
 	if (!*g_strstrip(line))
 		return NULL;
 
-	uint64_t id = g_ascii_strtoull(line, &name, 10);
-	if (!g_ascii_isdigit(*line) || !g_ascii_isspace(*name))
+	int64_t number = g_ascii_strtoll(line, &name, 10);
+	if (name == line || !g_ascii_isspace(*name))
 		return "is not a number, a space and a function name";
-	if (id >= OPTRACK_FUNCTION_IDS)
-		return "has an id above 65535";
+	/* WiredTiger's decoder takes ids as signed, so our own exports list high ones both ways. */
+	if (number < INT16_MIN || number > UINT16_MAX)
+		return "has an id that does not fit in 16 bits";
 
+	unsigned id = (uint16_t)number;
 	const char *earlier = optrack_map_name(map, id);
 	g_strchug(name);
 	if (earlier)

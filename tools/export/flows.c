@@ -1,0 +1,187 @@
+#include "tools/export/flows.h"
+
+#include "tools/common/message.h"
+#include "tools/common/text.h"
+#include "tools/read/messages.h"
+#include "tools/read/sorter.h"
+
+/* Its key is a location's index and a time. */
+struct flow_end {
+	struct sort_key key;
+	uint64_t id;
+};
+
+/* An annotated end. Its key is the process, then the time, with starts before ends. */
+struct mark {
+	struct sort_key key;
+	uint64_t value;
+	struct sort_key place;
+};
+
+struct flows {
+	const struct export_request *request;
+	struct sorter *ends[FLOW_SIDES];
+	const struct flow_end *next[FLOW_SIDES];
+	uint64_t count, backward;
+
+	/* During the first reading. */
+	struct messages *messages;
+	struct sorter *marks;
+};
+
+enum flow_side flows_side(const struct event *event)
+{
+	if (event->kind == EVENT_SEND)
+		return FLOW_START;
+	if (event->kind == EVENT_RECEIVE)
+		return FLOW_END;
+	if (event->kind != EVENT_PARAMETER)
+		return FLOW_NONE;
+	if (g_str_equal(event->parameter.name, PARAMETER_FLOW_BEGIN))
+		return FLOW_START;
+	return g_str_equal(event->parameter.name, PARAMETER_FLOW_END) ? FLOW_END : FLOW_NONE;
+}
+
+/* ---- Pairing */
+
+static bool selected(const struct flows *flows, struct sort_key place)
+{
+	const struct location *location = flows->request->trace->locations->pdata[place.major];
+
+	return selection_covers(flows->request->selection, place.minor) &&
+	       selection_has(flows->request->selection, location->process);
+}
+
+static void add_flow(struct flows *flows, struct sort_key start, struct sort_key end)
+{
+	if (!selected(flows, start) || !selected(flows, end))
+		return;
+	/* Viewers sort by time, then by place in the file, and must meet the start first. */
+	if (end.minor < start.minor || (end.minor == start.minor && end.major < start.major)) {
+		flows->backward++;
+		return;
+	}
+	flows->count++;
+	sorter_add(flows->ends[FLOW_START], &(struct flow_end){ start, flows->count });
+	sorter_add(flows->ends[FLOW_END], &(struct flow_end){ end, flows->count });
+}
+
+static void add_message(const struct message *message, void *flows)
+{
+	const struct message_end *send = message->send, *receive = message->receive;
+
+	if (send && receive)
+		add_flow(flows, (struct sort_key){ send->location, send->time },
+			 (struct sort_key){ receive->location, receive->time });
+}
+
+static void pair_marks(struct flows *flows)
+{
+	g_autoptr(GHashTable) started =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+
+	for (const struct mark *mark; (mark = sorter_next(flows->marks));) {
+		if (mark->key.minor % FLOW_SIDES == FLOW_START) {
+			struct mark *kept = g_memdup2(mark, sizeof *mark);
+
+			g_hash_table_replace(started, &kept->value, kept);
+			continue;
+		}
+
+		const struct mark *start = g_hash_table_lookup(started, &mark->value);
+		if (start && start->key.major == mark->key.major)
+			add_flow(flows, start->place, mark->place);
+		g_hash_table_remove(started, &mark->value);
+	}
+}
+
+static void collect(const struct event *event, void *data)
+{
+	struct flows *flows = data;
+	const struct location *location = event->location;
+
+	messages_add(flows->messages, event);
+	if (event->kind != EVENT_PARAMETER || flows_side(event) == FLOW_NONE)
+		return;
+
+	struct mark mark = {
+		.key = { location->process->index, event->time * FLOW_SIDES + flows_side(event) },
+		.value = event->parameter.value,
+		.place = { location->index, event->time },
+	};
+	sorter_add(flows->marks, &mark);
+}
+
+static bool pair_all(struct flows *flows, GError **error)
+{
+	struct trace *trace = flows->request->trace;
+	struct progress *bar = progress_start("pairing messages", trace->file_bytes);
+	bool read = true;
+
+	flows->messages = messages_new(trace);
+	flows->marks = sorter_new(sizeof(struct mark));
+	/* Both ends of a pair that is drawn are selected, so other processes cannot shift it. */
+	for (unsigned i = 0; read && i < trace->locations->len; i++) {
+		const struct location *location = trace->locations->pdata[i];
+
+		if (selection_has(flows->request->selection, location->process))
+			read = events_read(trace, location, collect, flows, bar, NULL, error);
+	}
+	pair_marks(flows);
+	read = read && sorter_check(flows->marks, error) &&
+	       messages_match(flows->messages, add_message, flows, error);
+	sorter_free(flows->marks);
+	messages_free(flows->messages);
+	progress_finish(bar);
+	return read;
+}
+
+struct flows *flows_find(const struct export_request *request, GError **error)
+{
+	struct flows *flows = g_new0(struct flows, 1);
+	const struct trace *trace = request->trace;
+
+	flows->request = request;
+	for (int side = 0; side < FLOW_SIDES; side++)
+		flows->ends[side] = sorter_new(sizeof(struct flow_end));
+	if ((trace->ranks->len || trace->has_parameters) && !pair_all(flows, error)) {
+		flows_finish(flows, NULL);
+		return NULL;
+	}
+	for (int side = 0; side < FLOW_SIDES; side++)
+		flows->next[side] = sorter_next(flows->ends[side]);
+	if (flows->backward) {
+		g_autofree char *count = text_count(flows->backward);
+
+		message("messages with no arrow, since the trace's clocks show them received no "
+			"later than sent: %s",
+			count);
+	}
+	return flows;
+}
+
+/* ---- Handing out */
+
+uint64_t flows_take(struct flows *flows, const struct event *event, enum flow_side side)
+{
+	const struct flow_end *end = flows->next[side];
+
+	if (!end || end->key.major != event->location->index || end->key.minor != event->time)
+		return 0;
+
+	uint64_t id = end->id;
+	flows->next[side] = sorter_next(flows->ends[side]);
+	return id;
+}
+
+bool flows_finish(struct flows *flows, GError **error)
+{
+	bool worked = true;
+
+	for (int side = 0; side < FLOW_SIDES; side++) {
+		worked = worked && sorter_check(flows->ends[side], error);
+		sorter_free(flows->ends[side]);
+	}
+	g_free(flows);
+	return worked;
+}

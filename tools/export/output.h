@@ -1,0 +1,25 @@
+/* The file that an export writes. A regular file gets its name only once it is complete. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct output {
+	FILE *file;
+	char *path;
+	char *draft; /* NULL when writing straight to stdout, a pipe or a device. */
+	uint64_t bytes;
+	_Atomic int
+		failure; /* The errno of the first failed write, after which nothing is written. */
+};
+
+/* `path` may be EXPORT_TO_STDOUT. */
+bool output_open(struct output *output, const char *path, GError **error);
+
+void output_write(struct output *output, const void *bytes, size_t count);
+
+/* Keeps the file if the caller says that it is `complete` and every write has worked, and returns
+ * whether it did. An incomplete one leaves `error` alone. */
+bool output_close(struct output *output, bool complete, GError **error);

@@ -1,0 +1,55 @@
+#include "tools/export/relay.h"
+
+enum {
+	SPARE_BUFFERS = 4
+};
+
+struct relay {
+	relay_writer *write;
+	struct output *output;
+	GThreadPool *thread;
+	GAsyncQueue *empty;
+	struct buffer spares[SPARE_BUFFERS];
+};
+
+static void write_buffer(void *item, void *data)
+{
+	struct relay *relay = data;
+	struct buffer *buffer = item;
+
+	relay->write(relay->output, buffer);
+	buffer->used = 0;
+	g_async_queue_push(relay->empty, buffer);
+}
+
+struct relay *relay_start(relay_writer *write, struct output *output)
+{
+	struct relay *relay = g_new0(struct relay, 1);
+
+	relay->write = write;
+	relay->output = output;
+	relay->thread = g_thread_pool_new(write_buffer, relay, 1, TRUE, NULL);
+	relay->empty = g_async_queue_new();
+	for (int i = 0; i < SPARE_BUFFERS; i++)
+		g_async_queue_push(relay->empty, &relay->spares[i]);
+	return relay;
+}
+
+void relay_pass(struct relay *relay, struct buffer *buffer)
+{
+	struct buffer *spare = g_async_queue_pop(relay->empty);
+	struct buffer empty = *spare;
+
+	*spare = *buffer;
+	*buffer = empty;
+	g_thread_pool_push(relay->thread, spare, NULL);
+}
+
+void relay_finish(struct relay *relay)
+{
+	g_thread_pool_free(relay->thread, FALSE, TRUE);
+	g_async_queue_unref(relay->empty);
+	for (int i = 0; i < SPARE_BUFFERS; i++)
+		g_free(relay->spares[i].bytes);
+	g_free(relay);
+}
