@@ -1,4 +1,5 @@
-/* A spool: the sparse file in which one process image records. A header, then chunks end to end. */
+/* A spool: the sparse file in which one process image records. A header, then chunks, with a gap
+ * here and there to align a large one. */
 #pragma once
 
 #include "shim/format/clock.h"
@@ -29,6 +30,8 @@ enum spool_flag {
 	SPOOL_BYSTANDER = 1 << 0,
 	/* MPI has started, so every rank that will ever have a spool has one. */
 	SPOOL_PEERS_STARTED = 1 << 1,
+	/* Chunks are reused, so a reader of a running process must copy them at once. */
+	SPOOL_RING = 1 << 2,
 };
 
 /* Tells a process from any other. */
@@ -53,14 +56,14 @@ struct spool_header {
 			      */
 	uint64_t end_ticks;  /* Valid once the state is no longer SPOOL_RUNNING. */
 	uint64_t lost_events;
-	uint32_t untraced_children; /* Forked, but unable to open a spool. */
+	uint32_t untraced_children; /* Those that could not open a spool. */
 	uint32_t clock_kind;
 	struct clock_pair first_pair;
 	struct clock_pair latest_pairs[2]; /* Written in turn, so that a kill tears at most one. */
 	uint32_t latest_pair;
 	uint32_t rank, ranks; /* As the job starter numbered this process; else 0 and 0. */
 	uint32_t command_size;
-	char reserved[256];
+	char reserved[264];
 	char command[3584]; /* The arguments, each ending in a null; cut if they are longer. */
 };
 _Static_assert(sizeof(struct spool_header) == SPOOL_UNIT, "the stored header is fixed");
@@ -69,7 +72,7 @@ enum chunk_kind {
 	CHUNK_EVENTS = 1,      /* Records of one stream. */
 	CHUNK_DEFINITIONS = 2, /* Records of the process as a whole. */
 	CHUNK_COUNTERS = 3,    /* One stream's struct call_counter array; `sequence` is its page. */
-	CHUNK_FILLER = 4,      /* Aligns the next chunk. */
+	CHUNK_DROPPED = 4,     /* By a ring. */
 };
 
 struct chunk_header {
