@@ -111,6 +111,13 @@ Test(import, a_bad_line_of_the_map_is_named)
 	must_run("test ! -e out/traces.otf2");
 }
 
+Test(import, an_empty_map_fails_but_loses_no_call)
+{
+	write_log(LOG(1), in_ns, "+2@1 -2@2");
+	assert_count(shell_run(": >" MAP "; tracerun import optrack -o out logs").status, 1);
+	cr_assert_str_eq(archive_events(), "ENTER 0 1 function 2\nLEAVE 0 2 function 2\n");
+}
+
 Test(import, an_earlier_archive_is_replaced_only_by_force)
 {
 	write_log(LOG(1), in_ns, "+1@1 -1@2");

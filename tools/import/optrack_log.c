@@ -115,7 +115,11 @@ bool optrack_log_next(struct optrack_log *log, struct optrack_event *event)
 
 void optrack_log_finish(struct optrack_log *log)
 {
-	if (log->unnamed)
+	if (log->unnamed && log->unnamed == log->records)
+		optrack_log_fault(
+			log,
+			"has no function that is in its map; give the map of the same run with -m");
+	else if (log->unnamed)
 		optrack_log_remark(log,
 				   "has %" PRIu64 " records of functions that the map lacks; is "
 				   "the map from the same run?",
