@@ -31,10 +31,7 @@ void canvas_finish(struct canvas *canvas)
 
 	if (sink->finish)
 		sink->finish(sink);
-	if (sink->block.used)
-		relay_pass(canvas->relay, &sink->block);
-	relay_finish(canvas->relay);
-	g_free(sink->block.bytes);
+	relay_finish(canvas->relay, &sink->block);
 	g_hash_table_unref(canvas->labels_by_text);
 	g_hash_table_unref(canvas->labels_by_address);
 	g_free(canvas->region_names);
@@ -97,7 +94,7 @@ struct step canvas_begin(struct canvas *canvas, const struct track *track, uint6
 void canvas_add_process(struct canvas *canvas, const struct process *process, const char *name)
 {
 	canvas->sink->process(canvas->sink, canvas_process_id(process), canvas_label(canvas, name));
-	canvas_pass_full_block(canvas);
+	relay_pass_if_full(canvas->relay, &canvas->sink->block);
 }
 
 void canvas_add_track(struct canvas *canvas, struct track *track)
@@ -105,5 +102,5 @@ void canvas_add_track(struct canvas *canvas, struct track *track)
 	if (!track->id)
 		track->id = ++canvas->last_id;
 	canvas->sink->track(canvas->sink, track);
-	canvas_pass_full_block(canvas);
+	relay_pass_if_full(canvas->relay, &canvas->sink->block);
 }

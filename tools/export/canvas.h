@@ -3,10 +3,6 @@
 
 #include "tools/export/sink.h"
 
-enum {
-	CANVAS_BLOCK_BYTES = 256 << 10 /* Perfetto wants compressed packets of under 512 KB. */
-};
-
 struct canvas {
 	struct sink *sink;
 	struct relay *relay;
@@ -43,15 +39,9 @@ void canvas_add_process(struct canvas *canvas, const struct process *process, co
 /* Gives `track` the next id, unless it has one, and announces it. */
 void canvas_add_track(struct canvas *canvas, struct track *track);
 
-static inline void canvas_pass_full_block(struct canvas *canvas)
-{
-	if (canvas->sink->block.used >= CANVAS_BLOCK_BYTES)
-		relay_pass(canvas->relay, &canvas->sink->block);
-}
-
 static inline void canvas_draw(struct canvas *canvas, const struct step *step)
 {
 	canvas->steps++;
 	canvas->sink->step(canvas->sink, step);
-	canvas_pass_full_block(canvas);
+	relay_pass_if_full(canvas->relay, &canvas->sink->block);
 }

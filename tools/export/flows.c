@@ -2,6 +2,7 @@
 
 #include "tools/common/message.h"
 #include "tools/common/text.h"
+#include "tools/export/relay.h"
 #include "tools/read/messages.h"
 #include "tools/read/sorter.h"
 
@@ -18,13 +19,21 @@ struct mark {
 	struct sort_key place;
 };
 
+/* An event of a message, with its call, on its way to the second thread. */
+struct kept_event {
+	struct event event;
+	struct frame frame;
+};
+
 struct flows {
 	const struct export_request *request;
 	struct sorter *ends[FLOW_SIDES];
 	const struct flow_end *next[FLOW_SIDES];
 	uint64_t count, backward;
 
-	/* During the first reading. */
+	/* While pairing. The relay takes kept events to `messages`, and then flows to `ends`. */
+	struct relay *relay;
+	struct buffer batch;
 	struct messages *messages;
 	struct sorter *marks;
 };
@@ -52,6 +61,15 @@ static bool selected(const struct flows *flows, struct sort_key place)
 	       selection_has(flows->request->selection, location->process);
 }
 
+static void sort_ends(struct buffer *batch, void *data)
+{
+	const struct flow_end *ends = (const struct flow_end *)batch->bytes;
+	struct flows *flows = data;
+
+	for (size_t i = 0; i < batch->used / sizeof *ends; i++)
+		sorter_add(flows->ends[i % FLOW_SIDES], &ends[i]);
+}
+
 static void add_flow(struct flows *flows, struct sort_key start, struct sort_key end)
 {
 	if (!selected(flows, start) || !selected(flows, end))
@@ -61,9 +79,11 @@ static void add_flow(struct flows *flows, struct sort_key start, struct sort_key
 		flows->backward++;
 		return;
 	}
-	flows->count++;
-	sorter_add(flows->ends[FLOW_START], &(struct flow_end){ start, flows->count });
-	sorter_add(flows->ends[FLOW_END], &(struct flow_end){ end, flows->count });
+
+	uint64_t id = ++flows->count;
+	struct flow_end ends[FLOW_SIDES] = { { start, id }, { end, id } };
+	buffer_add(&flows->batch, ends, sizeof ends);
+	relay_pass_if_full(flows->relay, &flows->batch);
 }
 
 static void add_message(const struct message *message, void *flows)
@@ -95,31 +115,62 @@ static void pair_marks(struct flows *flows)
 	}
 }
 
-static void collect(const struct event *event, void *data)
+/* ---- Collecting */
+
+static void sort_messages(struct buffer *batch, void *messages)
 {
-	struct flows *flows = data;
+	struct kept_event *kept = (struct kept_event *)batch->bytes;
+
+	for (size_t i = 0; i < batch->used / sizeof *kept; i++) {
+		struct event *event = &kept[i].event;
+
+		if (event->frame)
+			event->frame = &kept[i].frame;
+		messages_add(messages, event);
+		/* An arrow does not depend on when the call returns, so it may do so at once. */
+		event->kind = EVENT_LEAVE;
+		if (event->frame)
+			messages_add(messages, event);
+	}
+}
+
+static void keep_message_event(struct flows *flows, const struct event *event)
+{
+	struct kept_event *kept = (struct kept_event *)buffer_reserve(&flows->batch, sizeof *kept);
+
+	kept->event = *event;
+	if (event->frame)
+		kept->frame = *event->frame;
+	flows->batch.used += sizeof *kept;
+	relay_pass_if_full(flows->relay, &flows->batch);
+}
+
+static void keep_mark(struct flows *flows, const struct event *event)
+{
 	const struct location *location = event->location;
-
-	messages_add(flows->messages, event);
-	if (event->kind != EVENT_PARAMETER || flows_side(event) == FLOW_NONE)
-		return;
-
 	struct mark mark = {
 		.key = { location->process->index, event->time * FLOW_SIDES + flows_side(event) },
 		.value = event->parameter.value,
 		.place = { location->index, event->time },
 	};
+
 	sorter_add(flows->marks, &mark);
 }
 
-static bool pair_all(struct flows *flows, GError **error)
+static void collect(const struct event *event, void *flows)
+{
+	if (event->kind >= EVENT_SEND && event->kind <= EVENT_REQUEST_CANCELLED)
+		keep_message_event(flows, event);
+	else if (event->kind == EVENT_PARAMETER && flows_side(event) != FLOW_NONE)
+		keep_mark(flows, event);
+}
+
+static bool collect_all(struct flows *flows, struct progress *bar, GError **error)
 {
 	struct trace *trace = flows->request->trace;
-	struct progress *bar = progress_start("pairing messages", trace->file_bytes);
 	bool read = true;
 
-	flows->messages = messages_new(trace);
-	flows->marks = sorter_new(sizeof(struct mark));
+	flows->relay = relay_start(sort_messages, flows->messages);
 	/* Both ends of a pair that is drawn are selected, so other processes cannot shift it. */
 	for (unsigned i = 0; read && i < trace->locations->len; i++) {
 		const struct location *location = trace->locations->pdata[i];
@@ -127,13 +178,30 @@ static bool pair_all(struct flows *flows, GError **error)
 		if (selection_has(flows->request->selection, location->process))
 			read = events_read(trace, location, collect, flows, bar, NULL, error);
 	}
-	pair_marks(flows);
-	read = read && sorter_check(flows->marks, error) &&
-	       messages_match(flows->messages, add_message, flows, error);
+	relay_finish(flows->relay, &flows->batch);
+	return read;
+}
+
+static bool pair_all(struct flows *flows, GError **error)
+{
+	const struct trace *trace = flows->request->trace;
+	struct progress *bar = progress_start("pairing messages", trace->file_bytes);
+
+	flows->messages = messages_new(trace);
+	flows->marks = sorter_new(sizeof(struct mark));
+
+	bool paired = collect_all(flows, bar, error);
+	if (paired) {
+		flows->relay = relay_start(sort_ends, flows);
+		pair_marks(flows);
+		paired = sorter_check(flows->marks, error) &&
+			 messages_match(flows->messages, add_message, flows, error);
+		relay_finish(flows->relay, &flows->batch);
+	}
 	sorter_free(flows->marks);
 	messages_free(flows->messages);
 	progress_finish(bar);
-	return read;
+	return paired;
 }
 
 struct flows *flows_find(const struct export_request *request, GError **error)

@@ -202,8 +202,9 @@ static void finish(struct sink *sink)
 	buffer_add_string(&sink->block, "\n]}\n");
 }
 
-static void write_block(struct output *output, struct buffer *text)
+static void write_block(struct buffer *text, void *data)
 {
+	struct output *output = data;
 	static const char opening[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
 	size_t skipped = 0;
 

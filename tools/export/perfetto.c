@@ -9,7 +9,7 @@ enum {
 	SEQUENCE = 1
 };
 
-static void write_block(struct output *output, struct buffer *block)
+static void write_block(struct buffer *block, void *output)
 {
 	uLongf size = compressBound(block->used);
 	g_autofree Bytef *compressed = g_malloc(size);

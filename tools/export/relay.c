@@ -5,30 +5,30 @@ enum {
 };
 
 struct relay {
-	relay_writer *write;
-	struct output *output;
+	relay_consumer *consume;
+	void *data;
 	GThreadPool *thread;
 	GAsyncQueue *empty;
 	struct buffer spares[SPARE_BUFFERS];
 };
 
-static void write_buffer(void *item, void *data)
+static void consume_buffer(void *item, void *data)
 {
 	struct relay *relay = data;
 	struct buffer *buffer = item;
 
-	relay->write(relay->output, buffer);
+	relay->consume(buffer, relay->data);
 	buffer->used = 0;
 	g_async_queue_push(relay->empty, buffer);
 }
 
-struct relay *relay_start(relay_writer *write, struct output *output)
+struct relay *relay_start(relay_consumer *consume, void *data)
 {
 	struct relay *relay = g_new0(struct relay, 1);
 
-	relay->write = write;
-	relay->output = output;
-	relay->thread = g_thread_pool_new(write_buffer, relay, 1, TRUE, NULL);
+	relay->consume = consume;
+	relay->data = data;
+	relay->thread = g_thread_pool_new(consume_buffer, relay, 1, TRUE, NULL);
 	relay->empty = g_async_queue_new();
 	for (int i = 0; i < SPARE_BUFFERS; i++)
 		g_async_queue_push(relay->empty, &relay->spares[i]);
@@ -45,8 +45,12 @@ void relay_pass(struct relay *relay, struct buffer *buffer)
 	g_thread_pool_push(relay->thread, spare, NULL);
 }
 
-void relay_finish(struct relay *relay)
+void relay_finish(struct relay *relay, struct buffer *buffer)
 {
+	if (buffer->used)
+		relay_pass(relay, buffer);
+	g_free(buffer->bytes);
+	*buffer = (struct buffer){ 0 };
 	g_thread_pool_free(relay->thread, FALSE, TRUE);
 	g_async_queue_unref(relay->empty);
 	for (int i = 0; i < SPARE_BUFFERS; i++)

@@ -1,20 +1,28 @@
-/* Hands full buffers, in order, to a second thread, which compresses or writes them while the first
- * fills the next. Only a few exist, so a slow disk holds the reading back. */
+/* Hands full buffers, in order, to a second thread, which sorts, compresses or writes them while
+ * the first fills the next. Only a few exist, so a slow disk holds the reading back. */
 #pragma once
 
 #include "tools/export/buffer.h"
-#include "tools/export/output.h"
 
-/* It may change the buffer. */
-typedef void relay_writer(struct output *output, struct buffer *full);
+enum {
+	RELAY_FULL_BYTES = 256 << 10 /* Perfetto wants compressed packets of under 512 KB. */
+};
+
+/* Runs in the second thread, and may change the buffer. */
+typedef void relay_consumer(struct buffer *full, void *data);
 
 struct relay;
 
-/* Until relay_finish(), `output` is the second thread's, except for asking about its failure. */
-struct relay *relay_start(relay_writer *write, struct output *output);
+struct relay *relay_start(relay_consumer *consume, void *data);
 
 /* Exchanges `*buffer` for an empty one. */
 void relay_pass(struct relay *relay, struct buffer *buffer);
 
-/* Waits until all is written, and frees `relay`. */
-void relay_finish(struct relay *relay);
+static inline void relay_pass_if_full(struct relay *relay, struct buffer *buffer)
+{
+	if (buffer->used >= RELAY_FULL_BYTES)
+		relay_pass(relay, buffer);
+}
+
+/* Passes the rest of `buffer`, waits until all is consumed, and frees both. */
+void relay_finish(struct relay *relay, struct buffer *buffer);

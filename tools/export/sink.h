@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/export/flows.h"
+#include "tools/export/output.h"
 #include "tools/export/relay.h"
 
 /* A name or other string. Equal strings are one label, so a sink encodes each only once. */
@@ -59,8 +60,8 @@ struct sink {
 	void (*track)(struct sink *sink, const struct track *track);
 	void (*step)(struct sink *sink, const struct step *step);
 	void (*finish)(struct sink *sink); /* May be NULL. */
-	relay_writer *write;
-	uint64_t viewer_bytes; /* The largest file that its viewers open. */
+	relay_consumer *write;             /* Its data is the struct output. */
+	uint64_t viewer_bytes;             /* The largest file that its viewers open. */
 
 	struct buffer block;
 };
