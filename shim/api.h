@@ -14,6 +14,8 @@
 
 /* In a wrapper: where the program called it. */
 #define CALL_SITE __builtin_return_address(0)
+/* Its stack address, which is lower in the calls beneath it. */
+#define CALL_FRAME ((uintptr_t)__builtin_dwarf_cfa())
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)

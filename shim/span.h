@@ -127,12 +127,14 @@ struct mute {
 /* Until span_unmute(), calls of `interfaces` that are made beneath the calling wrapper are not
  * recorded, nor ever in threads that are created there. It ends by itself if an exception or a
  * jump leaves the wrapper. */
-SHIM_INLINE struct mute span_mute(uint32_t interfaces)
+#define span_mute(interfaces) span_mute_at(interfaces, CALL_FRAME)
+
+SHIM_INLINE struct mute span_mute_at(uint32_t interfaces, uintptr_t frame)
 {
 	struct mute earlier = { this_thread.muted, this_thread.muted_below };
 
 	if (!earlier.interfaces)
-		this_thread.muted_below = (uintptr_t)__builtin_dwarf_cfa();
+		this_thread.muted_below = frame;
 	signal_fence();
 	this_thread.muted |= interfaces;
 	return earlier;
@@ -146,10 +148,11 @@ SHIM_INLINE void span_unmute(struct mute earlier)
 }
 
 /* Whether the calling wrapper is beneath one that muted `interface`. */
-SHIM_INLINE bool span_muted(uint32_t interface)
+#define span_muted(interface) span_muted_at(interface, CALL_FRAME)
+
+SHIM_INLINE bool span_muted_at(uint32_t interface, uintptr_t frame)
 {
-	return (this_thread.muted & interface) &&
-	       (uintptr_t)__builtin_dwarf_cfa() < this_thread.muted_below;
+	return (this_thread.muted & interface) && frame < this_thread.muted_below;
 }
 
 /* A wrapper that records only the call. `parameters` and `arguments` are in brackets. */

@@ -112,17 +112,19 @@ SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t 
 		*slot = word_make(kind, argument, (uint32_t)time);
 }
 
-/* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words. */
-SHIM_INLINE void stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
+/* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words.
+ * Returns the stored payload, or NULL. It may be amended, under a ring only in the current chunk. */
+SHIM_INLINE void *stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
 			    uint64_t time)
 {
 	uint32_t words = (uint32_t)words_for(size);
 	uint64_t *slot = stream_reserve(stream, 1 + words, time);
 
 	if (unlikely(!slot))
-		return;
+		return NULL;
 	__atomic_store_n(slot, word_make(WORD_PENDING, words, 0), __ATOMIC_RELAXED);
 	signal_fence();
 	memcpy(slot + 1, payload, size);
 	__atomic_store_n(slot, word_make(kind, words, (uint32_t)time), __ATOMIC_RELEASE);
+	return slot + 1;
 }
