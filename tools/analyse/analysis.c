@@ -1,0 +1,188 @@
+#include "tools/analyse/analysis.h"
+
+#include "tools/analyse/collectives.h"
+#include "tools/analyse/critical_path.h"
+#include "tools/analyse/gaps.h"
+#include "tools/analyse/io.h"
+#include "tools/analyse/lineage.h"
+#include "tools/analyse/locks.h"
+#include "tools/analyse/profile.h"
+#include "tools/analyse/timeline.h"
+#include "tools/analyse/traffic.h"
+#include "tools/analyse/waits.h"
+
+static struct analysis *analysis_new(struct trace *trace, const struct selection *selection,
+				     enum analysis_level level)
+{
+	struct analysis *analysis = g_new0(struct analysis, 1);
+
+	*analysis = (struct analysis){ trace, selection, level, calltree_new(trace) };
+	analysis->threads = g_new0(struct thread_summary, trace->locations->len);
+	for (guint i = 0; i < trace->locations->len; i++) {
+		const struct location *location = trace->locations->pdata[i];
+
+		analysis->threads[i].location = location;
+		analysis->threads[i].selected = selection_has(selection, location->process);
+	}
+	analysis->profile = profile_new(analysis);
+	analysis->lineage = lineage_new(analysis);
+	if (level >= ANALYSE_ALL) {
+		analysis->critical_path = critical_path_new(analysis);
+		analysis->waits = waits_new(analysis);
+		analysis->traffic = traffic_new(analysis);
+		analysis->collectives = collectives_new(analysis);
+		analysis->locks = locks_new(analysis);
+		analysis->io = io_new(analysis);
+		analysis->gaps = gaps_new(analysis);
+	}
+	if (level >= ANALYSE_TIMELINE)
+		analysis->timeline = timeline_new(analysis);
+	return analysis;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	if (!analysis)
+		return;
+	g_clear_pointer(&analysis->timeline, timeline_free);
+	g_clear_pointer(&analysis->gaps, gaps_free);
+	g_clear_pointer(&analysis->io, io_free);
+	g_clear_pointer(&analysis->locks, locks_free);
+	g_clear_pointer(&analysis->collectives, collectives_free);
+	g_clear_pointer(&analysis->traffic, traffic_free);
+	g_clear_pointer(&analysis->waits, waits_free);
+	g_clear_pointer(&analysis->critical_path, critical_path_free);
+	lineage_free(analysis->lineage);
+	profile_free(analysis->profile);
+	calltree_free(analysis->tree);
+	g_free(analysis->threads);
+	g_free(analysis);
+}
+
+/* Most events of most traces are these, and they concern only the profile and the timeline. */
+static inline bool is_plain_call(const struct event *event)
+{
+	if (event->kind == EVENT_ENTER)
+		return true;
+	return event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_COMPUTE &&
+	       event->frame->region->paradigm != OTF2_PARADIGM_OPENMP && !event->leave.inferred &&
+	       !event->leave.started && !event->leave.awaited;
+}
+
+static void take_event(const struct event *event, void *data)
+{
+	struct analysis *analysis = data;
+
+	profile_add(analysis->profile, event);
+	if (analysis->timeline)
+		timeline_add(analysis->timeline, event);
+	if (is_plain_call(event))
+		return;
+	lineage_add(analysis->lineage, event);
+	if (analysis->level == ANALYSE_PROFILE)
+		return;
+	traffic_add(analysis->traffic, event);
+	collectives_add(analysis->collectives, event);
+	locks_add(analysis->locks, event);
+	io_add(analysis->io, event);
+	gaps_add(analysis->gaps, event);
+}
+
+static bool read_process(struct analysis *analysis, const struct process *process,
+			 struct progress *bar, GError **error)
+{
+	for (guint i = 0; i < process->locations->len; i++) {
+		const struct location *location = process->locations->pdata[i];
+		uint64_t records = 0;
+
+		profile_begin_thread(analysis->profile, location);
+		bool whole = events_read(analysis->trace, location, take_event, analysis, bar,
+					 &records, error);
+		profile_end_thread(analysis->profile);
+		if (analysis->timeline)
+			timeline_end_thread(analysis->timeline);
+		if (!whole)
+			return false;
+		analysis->records += records;
+	}
+	profile_end_process(analysis->profile, process);
+	return true;
+}
+
+static bool read_all(struct analysis *analysis, GError **error)
+{
+	const struct trace *trace = analysis->trace;
+	struct progress *bar = progress_start("reading", trace->file_bytes);
+	bool whole = true;
+
+	for (guint i = 0; whole && i < trace->processes->len; i++)
+		whole = read_process(analysis, trace->processes->pdata[i], bar, error);
+	progress_finish(bar);
+	return whole;
+}
+
+static void measure_run(struct analysis *analysis)
+{
+	uint64_t begin = UINT64_MAX, end = 0;
+
+	for (guint i = 0; i < analysis->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+
+		if (!thread->selected || !thread->has_events)
+			continue;
+		begin = MIN(begin, thread->begin);
+		end = MAX(end, thread->end);
+		if (thread->is_helper)
+			continue;
+		analysis->thread_time +=
+			selection_overlap(analysis->selection, thread->begin, thread->end);
+		analysis->working_threads++;
+	}
+	analysis->begin = selection_clamp(analysis->selection, MIN(begin, end));
+	analysis->end = selection_clamp(analysis->selection, end);
+}
+
+static bool relate_threads(struct analysis *analysis, GError **error)
+{
+	if (!traffic_finish(analysis->traffic, error) ||
+	    !collectives_finish(analysis->collectives, error) ||
+	    !locks_finish(analysis->locks, error))
+		return false;
+	waits_finish(analysis->waits);
+	lineage_add_dependencies(analysis->lineage);
+	return critical_path_finish(analysis->critical_path, error);
+}
+
+struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
+			      enum analysis_level level, GError **error)
+{
+	struct analysis *analysis = analysis_new(trace, selection, level);
+	bool whole = read_all(analysis, error);
+
+	lineage_mark_helpers(analysis->lineage);
+	measure_run(analysis);
+	if (!whole || (level >= ANALYSE_ALL && !relate_threads(analysis, error))) {
+		analysis_free(analysis);
+		return NULL;
+	}
+	calltree_finish(analysis->tree);
+	profile_finish(analysis->profile);
+	return analysis;
+}
+
+double analysis_share(const struct analysis *analysis, uint64_t time)
+{
+	return analysis->thread_time ? MIN(1, (double)time / (double)analysis->thread_time) : 0;
+}
+
+char *analysis_thread_label(const struct analysis *analysis, uint32_t index)
+{
+	const struct location *location = analysis_location(analysis, index);
+	const struct process *process = location->process;
+
+	if (analysis->trace->processes->len == 1 && process->rank == NO_RANK)
+		return g_strdup_printf("thread %u", location->thread);
+	if (location->thread == 0)
+		return g_strdup(process->label);
+	return g_strdup_printf("%s thread %u", process->label, location->thread);
+}

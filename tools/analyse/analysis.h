@@ -1,0 +1,101 @@
+/* What a trace says about a run. All times are nanoseconds, and cover only the selection.
+ *
+ * Each location is read once, and each part sees its events. Parts that relate threads to each
+ * other keep their records in a sorter, and go through them in time order at the end. Only the
+ * critical path reads locations again. Parts read the whole trace whatever the selection, so that
+ * a wait keeps its cause. */
+#pragma once
+
+#include "tools/analyse/calltree.h"
+#include "tools/read/events.h"
+#include "tools/read/selection.h"
+
+/* How much to work out. Each level includes those before it. */
+enum analysis_level {
+	ANALYSE_PROFILE, /* tree, threads, profile */
+	ANALYSE_ALL,     /* All but the timeline. */
+	ANALYSE_TIMELINE
+};
+
+/* A stretch of one thread's time. */
+struct moment {
+	uint64_t begin, end;
+	uint32_t location;
+};
+
+struct thread_summary {
+	const struct location *location;
+	bool selected, has_events;
+	bool is_team_worker; /* Idle outside its OpenMP teams. */
+	bool is_helper;      /* Not the job's own work: a thread of the MPI library, or mpirun. */
+	uint64_t begin, end; /* Its first and last event, selected or not. */
+	uint64_t spent[ACTIVITY_COUNT], idle;
+	uint64_t waiting, critical;
+
+	/* From the end of MPI_Init to the start of MPI_Finalize, or else all its life: */
+	uint64_t work_begin, work_end;
+	uint64_t work_spent[ACTIVITY_COUNT];
+};
+
+struct analysis {
+	struct trace *trace;
+	const struct selection *selection;
+	enum analysis_level level;
+
+	struct calltree *tree;
+	struct thread_summary *threads; /* By location index. */
+	uint64_t records;               /* In the whole trace. */
+	uint64_t begin, end;            /* Of the selected threads. */
+	uint64_t thread_time;           /* Summed over selected threads that are not helpers. */
+	uint32_t working_threads;       /* How many those are. */
+
+	/* The parts. Each is NULL below its level. */
+	struct profile *profile;
+	struct waits *waits;
+	struct traffic *traffic;
+	struct collectives *collectives;
+	struct locks *locks;
+	struct io *io;
+	struct lineage *lineage;
+	struct gaps *gaps;
+	struct critical_path *critical_path;
+	struct timeline *timeline;
+};
+
+/* `trace` and `selection` must outlive the result. NULL on failure. */
+struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
+			      enum analysis_level level, GError **error);
+void analysis_free(struct analysis *analysis);
+
+static inline double seconds_of(uint64_t nanoseconds)
+{
+	return (double)nanoseconds / NANOSECONDS_PER_SECOND;
+}
+
+/* The node of the innermost open call. */
+static inline struct call_node *analysis_node(const struct analysis *analysis,
+					      const struct event *event)
+{
+	return calltree_node(analysis->tree, event->frame ? event->frame->tag : 0);
+}
+
+static inline const struct location *analysis_location(const struct analysis *analysis,
+						       uint32_t index)
+{
+	return analysis->trace->locations->pdata[index];
+}
+
+/* The share of the run, from 0 to 1, that `time` summed over threads amounts to. */
+double analysis_share(const struct analysis *analysis, uint64_t time);
+
+/* "rank 2", "rank 2 thread 1", or "thread 1" in a job of one process. The caller frees it. */
+char *analysis_thread_label(const struct analysis *analysis, uint32_t location);
+
+/* Keeps the longer of the two in `longest`. */
+static inline bool moment_keep_longest(struct moment *longest, struct moment candidate)
+{
+	if (candidate.end - candidate.begin <= longest->end - longest->begin)
+		return false;
+	*longest = candidate;
+	return true;
+}

@@ -1,0 +1,16 @@
+/* Waits where a whole group meets: MPI collectives and OpenMP barriers. */
+#pragma once
+
+#include "tools/analyse/analysis.h"
+
+struct collectives *collectives_new(struct analysis *analysis);
+void collectives_free(struct collectives *collectives);
+
+/* Needs no ENTER. */
+void collectives_add(struct collectives *collectives, const struct event *event);
+
+/* Adds the waits and their dependencies. */
+bool collectives_finish(struct collectives *collectives, GError **error);
+
+/* How many meetings some member never came to. */
+uint64_t collectives_incomplete(const struct collectives *collectives);

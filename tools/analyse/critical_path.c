@@ -1,0 +1,179 @@
+#include "tools/analyse/critical_path.h"
+
+#include "tools/analyse/attribution.h"
+#include "tools/analyse/timeline.h"
+#include "tools/read/sorter.h"
+
+struct dependency {
+	struct sort_key key; /* Its time and its serial number, inverted: the latest sorts first. */
+	uint64_t cause_time;
+	uint32_t location, cause;
+};
+
+/* A stretch of the path. */
+struct segment {
+	struct sort_key key; /* Its location, and its beginning. */
+	uint64_t end;
+};
+
+struct critical_path {
+	struct analysis *analysis;
+	struct sorter *dependencies, *segments;
+	uint64_t serial, length;
+
+	/* While a thread is read again: */
+	struct attribution attribution;
+	const struct segment *segment; /* The first that has not been passed. */
+	uint64_t passed;               /* The length of those that have. */
+};
+
+struct critical_path *critical_path_new(struct analysis *analysis)
+{
+	struct critical_path *path = g_new0(struct critical_path, 1);
+
+	path->analysis = analysis;
+	path->dependencies = sorter_new(sizeof(struct dependency));
+	path->segments = sorter_new(sizeof(struct segment));
+	return path;
+}
+
+void critical_path_free(struct critical_path *path)
+{
+	sorter_free(path->dependencies);
+	sorter_free(path->segments);
+	g_free(path);
+}
+
+uint64_t critical_path_length(const struct critical_path *path)
+{
+	return path->length;
+}
+
+void critical_path_depend(struct critical_path *path, uint32_t location, uint64_t time,
+			  uint32_t cause, uint64_t cause_time)
+{
+	struct dependency dependency = { { ~time, ~path->serial++ }, cause_time, location, cause };
+
+	if (location != cause && selection_covers(path->analysis->selection, time))
+		sorter_add(path->dependencies, &dependency);
+}
+
+/* ---- Walking back */
+
+/* The thread whose work ends last. In an MPI job, the rank that reaches MPI_Finalize last. */
+static const struct thread_summary *find_last(const struct analysis *analysis)
+{
+	const struct thread_summary *last = NULL;
+
+	for (guint i = 0; i < analysis->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+		/* Other threads last until the process ends, whether or not it needs them. */
+		bool may_end_run = thread->location->thread == 0;
+
+		if (may_end_run && thread->selected && thread->has_events && !thread->is_helper &&
+		    thread->work_begin <= analysis->selection->to &&
+		    (!last || thread->work_end > last->work_end))
+			last = thread;
+	}
+	return last;
+}
+
+static void add_segment(struct critical_path *path, uint32_t location, uint64_t begin, uint64_t end)
+{
+	struct analysis *analysis = path->analysis;
+	struct thread_summary *thread = &analysis->threads[location];
+
+	begin = selection_clamp(analysis->selection, MAX(begin, thread->work_begin));
+	end = selection_clamp(analysis->selection, MIN(end, thread->end));
+	if (end <= begin)
+		return;
+	path->length += end - begin;
+	if (!thread->selected)
+		return;
+	thread->critical += end - begin;
+	sorter_add(path->segments, &(struct segment){ { location, begin }, end });
+	if (analysis->timeline)
+		timeline_add_critical(analysis->timeline, (struct moment){ begin, end, location });
+}
+
+static void walk_back(struct critical_path *path)
+{
+	const struct analysis *analysis = path->analysis;
+	const struct thread_summary *last = find_last(analysis);
+
+	if (!last)
+		return;
+
+	uint32_t location = last->location->index;
+	uint64_t time = last->work_end;
+	for (const struct dependency *dependency; (dependency = sorter_next(path->dependencies));) {
+		uint64_t resumed = ~dependency->key.major;
+
+		if (dependency->location != location || resumed > time)
+			continue;
+		if (resumed < analysis->threads[location].work_begin)
+			break;
+		add_segment(path, location, resumed, time);
+		location = dependency->cause;
+		time = dependency->cause_time;
+	}
+	add_segment(path, location, 0, time);
+}
+
+/* ---- What the path was doing */
+
+/* A clock that runs only while the thread is on the path. */
+static uint64_t path_clock(struct critical_path *path, const struct event *event)
+{
+	const struct segment *segment;
+
+	while ((segment = path->segment) && segment->key.major == event->location->index) {
+		if (event->time < segment->end)
+			return path->passed + MAX(event->time, segment->key.minor) -
+			       segment->key.minor;
+		path->passed += segment->end - segment->key.minor;
+		path->segment = sorter_next(path->segments);
+	}
+	return path->passed;
+}
+
+static void take_event(const struct event *event, void *data)
+{
+	struct critical_path *path = data;
+
+	attribution_step(&path->attribution, event, path_clock(path, event), false);
+}
+
+static void take_node(struct call_node *node, void *data)
+{
+	node->totals.critical += node->pending.exclusive;
+	node->totals.critical_before += node->pending.before;
+}
+
+static bool attribute_segments(struct critical_path *path, GError **error)
+{
+	struct analysis *analysis = path->analysis;
+	struct progress *bar = progress_start("critical path", analysis->trace->file_bytes);
+	bool whole = true;
+
+	path->segment = sorter_next(path->segments);
+	while (whole && path->segment) {
+		const struct location *location =
+			analysis_location(analysis, path->segment->key.major);
+
+		attribution_begin(&path->attribution, analysis->tree);
+		whole = events_read(analysis->trace, location, take_event, path, bar, NULL, error);
+		attribution_end(&path->attribution, take_node, NULL);
+		while (path->segment && path->segment->key.major == location->index)
+			path->segment = sorter_next(path->segments);
+	}
+	progress_finish(bar);
+	return whole;
+}
+
+bool critical_path_finish(struct critical_path *path, GError **error)
+{
+	walk_back(path);
+	return sorter_check(path->dependencies, error) && attribute_segments(path, error) &&
+	       sorter_check(path->segments, error);
+}

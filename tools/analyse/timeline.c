@@ -1,0 +1,232 @@
+#include "tools/analyse/timeline.h"
+
+#include <string.h>
+
+/* These bound the size of the page that shows it. */
+enum {
+	MOST_ROWS = 4096,
+	MOST_CALLS = 300000,
+	MOST_SLOTS = 400000,
+	MOST_SLOTS_PER_ROW = 8000,
+	MOST_MESSAGES = 40000,
+	MOST_CRITICAL = 20000,
+	DEEPEST_CALL = 40,
+};
+
+static struct timeline_slices slices_new(guint room)
+{
+	return (struct timeline_slices){ g_array_new(FALSE, FALSE, sizeof(struct timeline_slice)),
+					 room };
+}
+
+static void drop_shortest(struct timeline_slices *slices)
+{
+	struct timeline_slice *all = (struct timeline_slice *)slices->kept->data;
+
+	/* Making more room than is needed keeps this rare. */
+	while (slices->kept->len > slices->room / 4 * 3) {
+		guint kept = 0;
+
+		slices->shortest += slices->shortest / 2 + 1;
+		for (guint i = 0; i < slices->kept->len; i++)
+			if (all[i].end - all[i].begin >= slices->shortest)
+				all[kept++] = all[i];
+		g_array_set_size(slices->kept, kept);
+	}
+}
+
+static void slices_add(struct timeline_slices *slices, struct timeline_slice slice)
+{
+	if (slice.end - slice.begin < slices->shortest)
+		return;
+	g_array_append_val(slices->kept, slice);
+	if (slices->kept->len > slices->room)
+		drop_shortest(slices);
+}
+
+/* Main threads get their rows before the others do. */
+static void choose_rows(struct timeline *timeline)
+{
+	const struct analysis *analysis = timeline->analysis;
+	guint count = analysis->trace->locations->len, chosen = 0;
+
+	for (guint i = 0; i < count; i++)
+		timeline->row_of_location[i] = -1;
+	for (int is_main = 1; is_main >= 0; is_main--) {
+		for (guint i = 0; i < count; i++) {
+			const struct location *location = analysis_location(analysis, i);
+
+			if (!analysis->threads[i].selected || !location->file_bytes ||
+			    (location->thread == 0) != is_main)
+				continue;
+			if (chosen++ < MOST_ROWS)
+				timeline->row_of_location[i] = 0;
+			else
+				timeline->omitted_rows++;
+		}
+	}
+}
+
+static void add_rows(struct timeline *timeline, const struct process *process)
+{
+	for (guint i = 0; i < process->locations->len; i++) {
+		const struct location *location = process->locations->pdata[i];
+		struct timeline_row row = { location->index };
+
+		if (timeline->row_of_location[location->index] < 0)
+			continue;
+		timeline->row_of_location[location->index] = timeline->rows->len;
+		g_array_append_val(timeline->rows, row);
+	}
+}
+
+/* Half of the room is shared evenly, and half by the size of each thread's events. */
+static void share_room(struct timeline *timeline)
+{
+	const struct analysis *analysis = timeline->analysis;
+	struct timeline_row *rows = (struct timeline_row *)timeline->rows->data;
+	guint count = timeline->rows->len;
+	double bytes = 0;
+
+	for (guint i = 0; i < count; i++)
+		bytes += (double)analysis_location(analysis, rows[i].location)->file_bytes;
+	for (guint i = 0; i < count; i++) {
+		double share =
+			(double)analysis_location(analysis, rows[i].location)->file_bytes / bytes;
+
+		rows[i].calls = slices_new(MOST_CALLS * (share + 1.0 / count) / 2);
+	}
+}
+
+struct timeline *timeline_new(struct analysis *analysis)
+{
+	const struct trace *trace = analysis->trace;
+	struct timeline *timeline = g_new0(struct timeline, 1);
+
+	timeline->analysis = analysis;
+	timeline->rows = g_array_new(FALSE, FALSE, sizeof(struct timeline_row));
+	timeline->messages = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
+	timeline->message_step = 1;
+	timeline->critical = slices_new(MOST_CRITICAL);
+	timeline->row_of_location = g_new(int, trace->locations->len);
+	choose_rows(timeline);
+	for (guint i = 0; i < trace->ranks->len; i++)
+		add_rows(timeline, trace->ranks->pdata[i]);
+	for (guint i = 0; i < trace->processes->len; i++)
+		if (((struct process *)trace->processes->pdata[i])->rank == NO_RANK)
+			add_rows(timeline, trace->processes->pdata[i]);
+	share_room(timeline);
+
+	timeline->slot_count = MIN(MOST_SLOTS_PER_ROW, MOST_SLOTS / MAX(1, timeline->rows->len));
+	timeline->slots = g_new0(struct timeline_slot, timeline->slot_count);
+	timeline->slots_begin = analysis->selection->from;
+	timeline->slot_length =
+		selection_overlap(analysis->selection, 0, trace->duration) / timeline->slot_count +
+		1;
+	return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	for (guint i = 0; i < timeline->rows->len; i++) {
+		struct timeline_row *row = &g_array_index(timeline->rows, struct timeline_row, i);
+
+		g_array_unref(row->calls.kept);
+		g_clear_pointer(&row->shares, g_byte_array_unref);
+	}
+	g_array_unref(timeline->rows);
+	g_array_unref(timeline->messages);
+	g_array_unref(timeline->critical.kept);
+	g_free(timeline->row_of_location);
+	g_free(timeline->slots);
+	g_free(timeline);
+}
+
+static void fill_slots(struct timeline *timeline, uint64_t until)
+{
+	uint64_t from = timeline->clock - timeline->slots_begin, to = until - timeline->slots_begin;
+
+	for (uint64_t slot = from / timeline->slot_length; from < to && slot < timeline->slot_count;
+	     slot++) {
+		uint64_t end = MIN(to, (slot + 1) * timeline->slot_length);
+
+		timeline->slots[slot].time[timeline->activity] += (float)(end - from);
+		from = end;
+	}
+}
+
+void timeline_add(struct timeline *timeline, const struct event *event)
+{
+	const struct selection *selection = timeline->analysis->selection;
+	int row = timeline->row_of_location[event->location->index];
+
+	if (event->kind > EVENT_LEAVE || row < 0)
+		return;
+
+	const struct frame *frame = event->frame;
+	const struct call_node *node = analysis_node(timeline->analysis, event);
+	uint64_t clock = selection_clamp(selection, event->time);
+
+	timeline->row = &g_array_index(timeline->rows, struct timeline_row, row);
+	if (timeline->activity != ACTIVITY_COMPUTE)
+		fill_slots(timeline, clock);
+	timeline->clock = clock;
+	timeline->activity = event->kind == EVENT_ENTER ? node->activity : node->parent->activity;
+	if (event->kind == EVENT_LEAVE && frame->depth < DEEPEST_CALL &&
+	    event->time >= selection->from && frame->entered <= selection->to)
+		slices_add(&timeline->row->calls,
+			   (struct timeline_slice){ selection_clamp(selection, frame->entered),
+						    clock, node->place->index, frame->depth });
+}
+
+void timeline_end_thread(struct timeline *timeline)
+{
+	struct timeline_row *row = g_steal_pointer(&timeline->row);
+
+	if (!row)
+		return;
+	if (row->calls.shortest)
+		row->shares = g_byte_array_new();
+	for (uint32_t slot = 0; row->shares && slot < timeline->slot_count; slot++) {
+		for (int activity = ACTIVITY_MPI; activity < ACTIVITY_COUNT; activity++) {
+			double share = timeline->slots[slot].time[activity] /
+				       (double)timeline->slot_length;
+			guint8 byte = (guint8)(MIN(share, 1) * UINT8_MAX + 0.5);
+
+			g_byte_array_append(row->shares, &byte, 1);
+		}
+	}
+	memset(timeline->slots, 0, timeline->slot_count * sizeof(*timeline->slots));
+	timeline->activity = ACTIVITY_COMPUTE;
+}
+
+void timeline_add_message(struct timeline *timeline, const struct message *message)
+{
+	const struct selection *selection = timeline->analysis->selection;
+	int sender = timeline->row_of_location[message->send->location];
+	int receiver = timeline->row_of_location[message->receive->location];
+	GArray *kept = timeline->messages;
+
+	if (sender < 0 || receiver < 0 || message->receive->time < selection->from ||
+	    message->send->time > selection->to ||
+	    timeline->messages_seen++ % timeline->message_step)
+		return;
+
+	struct timeline_message arrow = { message->send->time, message->receive->time,
+					  message->bytes, sender, receiver };
+	g_array_append_val(kept, arrow);
+	if (kept->len < MOST_MESSAGES)
+		return;
+	/* An odd step, so that both directions of an exchange stay in the picture. */
+	for (guint i = 0; 3 * i < kept->len; i++)
+		g_array_index(kept, struct timeline_message, i) =
+			g_array_index(kept, struct timeline_message, 3 * i);
+	g_array_set_size(kept, (kept->len + 2) / 3);
+	timeline->message_step *= 3;
+}
+
+void timeline_add_critical(struct timeline *timeline, struct moment moment)
+{
+	slices_add(&timeline->critical,
+		   (struct timeline_slice){ moment.begin, moment.end, moment.location });
+}
