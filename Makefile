@@ -32,6 +32,7 @@ TOOL_OBJECTS := $(call objects,$(filter-out tools/main.c,$(TOOL_SOURCES)))
 
 all: $(BUILD)/bin/tracerun
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
+$(call objects,tools/report/render_html.c): $(wildcard tools/report/page/*)
 $(BUILD)/bin/tracerun: $(call objects,tools/main.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@

@@ -1,0 +1,39 @@
+#include "tools/report/catalogue.h"
+
+const struct table_kind *const catalogue[] = {
+	&summary_table,
+	&findings_table,
+	&tree_table,
+	&regions_table,
+	&wait_sites_table,
+	&waits_table,
+	&messages_table,
+	&message_sizes_table,
+	&locks_table,
+	&lock_waits_table,
+	&files_table,
+	&io_sizes_table,
+	&efficiency_table,
+	&critical_path_table,
+	&threads_table,
+	&notes_table,
+	NULL,
+};
+
+void catalogue_rank(struct table *table, const struct analysis *analysis,
+		    const struct process *process)
+{
+	if (analysis->trace->ranks->len == 0)
+		table_count(table, process->index);
+	else if (process->rank != NO_RANK)
+		table_count(table, process->rank);
+	else
+		table_empty(table, 1);
+}
+
+const char *activity_key(enum activity activity)
+{
+	static const char *const keys[ACTIVITY_COUNT] = { "compute", "mpi", "sync", "io" };
+
+	return keys[activity];
+}

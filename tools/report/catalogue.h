@@ -1,0 +1,24 @@
+/* The tables of a report. */
+#pragma once
+
+#include "tools/report/table.h"
+
+/* In the order in which they are shown. Ends with NULL. */
+extern const struct table_kind *const catalogue[];
+
+/* tables_overview.c */
+extern const struct table_kind summary_table, findings_table, efficiency_table, threads_table,
+	notes_table;
+/* tables_calls.c */
+extern const struct table_kind regions_table, tree_table, critical_path_table;
+/* tables_waits.c */
+extern const struct table_kind wait_sites_table, waits_table, locks_table, lock_waits_table;
+/* tables_transfers.c */
+extern const struct table_kind messages_table, message_sizes_table, files_table, io_sizes_table;
+
+/* Appends the number that --ranks knows `process` by, or an empty cell if it has none. */
+void catalogue_rank(struct table *table, const struct analysis *analysis,
+		    const struct process *process);
+
+/* "compute", "mpi", "sync" or "io". */
+const char *activity_key(enum activity activity);

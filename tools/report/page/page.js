@@ -1,0 +1,80 @@
+// Puts the page together: the summary, the findings, the pictures, and then every other table.
+
+const FIRST_FINDINGS = 4;
+const LINKED_TABLES = {
+  regions: "Profile", wait_sites: "Waits", messages: "Messages", locks: "Locks", files: "I/O",
+  efficiency: "Efficiency", critical_path: "Critical path", threads: "Threads", notes: "What the trace lacks",
+};
+
+function addSummary(table) {
+  const [run] = recordsOf(table);
+  const title = run.command ?? run.trace;
+  const shares = Object.entries({ ...ACTIVITIES, idle: "idle" }).filter(([key]) => run[`${key}_share`] >= 0.0005);
+  const isFigure = ({ key, isText, cell }) => !isText && !key.endsWith("_share") && cell[1] > 0;
+
+  document.title = `${title} - tracerun report`;
+  document.getElementById("summary").append(
+    element("h1", {}, title),
+    figuresOf(table, isFigure),
+    element("div.split", {}, ...shares.map(([key]) =>
+      element("div", { style: `flex: ${1000 * run[`${key}_share`]}; background: var(--${key})` }))),
+    legend(shares.map(([key, label]) => [key, `${label} ${run.shown[`${key}_share`]}`])));
+}
+
+// The finding's text, with its place in the source set as code.
+function sentenceOf({ text, site }) {
+  const at = site ? text.indexOf(site) : -1;
+  if (at < 0) return element("p", {}, text);
+  return element("p", {}, text.slice(0, at), element("code", {}, site), text.slice(at + site.length));
+}
+
+function findingOf(finding, index) {
+  const link = finding.end_seconds === null ? null
+    : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
+  return element(["hot_spot", "mpi_startup"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
+    element("div.cost", {}, element("b", {}, finding.shown.seconds),
+      element("span.faint", {}, `${finding.shown.share} of the run`)),
+    element("div", {}, element("h3", {}, `${index + 1}. ${finding.title}`, link), sentenceOf(finding),
+      element("p.faint", {}, finding.advice)));
+}
+
+function addFindings(table) {
+  const section = addSection("findings", table.title, table.explanation);
+  const cards = findings.map(findingOf);
+  const more = button(`Show all ${cards.length}`, () => {
+    for (const card of cards) card.hidden = false;
+    more.remove();
+  });
+
+  addLink("findings", table.title);
+  section.append(...cards);
+  if (!cards.length) section.append(element("p", {}, "No loss reaches 1% of the run."));
+  if (cards.length > FIRST_FINDINGS) section.append(more);
+}
+
+function revealFinding(index) {
+  const finding = findings[index];
+  if (finding?.end_seconds) timeline.reveal(finding.begin_seconds * 1e9, finding.end_seconds * 1e9, finding.shown.location);
+}
+
+function readData(id) {
+  return JSON.parse(document.getElementById(id).textContent);
+}
+
+const tables = readData("table-data");
+const tableNamed = (name) => tables.find((table) => table.name === name);
+const findings = recordsOf(tableNamed("findings"));
+
+addSummary(tableNamed("summary"));
+addFindings(tableNamed("findings"));
+addLink("timeline", "Timeline");
+const timeline = new Timeline(readData("timeline-data"));
+for (const table of tables) {
+  if (!table.rows.length || ["summary", "findings"].includes(table.name)) continue;
+  if (table.layout === "tree") addFlameGraph(table);
+  else addTable(table, table.name === "messages" ? matrixOf(table) : null);
+  if (table.name in LINKED_TABLES) addLink(table.name, LINKED_TABLES[table.name]);
+}
+
+// A link to a finding can be sent along with the file.
+revealFinding(location.hash.match(/^#finding-(\d+)$/)?.[1] - 1);

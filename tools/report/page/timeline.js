@@ -1,0 +1,386 @@
+// The timeline. Times are nanoseconds; the packed records are those of analyse/timeline.h.
+
+const LABEL_WIDTH = 132;
+const AXIS_HEIGHT = 22;
+const TALLEST_VIEW = 520;
+const MOST_ARROWS = 1500;
+const SHORTEST_VIEW = 100;
+const SLOT_ACTIVITIES = ["mpi", "sync", "io"];
+const UNNAMED_PLACE = ["(name left out)", "", "compute"];
+
+function unpack(base64, recordBytes, read) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  if (!read) return bytes;
+
+  const view = new DataView(bytes.buffer);
+  const u32 = (at) => view.getUint32(at, true);
+  const u64 = (at) => u32(at) + u32(at + 4) * 2 ** 32;
+  return Array.from({ length: bytes.length / recordBytes }, (_, i) => read(i * recordBytes, u64, u32));
+}
+
+function unpackSlices(base64) {
+  return unpack(base64, 24, (at, u64, u32) =>
+    ({ begin: u64(at), end: u64(at + 8), owner: u32(at + 16), depth: u32(at + 20) }));
+}
+
+function unpackMessages(base64, rows) {
+  return unpack(base64, 32, (at, u64, u32) => ({
+    sent: u64(at), received: u64(at + 8), sender: rows[u32(at + 24)], receiver: rows[u32(at + 28)],
+  }));
+}
+
+// Gives each row a lane for each depth of call, in which slices are in time order.
+function unpackRow(row) {
+  const lanes = [[]];
+  for (const slice of unpackSlices(row.calls)) {
+    while (lanes.length <= slice.depth) lanes.push([]);
+    lanes[slice.depth].push(slice);
+  }
+  return { ...row, lanes, shares: row.shares ? unpack(row.shares) : null, critical: [] };
+}
+
+function firstEndingAfter(slices, time) {
+  let low = 0, high = slices.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (slices[middle].end < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+class Timeline {
+  constructor(data) {
+    this.data = data;
+    this.rows = data.rows.map(unpackRow);
+    this.messages = unpackMessages(data.messages, this.rows);
+    const byLocation = new Map(this.rows.map((row) => [row.location, row]));
+    for (const slice of unpackSlices(data.critical)) byLocation.get(slice.owner)?.critical.push(slice);
+
+    this.shades = new Map();
+    this.shows = { messages: true, critical: true, helpers: this.rows.every((row) => row.isHelper) };
+    this.mark = null;
+    this.axis = element("canvas.axis");
+    this.canvas = element("canvas");
+    this.spacer = element("div", {}, this.canvas);
+    this.scroller = element("div.lanes", { tabIndex: 0, ariaLabel: "Timeline" }, this.spacer);
+    this.addToPage();
+    this.listen();
+    this.arrange();
+    this.reset();
+    this.draw();
+  }
+
+  addToPage() {
+    const toggle = (key, label) => element("label", {}, element("input", {
+      type: "checkbox",
+      checked: this.shows[key],
+      onchange: (event) => { this.shows[key] = event.target.checked; this.arrange(); },
+    }), ` ${label}`);
+    const tools = [
+      this.messages.length ? toggle("messages", "messages") : null,
+      toggle("critical", "critical path"),
+      this.rows.some((row) => row.isHelper) ? toggle("helpers", "launchers and helper threads") : null,
+      button("+", () => this.zoom(0.5), "Zoom in"),
+      button("−", () => this.zoom(2), "Zoom out"),
+      button("Reset", () => this.reset()),
+    ];
+    const keys = legend([...Object.entries(ACTIVITIES), ["ink", "critical path (line)"]]);
+    const section = addSection("timeline", "Timeline",
+      "Drag to pan. Zoom with Ctrl and the wheel, a double click, or Shift and a drag.", tools);
+    section.append(this.axis, this.scroller, keys);
+    const omissions = this.describeOmissions();
+    if (omissions) section.append(element("p.faint", { id: "summarised" }, omissions));
+  }
+
+  describeOmissions() {
+    const { messageStep, omittedRows } = this.data;
+    const shortest = this.rows.reduce((most, row) => Math.max(most, row.shortest), 0);
+    const parts = [
+      shortest && `on busy threads, calls under at most ${formatSeconds(shortest / 1e9)} are left out, ` +
+        "and a strip above the calls shows how the time was split",
+      messageStep > 1 && `one message in ${formatCount(messageStep)} is drawn`,
+      omittedRows && `${formatCount(omittedRows)} threads are left out`,
+    ].filter(Boolean);
+    return parts.length ? `This timeline is summarised to keep the file small: ${parts.join("; ")}. ` +
+      "The tables count everything. For full detail, make a report with --from, --to or --ranks." : null;
+  }
+
+  // Works out where each shown row stands.
+  arrange() {
+    this.shown = this.rows.filter((row) => this.shows.helpers || !row.isHelper);
+    const lanes = this.shown.reduce((sum, row) => sum + row.lanes.length + Boolean(row.shares), 0);
+    this.laneHeight = Math.max(13, Math.min(28, Math.floor(220 / lanes)));
+    const gap = this.laneHeight > 13 ? 16 : 6;
+    let top = 4;
+    for (const row of this.rows) row.top = null;
+    for (const row of this.shown) {
+      row.top = top;
+      row.lanesTop = top + (row.shares ? this.laneHeight : 0);
+      row.bottom = row.lanesTop + row.lanes.length * this.laneHeight;
+      top = row.bottom + gap;
+    }
+    this.height = Math.min(top, TALLEST_VIEW);
+    this.spacer.style.height = `${top}px`;
+    this.redraw();
+  }
+
+  // ---- The view
+
+  get width() { return Math.max(this.scroller.clientWidth, LABEL_WIDTH + 1); }
+  get scale() { return this.plotWidth / (this.end - this.begin); }
+  xOf(time) { return LABEL_WIDTH + (time - this.begin) * this.scale; }
+  timeAt(event) {
+    return this.begin + (event.clientX - this.canvas.getBoundingClientRect().left - LABEL_WIDTH) / this.scale;
+  }
+
+  setView(begin, end) {
+    const whole = Math.max(this.data.end - this.data.begin, SHORTEST_VIEW);
+    const length = Math.min(whole, Math.max(SHORTEST_VIEW, end - begin));
+    this.begin = Math.max(this.data.begin, Math.min(begin, this.data.begin + whole - length));
+    this.end = this.begin + length;
+    this.redraw();
+  }
+
+  reset() {
+    this.mark = null;
+    this.setView(this.data.begin, this.data.end);
+  }
+
+  zoom(factor, centre = (this.begin + this.end) / 2) {
+    factor = Math.max(factor, SHORTEST_VIEW / (this.end - this.begin));
+    this.setView(centre - (centre - this.begin) * factor, centre + (this.end - centre) * factor);
+  }
+
+  pan(time) { this.setView(this.begin + time, this.end + time); }
+
+  // Frames and marks a stretch of the thread whose location has the given id.
+  reveal(begin, end, id) {
+    const row = this.rows.find((candidate) => candidate.id === id);
+    const margin = (end - begin) * 1.5;
+    this.mark = { begin, end, row };
+    this.setView(begin - margin, end + margin);
+    if (row && row.top !== null) this.scroller.scrollTop = row.top - this.height / 3;
+    document.getElementById("timeline").scrollIntoView({ block: "nearest" });
+  }
+
+  listen() {
+    const { scroller, canvas } = this;
+    scroller.addEventListener("scroll", () => this.redraw());
+    scroller.addEventListener("dblclick", (event) => this.zoom(0.25, this.timeAt(event)));
+    scroller.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    scroller.addEventListener("keydown", (event) => this.onKey(event));
+    canvas.addEventListener("pointerdown", (event) => this.onPress(event));
+    addTooltip(canvas, (event) => (event.buttons ? null : this.describe(event)));
+    addEventListener("resize", () => this.redraw());
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
+  }
+
+  onWheel(event) {
+    if (event.ctrlKey || event.metaKey) this.zoom(2 ** Math.max(-1, Math.min(1, event.deltaY / 150)), this.timeAt(event));
+    else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX / this.scale);
+    else return;
+    event.preventDefault();
+  }
+
+  onKey(event) {
+    const step = (this.end - this.begin) / 5;
+    const action = {
+      "+": () => this.zoom(0.5), "=": () => this.zoom(0.5), "-": () => this.zoom(2), 0: () => this.reset(),
+      ArrowLeft: () => this.pan(-step), ArrowRight: () => this.pan(step),
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey) return;
+    action();
+    event.preventDefault();
+  }
+
+  onPress(press) {
+    const grabbed = this.timeAt(press);
+    if (press.button !== 0) return;
+    this.canvas.setPointerCapture(press.pointerId);
+    this.canvas.onpointermove = (event) => {
+      const time = this.timeAt(event);
+      if (press.shiftKey) this.mark = { begin: Math.min(grabbed, time), end: Math.max(grabbed, time), isDragged: true };
+      this.pan(press.shiftKey ? 0 : grabbed - time);
+    };
+    this.canvas.onlostpointercapture = () => {
+      this.canvas.onpointermove = null;
+      if (!this.mark?.isDragged) return;
+      this.setView(this.mark.begin, this.mark.end);
+      this.mark = null;
+    };
+  }
+
+  placeOf(slice) { return this.data.places[slice.owner] ?? UNNAMED_PLACE; }
+
+  describe(event) {
+    const y = event.offsetY + this.scroller.scrollTop, time = this.timeAt(event);
+    const row = this.shown.find((candidate) => y >= candidate.top && y < candidate.bottom);
+    if (!row) return null;
+    if (event.offsetX < LABEL_WIDTH) return [row.label];
+
+    const lane = row.lanes[Math.floor((y - row.lanesTop) / this.laneHeight)] ?? [];
+    const slack = 1 / this.scale;
+    const slice = lane[firstEndingAfter(lane, time - slack)];
+    if (!slice || slice.begin > time + slack) return null;
+    const [name, site] = this.placeOf(slice);
+    return [name, site !== name && site,
+      `${formatSeconds((slice.end - slice.begin) / 1e9)} on ${row.label}, from ${(slice.begin / 1e9).toFixed(6)} s`];
+  }
+
+  // ---- Drawing
+
+  redraw() {
+    this.frame ??= requestAnimationFrame(() => this.draw());
+  }
+
+  draw() {
+    const width = this.width, scroll = this.scroller.scrollTop;
+    const context = prepareCanvas(this.canvas, width, this.height);
+    const visible = this.shown.filter((row) => row.bottom + 6 >= scroll && row.top <= scroll + this.height);
+
+    this.frame = null;
+    this.plotWidth = width - LABEL_WIDTH;
+    this.colours = Object.fromEntries(["ink", "faint", "line", "card", "loss", "idle", ...Object.keys(ACTIVITIES)]
+      .map((name) => [name, themeColour(name)]));
+    this.drawAxis(context, width);
+    context.translate(0, -scroll);
+    for (const row of visible) this.drawRow(context, row);
+    if (this.shows.messages) this.drawMessages(context);
+    if (this.mark) this.drawMark(context, scroll);
+
+    context.fillStyle = this.colours.card;
+    context.fillRect(0, scroll, LABEL_WIDTH, this.height);
+    context.fillStyle = this.colours.ink;
+    for (const row of visible) context.fillText(row.label, 0, row.top + this.laneHeight / 2, LABEL_WIDTH - 8);
+  }
+
+  drawAxis(grid, width) {
+    const context = prepareCanvas(this.axis, this.axis.clientWidth, AXIS_HEIGHT);
+    const rough = 130 / this.scale, power = 10 ** Math.floor(Math.log10(rough));
+    const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough);
+    const [unit, size] = this.end < 1e9 ? ["ms", 1e6] : ["s", 1e9];
+    const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
+
+    context.fillStyle = this.colours.faint;
+    grid.fillStyle = this.colours.line;
+    context.fillText(`${formatSeconds((this.end - this.begin) / 1e9)} shown`, 0, AXIS_HEIGHT / 2);
+    for (let tick = Math.ceil(this.begin / step); this.xOf(tick * step) < width - 40; tick++) {
+      context.fillText(`${(tick * step / size).toFixed(decimals)} ${unit}`, this.xOf(tick * step), AXIS_HEIGHT / 2);
+      grid.fillRect(Math.round(this.xOf(tick * step)), 0, 1, this.height);
+    }
+  }
+
+  // The left edge and the width of a stretch of time, cut to the plot.
+  spanOf({ begin, end }) {
+    const left = this.xOf(Math.max(begin, this.begin));
+    return [left, Math.max(0, this.xOf(Math.min(end, this.end)) - left)];
+  }
+
+  drawRow(context, row) {
+    const [left, width] = this.spanOf(row);
+    context.fillStyle = row.isWorker || row.isHelper ? this.colours.idle : this.colours.compute;
+    context.globalAlpha = 0.45;
+    context.fillRect(left, row.top, width, this.laneHeight - 1);
+    context.globalAlpha = 1;
+    if (row.shares) this.drawShares(context, row);
+    row.lanes.forEach((lane, depth) => this.drawLane(context, lane, row.lanesTop + depth * this.laneHeight));
+
+    context.fillStyle = this.colours.ink;
+    for (const slice of this.shows.critical ? row.critical : []) {
+      const [x, length] = this.spanOf(slice);
+      context.fillRect(x, row.bottom + 1, length, 2);
+    }
+  }
+
+  // `columns[activity][x]` is how much of pixel column x that activity fills.
+  drawColumns(context, columns, top) {
+    const height = this.laneHeight - 1, filled = new Float32Array(this.plotWidth);
+    for (const [activity, column] of Object.entries(columns)) {
+      context.fillStyle = this.colours[activity];
+      for (let x = 0; x < filled.length; x++) {
+        if (!column[x]) continue;
+        const part = Math.max(1, Math.min(column[x], 1) * height);
+        filled[x] = Math.min(height, filled[x] + part);
+        context.fillRect(LABEL_WIDTH + x, top + height - filled[x], 1, part);
+      }
+    }
+  }
+
+  drawShares(context, row) {
+    const { slotsBegin, slotLength } = this.data, kinds = SLOT_ACTIVITIES.length;
+    const slotAt = (x) => Math.floor((this.begin + x / this.scale - slotsBegin) / slotLength);
+    const columns = Object.fromEntries(SLOT_ACTIVITIES.map((name) => [name, new Float32Array(this.plotWidth)]));
+    for (let x = 0; x < this.plotWidth; x++) {
+      const first = slotAt(x), count = Math.max(1, slotAt(x + 1) - first);
+      SLOT_ACTIVITIES.forEach((name, kind) => {
+        for (let slot = first; slot < first + count; slot++)
+          columns[name][x] += (row.shares[slot * kinds + kind] ?? 0) / 255 / count;
+      });
+    }
+    this.drawColumns(context, columns, row.top);
+  }
+
+  // Calls narrower than a pixel add up to a bar, so that many short ones do not look like one long.
+  drawLane(context, lane, top) {
+    const columns = {};
+    for (let i = firstEndingAfter(lane, this.begin); i < lane.length && lane[i].begin <= this.end; i++) {
+      const [left, width] = this.spanOf(lane[i]);
+      const [name, , activity] = this.placeOf(lane[i]);
+      if (width < 1) {
+        (columns[activity] ??= new Float32Array(this.plotWidth))[Math.floor(left) - LABEL_WIDTH] += width + 1e-6;
+        continue;
+      }
+      if (!this.shades.has(lane[i].owner)) this.shades.set(lane[i].owner, shadeOf(activity, name));
+      context.fillStyle = this.shades.get(lane[i].owner);
+      context.fillRect(left, top, width > 4 ? width - 0.7 : width, this.laneHeight - 1);
+      if (width > 36) this.drawName(context, name, left, width, top);
+    }
+    this.drawColumns(context, columns, top);
+  }
+
+  drawName(context, name, left, width, top) {
+    const fits = Math.floor(name.length * (width - 10) / context.measureText(name).width);
+    context.fillStyle = "#141a24";
+    context.fillText(fits < name.length ? `${name.slice(0, Math.max(1, fits - 2))}…` : name,
+      left + 4, top + this.laneHeight / 2, width - 6);
+  }
+
+  drawMessages(context) {
+    const inView = this.messages.filter(({ sent, received, sender, receiver }) =>
+      received >= this.begin && sent <= this.end && sender.top !== null && receiver.top !== null);
+    const step = Math.ceil(inView.length / MOST_ARROWS) | 1, hasHeads = inView.length <= 300;
+
+    context.strokeStyle = context.fillStyle = this.colours.ink;
+    context.globalAlpha = hasHeads ? 0.6 : 0.1;
+    for (let i = 0; i < inView.length; i += step) {
+      const { sent, received, sender, receiver } = inView[i];
+      const from = [this.xOf(sent), sender.bottom - this.laneHeight / 2];
+      const to = [this.xOf(received), receiver.bottom - this.laneHeight / 2];
+      const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
+      context.beginPath();
+      context.moveTo(...from);
+      context.lineTo(...to);
+      context.stroke();
+      if (!hasHeads) continue;
+      context.beginPath();
+      context.moveTo(...to);
+      for (const side of [-0.4, 0.4])
+        context.lineTo(to[0] - 7 * Math.cos(angle + side), to[1] - 7 * Math.sin(angle + side));
+      context.fill();
+    }
+    context.globalAlpha = 1;
+  }
+
+  drawMark(context, scroll) {
+    const [left, width] = this.spanOf(this.mark), { row } = this.mark;
+    context.fillStyle = context.strokeStyle = this.colours.loss;
+    context.globalAlpha = 0.08;
+    context.fillRect(left, scroll, width, this.height);
+    context.globalAlpha = 1;
+    context.lineWidth = 2;
+    if (width && row && row.top !== null) context.strokeRect(left, row.top - 1, width, row.bottom - row.top + 1);
+  }
+}

@@ -1,0 +1,63 @@
+/* What `report` and `diff` share: choosing a format and tables, and writing them. */
+#pragma once
+
+#include "tools/report/table.h"
+
+enum report_format {
+	FORMAT_TEXT,
+	FORMAT_CSV,
+	FORMAT_JSON,
+	FORMAT_HTML,
+	FORMAT_FILTER, /* Not chosen by name. */
+};
+
+/* The options as given. */
+struct report_options {
+	char *format, *path;
+	char **tables; /* Each may be a list with commas. */
+	int top;       /* REPORT_TOP_UNSET if not given. */
+	struct selection_options selection;
+};
+
+enum {
+	REPORT_TOP_UNSET = G_MININT
+};
+
+/* clang-format off */
+#define REPORT_OPTION_ENTRIES(options, formats) \
+	{ "format", 0, 0, G_OPTION_ARG_STRING, &(options).format, \
+	  formats " (default: by FILE's ending, else text)", "FORMAT" }, \
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &(options).path, \
+	  "Write to FILE; for several CSV tables, to this folder", "FILE" }, \
+	{ "table", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(options).tables, \
+	  "Only these tables, or all (default for CSV: regions)", "NAME,..." }, \
+	{ "top", 0, 0, G_OPTION_ARG_INT, &(options).top, \
+	  "The most rows in a table, or 0 for all (default for text: 10)", "N" }, \
+	SELECTION_OPTION_ENTRIES((options).selection)
+/* clang-format on */
+
+struct report_request {
+	enum report_format format;
+	char *path;       /* NULL for stdout. */
+	GPtrArray *kinds; /* struct table_kind */
+	int top;
+	struct selection selection;
+};
+
+/* Takes over the options, and chooses among `offered`, which ends with NULL. A failure is bad
+ * usage. Clear the request either way. */
+bool report_request_parse(struct report_request *request, struct report_options *options,
+			  const struct table_kind *const *offered, GError **error);
+void report_request_clear(struct report_request *request);
+
+/* The most rows to give a table of `kind`. */
+guint report_limit(const struct report_request *request, const struct table_kind *kind);
+
+/* Opens and analyses a trace. NULL on failure. Free the result with report_close(). */
+struct analysis *report_analyse(const char *path, struct selection *selection,
+				enum analysis_level level, GError **error);
+void report_close(struct analysis *analysis);
+
+/* `analysis` is needed for HTML and for a filter. */
+bool report_write(const struct report_request *request, const GPtrArray *tables,
+		  const struct analysis *analysis, GError **error);

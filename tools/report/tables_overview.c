@@ -1,0 +1,234 @@
+/* Tables about the run as a whole. */
+#include "tools/report/catalogue.h"
+
+#include "tools/analyse/efficiency.h"
+#include "tools/analyse/findings.h"
+#include "tools/analyse/gaps.h"
+
+static const char *command_of(const struct trace *trace)
+{
+	const GPtrArray *processes = trace->ranks->len ? trace->ranks : trace->processes;
+	const struct process *first = processes->len ? processes->pdata[0] : NULL;
+
+	return first && *first->command ? first->command : NULL;
+}
+
+static void fill_summary(struct table *table, const struct analysis *analysis)
+{
+	const struct trace *trace = analysis->trace;
+	uint64_t spent[ACTIVITY_COUNT] = { 0 }, idle = 0, ranks = 0, processes = 0, threads = 0;
+
+	for (guint i = 0; i < trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+		const struct location *location = thread->location;
+
+		if (!thread->selected)
+			continue;
+		threads += location->type == OTF2_LOCATION_TYPE_CPU_THREAD;
+		processes += location->thread == 0;
+		ranks += location->thread == 0 && location->process->rank != NO_RANK;
+		if (thread->is_helper)
+			continue;
+		for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+			spent[activity] += thread->spent[activity];
+		idle += thread->idle;
+	}
+
+	table_text(table, trace->path);
+	table_text(table, command_of(trace));
+	table_time(table, analysis->begin);
+	table_time(table, analysis->end - analysis->begin);
+	table_count(table, ranks);
+	table_count(table, processes);
+	table_count(table, threads);
+	table_count(table, analysis->records);
+	table_time(table, analysis->thread_time);
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+		table_number(table, analysis_share(analysis, spent[activity]));
+	table_number(table, analysis_share(analysis, idle));
+}
+
+const struct table_kind summary_table = {
+	.name = "summary",
+	.title = "Run",
+	.columns =
+		(const struct column[]){
+			{ "trace", "trace", CELL_TEXT },
+			{ "command", "command", CELL_TEXT },
+			{ "begin_seconds", NULL, CELL_SECONDS },
+			{ "seconds", "elapsed", CELL_SECONDS },
+			{ "ranks", "ranks", CELL_COUNT },
+			{ "processes", "processes", CELL_COUNT },
+			{ "threads", "threads", CELL_COUNT },
+			{ "events", "events", CELL_COUNT },
+			{ "thread_seconds", NULL, CELL_SECONDS },
+			{ "compute_share", "own code", CELL_SHARE },
+			{ "mpi_share", "MPI", CELL_SHARE },
+			{ "sync_share", "thread and process calls", CELL_SHARE },
+			{ "io_share", "I/O", CELL_SHARE },
+			{ "idle_share", "idle", CELL_SHARE },
+			{ 0 },
+		},
+	.fill = fill_summary,
+	.layout = LAYOUT_RECORD,
+	.needs_only_profile = true,
+};
+
+static void fill_findings(struct table *table, const struct analysis *analysis)
+{
+	g_autoptr(GArray) findings = findings_of(analysis);
+
+	for (guint i = 0; i < findings->len; i++) {
+		const struct finding *finding = &g_array_index(findings, struct finding, i);
+
+		table_text(table, finding->kind);
+		table_text(table, finding->title);
+		table_time(table, finding->time);
+		table_number(table, analysis_share(analysis, finding->time));
+		table_text(table, finding->site);
+		table_text(table, finding->text);
+		table_text(table, finding->advice);
+		if (!finding->moment.end) {
+			table_empty(table, 3);
+			continue;
+		}
+		table_time(table, finding->moment.begin);
+		table_time(table, finding->moment.end);
+		table_count(table, analysis_location(analysis, finding->moment.location)->id);
+	}
+}
+
+const struct table_kind findings_table = {
+	.name = "findings",
+	.title = "Findings",
+	.explanation = "The largest losses first. Times are summed over ranks and threads.",
+	.columns =
+		(const struct column[]){
+			{ "kind", NULL, CELL_TEXT },
+			{ "title", NULL, CELL_TEXT },
+			{ "seconds", NULL, CELL_SECONDS },
+			{ "share", NULL, CELL_SHARE },
+			{ "site", NULL, CELL_TEXT },
+			{ "text", NULL, CELL_TEXT },
+			{ "advice", NULL, CELL_TEXT },
+			{ "begin_seconds", NULL, CELL_SECONDS },
+			{ "end_seconds", NULL, CELL_SECONDS },
+			{ "location", NULL, CELL_INTEGER },
+			{ 0 },
+		},
+	.fill = fill_findings,
+	.layout = LAYOUT_FINDINGS,
+};
+
+static void add_efficiency(struct table *table, struct efficiency efficiency)
+{
+	table_number(table, efficiency.load_balance);
+	table_number(table, efficiency.communication);
+	table_number(table, efficiency.parallel);
+}
+
+static void fill_efficiency(struct table *table, const struct analysis *analysis)
+{
+	struct efficiency threads = efficiency_of(analysis, EFFICIENCY_OF_THREADS);
+	struct efficiency ranks = efficiency_of(analysis, EFFICIENCY_OF_RANKS);
+
+	add_efficiency(table, threads);
+	if (ranks.members && ranks.members < threads.members)
+		add_efficiency(table, ranks);
+	else
+		table_empty(table, 3);
+}
+
+const struct table_kind efficiency_table = {
+	.name = "efficiency",
+	.title = "Efficiency",
+	.explanation = "POP metrics; 100% is ideal. Parallel is load balance times communication.",
+	.columns =
+		(const struct column[]){
+			{ "load_balance", "load balance", CELL_SHARE },
+			{ "communication", "communication", CELL_SHARE },
+			{ "parallel", "parallel", CELL_SHARE },
+			{ "mpi_load_balance", "MPI load balance", CELL_SHARE },
+			{ "mpi_communication", "MPI communication", CELL_SHARE },
+			{ "mpi_parallel", "MPI parallel", CELL_SHARE },
+			{ 0 },
+		},
+	.fill = fill_efficiency,
+	.layout = LAYOUT_RECORD,
+	.needs_only_profile = true,
+};
+
+static void add_thread(struct table *table, const struct analysis *analysis,
+		       const struct thread_summary *thread)
+{
+	const struct location *location = thread->location;
+
+	table_take_text(table, analysis_thread_label(analysis, location->index));
+	table_text(table, location->name);
+	table_count(table, location->id);
+	catalogue_rank(table, analysis, location->process);
+	table_count(table, location->thread);
+	table_text(table, location->process->host);
+	table_time(table, selection_overlap(analysis->selection, thread->begin, thread->end));
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+		table_time(table, thread->spent[activity]);
+	table_time(table, thread->idle);
+	table_time(table, thread->waiting);
+	table_time(table, thread->critical);
+}
+
+static void fill_threads(struct table *table, const struct analysis *analysis)
+{
+	for (int helpers = 0; helpers <= 1; helpers++) {
+		for (guint i = 0; i < analysis->trace->locations->len; i++) {
+			const struct thread_summary *thread = &analysis->threads[i];
+
+			if (thread->selected && thread->is_helper == helpers &&
+			    thread->location->type != OTF2_LOCATION_TYPE_METRIC)
+				add_thread(table, analysis, thread);
+		}
+	}
+}
+
+const struct table_kind threads_table = {
+	.name = "threads",
+	.title = "Ranks and threads",
+	.explanation = "Sync is time in thread and process calls. Waiting is the part of MPI and "
+		       "sync that others caused.",
+	.columns =
+		(const struct column[]){
+			{ "label", "thread", CELL_TEXT },
+			{ "name", NULL, CELL_TEXT },
+			{ "location", NULL, CELL_INTEGER },
+			{ "rank", NULL, CELL_INTEGER },
+			{ "thread", NULL, CELL_INTEGER },
+			{ "host", NULL, CELL_TEXT },
+			{ "seconds", "life", CELL_SECONDS },
+			{ "compute_seconds", "own code", CELL_SECONDS },
+			{ "mpi_seconds", "MPI", CELL_SECONDS },
+			{ "sync_seconds", "sync", CELL_SECONDS },
+			{ "io_seconds", "I/O", CELL_SECONDS },
+			{ "idle_seconds", NULL, CELL_SECONDS },
+			{ "wait_seconds", "waiting", CELL_SECONDS },
+			{ "critical_seconds", "critical path", CELL_SECONDS },
+			{ 0 },
+		},
+	.fill = fill_threads,
+	.order = "critical_seconds",
+};
+
+static void fill_notes(struct table *table, const struct analysis *analysis)
+{
+	g_autoptr(GPtrArray) notes = gaps_describe(analysis->gaps);
+
+	for (guint i = 0; i < notes->len; i++)
+		table_text(table, notes->pdata[i]);
+}
+
+const struct table_kind notes_table = {
+	.name = "notes",
+	.title = "What the trace lacks",
+	.columns = (const struct column[]){ { "text", "note", CELL_TEXT }, { 0 } },
+	.fill = fill_notes,
+	.layout = LAYOUT_SENTENCES,
+};
