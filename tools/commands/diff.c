@@ -28,7 +28,7 @@ static int compare(const struct report_request *request, const struct analysis *
 
 	for (guint i = 0; i < request->kinds->len; i++) {
 		const struct table_kind *kind = request->kinds->pdata[i];
-		struct table *table = table_new(kind, report_limit(request, kind));
+		struct table *table = table_create(kind, report_limit(request, kind));
 
 		comparison_fill(table, before, after);
 		table_finish(table);

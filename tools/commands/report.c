@@ -25,7 +25,7 @@ static int run(struct report_request *request, const char *path)
 		return command_failed(error);
 	for (guint i = 0; i < request->kinds->len; i++) {
 		const struct table_kind *kind = request->kinds->pdata[i];
-		struct table *table = table_new(kind, report_limit(request, kind));
+		struct table *table = table_create(kind, report_limit(request, kind));
 
 		kind->fill(table, analysis);
 		table_finish(table);

@@ -46,6 +46,7 @@ struct messages {
 	const struct location *location; /* Whose requests these are. */
 	GHashTable *requests;
 	GArray *completed;
+	struct message_end probe; /* The blocking probe since the last receive, if `left` is set. */
 };
 
 struct messages *messages_new(const struct trace *trace)
@@ -112,7 +113,29 @@ static void complete(struct messages *messages, const struct half *half, const s
 	struct completed completed = { frame->depth, *half };
 	completed.half.end.entered = frame->entered;
 	completed.half.end.completing_tag = frame->tag;
+	if (!half->is_send && messages->probe.left &&
+	    messages->probe.location == half->end.location) {
+		completed.half.end.entered = messages->probe.entered;
+		completed.half.end.left = messages->probe.left;
+		completed.half.end.completing_tag = messages->probe.completing_tag;
+		messages->probe.left = 0;
+		sorter_add(messages->halves, &completed.half);
+		return;
+	}
 	g_array_append_val(messages->completed, completed);
+}
+
+/* A probe has no record, but waits for the message that is received next. */
+static void note_probe(struct messages *messages, const struct event *event)
+{
+	const struct frame *frame = event->frame;
+
+	if (g_str_equal(frame->region->name, "MPI_Probe") ||
+	    g_str_equal(frame->region->name, "MPI_Mprobe"))
+		messages->probe = (struct message_end){ .entered = frame->entered,
+							.left = event->time,
+							.location = event->location->index,
+							.completing_tag = frame->tag };
 }
 
 static void leave_call(struct messages *messages, const struct event *event)
@@ -208,6 +231,8 @@ void messages_add(struct messages *messages, const struct event *event)
 {
 	if (event->kind == EVENT_LEAVE && messages->completed->len)
 		leave_call(messages, event);
+	else if (event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_MPI)
+		note_probe(messages, event);
 	else if (event->kind >= EVENT_SEND && event->kind <= EVENT_REQUEST_CANCELLED)
 		add_message_event(messages, event);
 }

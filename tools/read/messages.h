@@ -9,10 +9,11 @@
 
 /* One side of a message. */
 struct message_end {
-	uint64_t time;          /* Of its SEND or RECEIVE event. */
-	uint64_t posted;        /* Entry of the call that started it, such as MPI_Irecv. */
-	uint64_t entered, left; /* The call that completed it, such as MPI_Wait; 0 if none did. */
-	uint32_t location;      /* Its index. */
+	uint64_t time;   /* Of its SEND or RECEIVE event. */
+	uint64_t posted; /* Entry of the call that started it, such as MPI_Irecv. */
+	/* The call that completed it, such as MPI_Wait, or the probe before that; 0 if none did. */
+	uint64_t entered, left;
+	uint32_t location;                    /* Its index. */
 	uint32_t posting_tag, completing_tag; /* The tags of those two calls' frames. */
 };
 

@@ -122,6 +122,9 @@ struct trace {
 struct trace *trace_open(const char *path, GError **error);
 void trace_close(struct trace *trace);
 
+/* Whether `path` is named like a file of an archive, and so is no place for other output. */
+bool trace_owns_name(const char *path);
+
 /* The member of `communicator` that `from` knows as `rank`, or NULL. A process stands for its main
  * thread. On an inter-communicator it is a member of the other side. */
 const struct location *communicator_member(const struct communicator *communicator,

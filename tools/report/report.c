@@ -88,6 +88,10 @@ bool report_request_parse(struct report_request *request, struct report_options 
 	    !choose_format(request, format, error) ||
 	    !choose_tables(request, tables, offered, error))
 		return false;
+	if (request->path && trace_owns_name(request->path))
+		return fail(error,
+			    "%s is named like a file of an OTF2 archive; choose another name",
+			    request->path);
 	if (request->top < 0 && request->top != REPORT_TOP_UNSET)
 		return fail(error, "--top cannot be negative; 0 shows every row");
 	if (request->format == FORMAT_CSV && request->kinds->len > 1 && !request->path)

@@ -8,7 +8,7 @@ enum {
 	LONGEST_SHOWN_TEXT = 1500 /* Characters. */
 };
 
-struct table *table_new(const struct table_kind *kind, guint limit)
+struct table *table_create(const struct table_kind *kind, guint limit)
 {
 	struct table *table = g_new0(struct table, 1);
 

@@ -65,7 +65,7 @@ struct table {
 	GStringChunk *texts;
 };
 
-struct table *table_new(const struct table_kind *kind, guint limit);
+struct table *table_create(const struct table_kind *kind, guint limit);
 void table_free(struct table *table);
 
 /* These append the next cell, row after row. Its column must be of a matching type. */
