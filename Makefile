@@ -53,7 +53,8 @@ $(BUILD)/tests/suite: $(call objects,$(call sources,tests/unit tests/e2e)) $(TES
 test: all $(BUILD)/tests/suite
 	$(BUILD)/tests/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
-$(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/shell.c) $(TOOL_OBJECTS)
+$(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/shell.c \
+		tests/support/script.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
