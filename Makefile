@@ -22,6 +22,20 @@ $(BUILD)/obj/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(PART_FLAGS) -MMD -MP -c $< -o $@
 
+# ---- libshim.so
+
+SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
+# Bound at once: the loader's lazy binding needs more stack than a small thread has.
+SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
+SHIM_SOURCES := $(sort $(wildcard shim/*.c $(addsuffix /*.[cS],$(filter-out wrappers/mpi,$(wildcard wrappers/*)))))
+
+all: $(BUILD)/lib/libshim.so
+$(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
+$(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
+$(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so $(filter %.o,$^) -ldl -pthread -o $@
+
 # ---- The tracerun command
 
 TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib

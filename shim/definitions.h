@@ -15,3 +15,6 @@ void definition_note(const char *sentence) SHIM_API(definition_note);
 
 /* The place of `address`, whose module is defined if need be. Not under the process's lock. */
 place_t definition_place(const void *address) SHIM_API(definition_place);
+
+/* Starts afresh in a new process. */
+void definitions_reset(void);

@@ -14,3 +14,6 @@ void *memory_map_unshared(size_t size);
 
 /* A small block, aligned to 16 bytes, that is never freed. It takes the process's lock. */
 void *memory_keep(size_t size) SHIM_API(memory_keep);
+
+/* In a new process: the fork may have caught another thread halfway through memory_keep(). */
+void memory_reset(void);

@@ -72,5 +72,5 @@ void points_expose(bool exposed);
 /* Drops the points that lie in a module that was unloaded. */
 void points_forget(uintptr_t start, uintptr_t end);
 
-/* From now on, every point of `region` is counted in `counter`. */
-void points_throttle(uint32_t region, uint32_t counter);
+/* Has the points of newly throttled regions counted. */
+void points_apply_throttle(void);

@@ -26,6 +26,9 @@ void process_set_flag(uint32_t flag) SHIM_API(process_set_flag);
 void process_lock(void) SHIM_API(process_lock);
 void process_unlock(void) SHIM_API(process_unlock);
 
+/* Whether the calling thread holds it. */
+bool process_locked(void);
+
 /* Restarts the recorder in the child of a fork. */
 void process_forked(void);
 
@@ -52,10 +55,6 @@ struct hook {
 		__attribute__((used, section("shim_hooks"), aligned(16))) = { moment, function }
 
 void hooks_run(enum hook_moment moment);
-
-/* Stops and restarts the recording of events, in all threads. Definitions go on. */
-void recording_pause(void) SHIM_API(recording_pause);
-void recording_resume(void) SHIM_API(recording_resume);
 
 SHIM_INLINE uint64_t clock_ticks(void)
 {

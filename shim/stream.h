@@ -22,7 +22,6 @@ struct stream {
 	enum stream_kind kind;
 	uint32_t thread_id;
 	bool defined, stopped;
-	bool parked; /* A coroutine inside swapcontext. */
 	struct chunk_header *chunk;
 	uint64_t chunk_count;
 	struct ring *ring;
@@ -39,20 +38,25 @@ struct thread {
 	uint32_t muted;        /* Interfaces; see span_mute(). */
 	uintptr_t muted_below; /* Stack address of the call that muted them. */
 	bool in_new_context;   /* Its next stream is a coroutine's. */
+	bool in_vfork_child;
+	bool changing_chunk;
 };
 
 extern SHIM_THREAD_LOCAL struct thread this_thread SHIM_API(this_thread);
-
-/* The calling thread's stream, made if need be. NULL if this process records no events. */
-struct stream *stream_current(void) SHIM_API(stream_current);
-
-/* Names the calling thread. */
-void stream_set_name(const char *name) SHIM_API(stream_set_name);
 
 /* Takes `words` after the fast path could not. `taken` is the cursor that it got, or 0. Returns
  * NULL, having counted the loss, if recording has stopped. */
 uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t time, uint64_t taken)
 	SHIM_API(stream_reserve_slowly);
+
+/* Pads what a failed stream_try_reserve() took, for a caller that starts again. */
+void stream_give_back(struct stream *stream, uint64_t taken, size_t words);
+
+/* The stream's counter for a throttled point, or NULL, having counted a loss. */
+struct call_counter *stream_counter(struct stream *stream, unsigned page, unsigned index);
+
+/* Unmaps what a stream that has ended holds. */
+void stream_close(struct stream *stream);
 
 SHIM_INLINE uint64_t *cursor_address(uint64_t cursor)
 {
@@ -113,9 +117,10 @@ SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t 
 }
 
 /* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words.
- * Returns the stored payload, or NULL. It may be amended, under a ring only in the current chunk. */
+ * Returns the stored payload, or NULL. It may be amended, under a ring only in the current chunk.
+ */
 SHIM_INLINE void *stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
-			    uint64_t time)
+			     uint64_t time)
 {
 	uint32_t words = (uint32_t)words_for(size);
 	uint64_t *slot = stream_reserve(stream, 1 + words, time);

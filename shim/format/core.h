@@ -23,10 +23,13 @@ static inline uint64_t place_address(place_t place)
 }
 
 enum core_event {
-	EVENT_ENTER = 4,  /* Argument: a point. */
-	EVENT_LEAVE = 5,  /* Argument: a point. */
-	EVENT_PAUSED = 6, /* Argument: 1 for a pause, 0 for its end. */
-	EVENT_ENDED = 7,  /* The thread or coroutine is over. */
+	EVENT_ENTER = 4,                /* Argument: a point. */
+	EVENT_LEAVE = 5,                /* Argument: a point. */
+	EVENT_PAUSED = 6,               /* Argument: 1 for a pause, 0 for its end. */
+	EVENT_ENDED = 7,                /* The thread or coroutine is over. */
+	EVENT_BEGAN = 8,                /* The thread has started. */
+	EVENT_JUMP_SET = KIND_LONG | 5, /* uint64_t address of the jmp_buf. */
+	EVENT_JUMP = KIND_LONG | 6,     /* The same. */
 	EVENT_STACK =
 		KIND_LONG | 4, /* uint32_t points that are open as a ring's chunk starts, then 0. */
 };

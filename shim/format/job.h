@@ -11,10 +11,11 @@
 #define JOB_SUFFIX ".job"
 
 /* What the shim asks of `tracerun`, as its first argument. */
-#define SERVICE_JOIN "--shim-join"     /* PID: makes or joins a job for it, and prints DIR. */
-#define SERVICE_FILTER "--shim-filter" /* DIR MODULE: prints excluded offsets, as sorted uint64. \
+#define SERVICE_JOIN "--shim-join" /* PID: makes or joins a job for it, and prints DIR. */
+#define SERVICE_FILTER                                                                           \
+	"--shim-filter"                /* DIR MODULE: prints excluded offsets, as sorted uint64. \
 					*/
-#define SERVICE_FINISH "--shim-finish" /* DIR PID: converts if no other process is left. */
+#define SERVICE_FINISH "--shim-finish" /* DIR STATUS: converts if no other process is left. */
 
 /* What --only and --skip choose from. */
 enum interface {

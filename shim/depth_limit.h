@@ -1,0 +1,12 @@
+/* --max-depth: follows how deep a stream is in instrumented functions. `frame` is the stack pointer
+ * at the hook, which shows the calls that a jump or an exception has left without a leave. */
+#pragma once
+
+#include "shim/stream.h"
+
+/* Both return whether the event is within the limit. */
+bool depth_limit_enter(struct stream *stream, const void *function, uintptr_t frame);
+bool depth_limit_leave(struct stream *stream, const void *function, uintptr_t frame);
+
+/* NULL is ignored. */
+void depth_limit_free(struct depth_limit *limit);

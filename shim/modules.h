@@ -1,0 +1,21 @@
+/* The loaded objects that recorded addresses lie in. None of this under the process's lock. */
+#pragma once
+
+#include "shim/format.h"
+
+struct module;
+
+/* NULL if no object holds `address`. */
+struct module *module_at(const void *address);
+
+/* Defines `module`, which may be NULL, in the spool if need be. */
+place_t module_place(struct module *module, const void *address);
+
+/* Whether the user's filter excludes the function at `address`. */
+bool module_excludes(struct module *module, const void *address);
+
+/* Forgets the modules that are gone, and the points in them: their addresses will be reused. */
+void modules_forget_unloaded(void);
+
+/* In a new process, under the lock. */
+void modules_reset(void);

@@ -1,0 +1,113 @@
+#include "shim/objects.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#if __GLIBC_PREREQ(2, 35)
+
+/* Takes no lock, so it cannot hang in a child that was forked while another thread held one. */
+bool object_at(const void *address, struct loaded_object *object)
+{
+	struct dl_find_object found;
+
+	if (_dl_find_object((void *)address, &found))
+		return false;
+
+	const struct link_map *map = found.dlfo_link_map;
+	const ElfW(Ehdr) *header = found.dlfo_map_start;
+	struct dl_find_object first;
+
+	/* A program with gaps between its segments is reported one segment at a time. */
+	if (!map->l_name[0] && !_dl_find_object((void *)getauxval(AT_PHDR), &first) &&
+	    first.dlfo_link_map == map)
+		header = first.dlfo_map_start;
+
+	*object = (struct loaded_object){
+		.start = (uintptr_t)found.dlfo_map_start,
+		.end = (uintptr_t)found.dlfo_map_end,
+		.bias = map->l_addr,
+		.name = map->l_name,
+	};
+	if (!memcmp(header->e_ident, ELFMAG, SELFMAG) &&
+	    header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) <= 4096) {
+		object->segments = (const void *)((const char *)header + header->e_phoff);
+		object->segment_count = header->e_phnum;
+	}
+	return true;
+}
+
+#else
+
+/* `data` is the result, with the address to look for in its `start`. */
+static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct loaded_object *result = data;
+	struct loaded_object object = { UINTPTR_MAX,     0,
+					info->dlpi_addr, info->dlpi_name,
+					info->dlpi_phdr, info->dlpi_phnum };
+
+	for (size_t i = 0; i < object.segment_count; i++) {
+		uintptr_t start = object.bias + object.segments[i].p_vaddr;
+
+		if (object.segments[i].p_type != PT_LOAD)
+			continue;
+		if (start < object.start)
+			object.start = start;
+		object.end = start + object.segments[i].p_memsz;
+	}
+	if (result->start < object.start || result->start >= object.end)
+		return 0;
+	*result = object;
+	return 1;
+}
+
+bool object_at(const void *address, struct loaded_object *object)
+{
+	object->start = (uintptr_t)address;
+	return dl_iterate_phdr(visit_object, object);
+}
+
+#endif
+
+static size_t aligned(size_t size, size_t alignment)
+{
+	return (size + alignment - 1) & -alignment;
+}
+
+size_t object_build_id(const struct loaded_object *object, uint8_t *id, size_t capacity)
+{
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const ElfW(Phdr) *segment = &object->segments[i];
+		const char *notes = (const char *)(object->bias + segment->p_vaddr);
+		size_t alignment = segment->p_align == 8 ? 8 : 4;
+
+		if (segment->p_type != PT_NOTE)
+			continue;
+		for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_filesz;) {
+			const ElfW(Nhdr) *note = (const void *)(notes + at);
+			size_t body = aligned(at + sizeof *note + note->n_namesz, alignment);
+
+			if (body + note->n_descsz > segment->p_filesz)
+				break;
+			if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+			    !memcmp(note + 1, "GNU", 4)) {
+				size_t size = note->n_descsz < capacity ? note->n_descsz : capacity;
+
+				memcpy(id, notes + body, size);
+				return size;
+			}
+			at = aligned(body + note->n_descsz, alignment);
+		}
+	}
+	return 0;
+}
+
+const struct link_map *object_of_shim(void)
+{
+	const struct link_map *map = _r_debug.r_map;
+
+	while (map && map->l_ld != _DYNAMIC)
+		map = map->l_next;
+	return map;
+}

@@ -1,0 +1,167 @@
+#include "shim/stream.h"
+
+#include "shim/chunk.h"
+#include "shim/definitions.h"
+#include "shim/depth_limit.h"
+#include "shim/process.h"
+#include "shim/ring.h"
+#include "shim/spool.h"
+#include "shim/sys.h"
+#include "shim/throttle.h"
+
+static int64_t cursor_room(uint64_t cursor)
+{
+	return (int64_t)cursor >> CURSOR_ROOM_SHIFT;
+}
+
+static void pad(uint64_t cursor, size_t words)
+{
+	for (int64_t i = 0; i < cursor_room(cursor) && (size_t)i < words; i++)
+		cursor_address(cursor)[i] = word_make(WORD_PADDING, 0, 0);
+}
+
+void stream_give_back(struct stream *stream, uint64_t taken, size_t words)
+{
+	if (stream->id)
+		pad(taken, words);
+}
+
+static bool define(struct stream *stream)
+{
+	struct stream_definition definition = { stream->id, stream->kind, stream->thread_id };
+
+	if (!stream->defined)
+		stream->defined =
+			definition_put(DEFINE_STREAM, &definition, sizeof definition, NULL, 0);
+	return stream->defined;
+}
+
+/* Most threads record little, so chunks start small. */
+static uint32_t next_chunk_size(const struct stream *stream)
+{
+	return stream->chunk_count < 4 ? SPOOL_UNIT << 2 * stream->chunk_count : CHUNK_MAX_SIZE;
+}
+
+static void retire_chunk(struct stream *stream)
+{
+	struct chunk_header *chunk = stream->chunk;
+
+	pad(stream->cursor, SIZE_MAX);
+	stream->cursor = 0;
+	stream->chunk = NULL;
+
+	struct chunk_census census = chunk_census(chunk);
+	throttle_observe(chunk, census.events);
+	if (stream->ring)
+		ring_retire(stream->ring, chunk);
+	else if (census.settled)
+		spool_release(chunk);
+	else
+		spool_rest(chunk);
+}
+
+/* Leaves the stream with room for `words` at `time`, or stopped. */
+static void change_chunk(struct stream *stream, size_t words, uint64_t time)
+{
+	struct chunk_header header = {
+		.size = next_chunk_size(stream),
+		.kind = CHUNK_EVENTS,
+		.stream = stream->id,
+		.sequence = stream->chunk_count++,
+		.epoch = (uint32_t)(time >> 32),
+	};
+	size_t least = sizeof header + 8 * words, written = 0;
+
+	if (stream->chunk) {
+		retire_chunk(stream);
+		spool_note_clock();
+	}
+	if (define(stream))
+		stream->chunk = settings.ring_size
+					? ring_take(&stream->ring, header, least, time, &written)
+					: spool_take(header, least);
+	if (!stream->chunk) {
+		stream->stopped = true;
+		stream->cursor = 0;
+		stream->epoch = STREAM_NO_EPOCH;
+		return;
+	}
+
+	uint64_t room = (stream->chunk->size - sizeof header) / 8 - written;
+	stream->cursor = room << CURSOR_ROOM_SHIFT | ((uintptr_t)(stream->chunk + 1) / 8 + written);
+	stream->epoch = header.epoch;
+}
+
+/* With signals blocked. */
+static uint64_t *reserve(struct stream *stream, size_t words, uint64_t time)
+{
+	uint32_t epoch = (uint32_t)(time >> 32);
+	uint64_t taken;
+
+	if (cursor_room(stream->cursor) < (int64_t)(words + (epoch != stream->epoch))) {
+		change_chunk(stream, words, time);
+	} else if (epoch != stream->epoch) {
+		cursor_take(stream, 1, &taken);
+		*cursor_address(taken) = word_make(WORD_EPOCH, 0, epoch);
+		stream->epoch = epoch;
+		spool_note_clock();
+	}
+	return !stream->stopped && cursor_take(stream, words, &taken) ? cursor_address(taken)
+								      : NULL;
+}
+
+uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t time, uint64_t taken)
+{
+	uint64_t *slot = NULL;
+
+	/* In a forked child, the call that this would end was begun in the parent. */
+	if (!stream->id)
+		return NULL;
+	pad(taken, words);
+	if (!stream->stopped && !this_thread.changing_chunk) {
+		uint64_t mask = signals_block();
+
+		this_thread.changing_chunk = true;
+		slot = reserve(stream, words, time);
+		this_thread.changing_chunk = false;
+		signals_restore(mask);
+	}
+	if (!slot)
+		spool_count_loss(1);
+	return slot;
+}
+
+struct call_counter *stream_counter(struct stream *stream, unsigned page, unsigned index)
+{
+	if (!stream->counters[page] &&
+	    !__atomic_load_n(&spool_header->stop_error, __ATOMIC_RELAXED)) {
+		struct chunk_header header = { .size = SPOOL_UNIT,
+					       .kind = CHUNK_COUNTERS,
+					       .stream = stream->id,
+					       .sequence = page };
+		struct chunk_header *chunk;
+
+		process_lock();
+		if (!stream->counters[page] && define(stream) &&
+		    (chunk = spool_take(header, SPOOL_UNIT)))
+			stream->counters[page] = (struct call_counter *)(chunk + 1);
+		process_unlock();
+	}
+	if (stream->counters[page])
+		return &stream->counters[page][index];
+	spool_count_loss(1);
+	return NULL;
+}
+
+void stream_close(struct stream *stream)
+{
+	if (stream->chunk) {
+		throttle_observe(stream->chunk, chunk_census(stream->chunk).events);
+		spool_release(stream->chunk);
+	}
+	for (size_t page = 0; page < COUNTER_PAGES; page++)
+		if (stream->counters[page])
+			spool_release((struct chunk_header *)stream->counters[page] - 1);
+	ring_free(stream->ring);
+	depth_limit_free(stream->depth_limit);
+}

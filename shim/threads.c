@@ -1,0 +1,150 @@
+#include "shim/threads.h"
+
+#include "shim/definitions.h"
+#include "shim/memory.h"
+#include "shim/process.h"
+#include "shim/spool.h"
+#include "shim/sys.h"
+
+#include <errno.h>
+
+enum {
+	STREAMS_PER_SLAB = 96,
+	/* Each holds a mapping, and the program needs its share of the kernel's 65,530. */
+	MOST_STREAMS = 16384,
+	GONE = INT32_MAX, /* A thread id that is never in use. */
+};
+
+static struct stream no_stream = { .epoch = STREAM_NO_EPOCH };
+
+SHIM_THREAD_LOCAL struct thread this_thread = { .stream = &no_stream };
+
+static struct stream *slab, *unused, *ended_coroutines;
+static size_t slab_left, stream_count;
+/* A queue of threads' streams, which is searched a little at each new one for threads that have
+ * gone. A destructor would not do: a thread still runs instrumented code after the last. */
+static struct stream *oldest, *newest;
+static uint32_t last_id;
+
+void threads_reset(void)
+{
+	/* Where the kernel did not wipe it, such as under qemu-user. */
+	if (this_thread.stream != &no_stream)
+		*this_thread.stream = no_stream;
+	stream_detach();
+	this_thread.in_vfork_child = this_thread.in_new_context = false;
+	slab = unused = ended_coroutines = oldest = newest = NULL;
+	slab_left = stream_count = last_id = 0;
+}
+
+void stream_detach(void)
+{
+	this_thread.stream = &no_stream;
+}
+
+static void enqueue(struct stream *stream)
+{
+	stream->next = NULL;
+	*(oldest ? &newest->next : &oldest) = stream;
+	newest = stream;
+}
+
+static void free_oldest_if_gone(void)
+{
+	struct stream *stream = oldest;
+	uint32_t thread_id = __atomic_load_n(&stream->thread_id, __ATOMIC_RELAXED);
+
+	oldest = stream->next;
+	if (!thread_id || SYS(tgkill, spool_header->identity.pid, thread_id, 0) != -ESRCH) {
+		enqueue(stream);
+		return;
+	}
+	stream_close(stream);
+	stream->next = unused;
+	unused = stream;
+	stream_count--;
+}
+
+static struct stream *allocate(void)
+{
+	struct stream *stream = unused;
+
+	if (stream) {
+		unused = stream->next;
+		return stream;
+	}
+	if (!slab_left && (slab = memory_map_unshared(STREAMS_PER_SLAB * sizeof *slab)))
+		slab_left = STREAMS_PER_SLAB;
+	return slab_left ? &slab[STREAMS_PER_SLAB - slab_left--] : NULL;
+}
+
+struct stream *stream_new(enum stream_kind kind)
+{
+	struct stream *stream = NULL;
+
+	process_lock();
+	for (int tries = 0; tries < 2 && oldest; tries++)
+		free_oldest_if_gone();
+	if (kind == STREAM_COROUTINE && ended_coroutines) {
+		stream = ended_coroutines;
+		ended_coroutines = stream->next;
+	} else if (stream_count < MOST_STREAMS && (stream = allocate())) {
+		*stream =
+			(struct stream){ .epoch = STREAM_NO_EPOCH, .id = ++last_id, .kind = kind };
+		stream_count++;
+		if (kind != STREAM_COROUTINE)
+			enqueue(stream);
+	}
+	process_unlock();
+	return stream;
+}
+
+void stream_discard(struct stream *stream)
+{
+	__atomic_store_n(&stream->thread_id, GONE, __ATOMIC_RELAXED);
+}
+
+void stream_recycle(struct stream *stream)
+{
+	process_lock();
+	stream->next = ended_coroutines;
+	ended_coroutines = stream;
+	process_unlock();
+}
+
+static struct stream *attach(void)
+{
+	uint32_t thread_id = (uint32_t)SYS(gettid);
+	enum stream_kind kind = this_thread.in_vfork_child                ? STREAM_VFORK
+				: this_thread.in_new_context              ? STREAM_COROUTINE
+				: thread_id == spool_header->identity.pid ? STREAM_MAIN
+									  : STREAM_THREAD;
+
+	process_lock();
+	/* A signal handler may have got here first. */
+	struct stream *stream = this_thread.stream->id ? this_thread.stream : stream_new(kind);
+	if (stream) {
+		stream->thread_id = stream->thread_id ?: thread_id;
+		this_thread.stream = stream;
+	}
+	process_unlock();
+	if (!stream)
+		spool_count_loss(1);
+	return stream;
+}
+
+struct stream *stream_current(void)
+{
+	if (likely(this_thread.stream->id))
+		return this_thread.stream;
+	return process_mode() == PROCESS_TRACED && !process_locked() ? attach() : NULL;
+}
+
+void stream_set_name(const char *name)
+{
+	struct stream *stream = stream_current();
+
+	if (stream)
+		definition_put(DEFINE_STREAM_NAME, &stream->id, sizeof stream->id, name,
+			       strlen(name) + 1);
+}

@@ -1,0 +1,24 @@
+/* Gives each thread and coroutine its stream, and takes it back once the thread is gone. */
+#pragma once
+
+#include "shim/stream.h"
+
+/* The calling thread's stream, made if need be. NULL if this process records no events. */
+struct stream *stream_current(void) SHIM_API(stream_current);
+
+/* Names the calling thread. */
+void stream_set_name(const char *name) SHIM_API(stream_set_name);
+
+/* A stream for a thread that is about to start, or NULL. It is freed some time after the thread
+ * with its `thread_id` has gone: set that, or call stream_discard(). */
+struct stream *stream_new(enum stream_kind kind);
+void stream_discard(struct stream *stream);
+
+/* Leaves the calling thread with no stream, so that its next event makes one. */
+void stream_detach(void);
+
+/* Keeps the stream of a coroutine that has ended for the next one. */
+void stream_recycle(struct stream *stream);
+
+/* In a new process, under the lock. */
+void threads_reset(void);

@@ -1,0 +1,112 @@
+/* The hooks that -finstrument-functions has each function call. */
+#include "shim/depth_limit.h"
+#include "shim/shim.h"
+
+SHIM_EXPORT void __cyg_profile_func_enter(void *function, void *site);
+SHIM_EXPORT void __cyg_profile_func_exit(void *function, void *site);
+
+#define SLOW_PATH static __attribute__((noinline, cold))
+
+/* A function may be throttled while calls of it are open. Those are the outermost, so a leave that
+ * finds no counted call open belongs to one of them and is recorded. */
+SHIM_INLINE bool count_leave(struct call_counter *counter)
+{
+	if (unlikely(counter->left == counter->entered))
+		return false;
+	counter->left++;
+	return true;
+}
+
+/* Returns whether a pause hides the event. Calls from before the pause still get their leaves. */
+static bool hidden_by_pause(struct stream *stream, bool enters)
+{
+	uint32_t pause = recording_paused();
+
+	if (!pause)
+		return false;
+	if (stream->pause_number != pause) {
+		stream->pause_number = pause;
+		stream->paused_depth = 0;
+	}
+	if (!enters && !stream->paused_depth)
+		return false;
+	stream->paused_depth += enters ? 1 : -1;
+	return true;
+}
+
+/* `hook` is NULL for a leave. */
+SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t frame,
+			     uint64_t taken)
+{
+	stream_give_back(this_thread.stream, taken, 1);
+
+	struct stream *stream = gate_pass();
+	if (!stream || hidden_by_pause(stream, hook))
+		return;
+
+	const struct point *point = point_of_function(function, site, hook);
+	if (!point || point->treatment == POINT_EXCLUDED)
+		return;
+	if (settings.max_depth &&
+	    !(hook ? depth_limit_enter : depth_limit_leave)(stream, function, frame))
+		return;
+
+	if (__atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) == POINT_COUNTED) {
+		struct call_counter *counter =
+			stream_counter(stream, point->counter_page, point->counter_index);
+
+		if (counter && hook)
+			counter->entered++;
+		if (!counter || hook || count_leave(counter))
+			return;
+	}
+	stream_put_word(stream, hook ? EVENT_ENTER : EVENT_LEAVE, point->id, clock_ticks());
+}
+
+/* Returns whether the event is dealt with. If not, `*taken` is as for stream_try_reserve(). */
+SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_t *taken)
+{
+	const struct point *point = point_find(function, site);
+	struct stream *stream = this_thread.stream;
+
+	if (unlikely(!point))
+		return false;
+
+	uint64_t word = point->enter_word;
+	if (likely(word)) {
+		uint64_t time = clock_counter();
+
+		if (!stream_try_reserve(stream, 1, time, taken))
+			return false;
+		if (!enters)
+			word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
+		*cursor_address(*taken) = word | (uint32_t)time;
+		return true;
+	}
+	if (__atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE) != POINT_COUNTED)
+		return point->fast_treatment == POINT_EXCLUDED;
+
+	struct call_counter *page = stream->counters[point->counter_page];
+	if (unlikely(!page))
+		return false;
+	if (!enters)
+		return count_leave(&page[point->counter_index]);
+	page[point->counter_index].entered++;
+	return true;
+}
+
+void __cyg_profile_func_enter(void *function, void *site)
+{
+	uint64_t taken = 0;
+
+	if (!record_quickly(function, site, true, &taken))
+		record_slowly(function, site, CALL_SITE, (uintptr_t)__builtin_dwarf_cfa(), taken);
+}
+
+void __cyg_profile_func_exit(void *function, void *site)
+{
+	uint64_t taken = 0;
+
+	if (!record_quickly(function, site, false, &taken))
+		record_slowly(function, site, NULL, (uintptr_t)__builtin_dwarf_cfa(), taken);
+}

@@ -1,0 +1,46 @@
+/* setjmp() and longjmp(): their buffer's address tells the converter how far a jump went. */
+#undef _FORTIFY_SOURCE
+
+#include "shim/shim.h"
+
+#include <setjmp.h>
+
+static void record(unsigned kind, const void *buffer)
+{
+	struct stream *stream = gate_pass();
+	uint64_t address = (uintptr_t)buffer;
+
+	/* A stream with no events has nothing to unwind. */
+	if (stream && stream->chunk && !recording_paused())
+		stream_put(stream, kind, &address, sizeof address, clock_ticks());
+}
+
+/* Called from setjmp.S, which then jumps to the result with the caller's registers. */
+#define SETJMP_HOOK(symbol)                                         \
+	void *hook_##symbol(const void *buffer);                    \
+	void *hook_##symbol(const void *buffer)                     \
+	{                                                           \
+		static struct real_slot slot = { .name = #symbol }; \
+                                                                    \
+		record(EVENT_JUMP_SET, buffer);                     \
+		return real_address(&slot);                         \
+	}
+
+SETJMP_HOOK(setjmp)
+SETJMP_HOOK(_setjmp)
+SETJMP_HOOK(__sigsetjmp)
+
+#define WRAP_LONGJMP(name)                                               \
+	SHIM_EXPORT void name(struct __jmp_buf_tag buffer[1], int value) \
+	{                                                                \
+		record(EVENT_JUMP, buffer);                              \
+		REAL(name)(buffer, value);                               \
+		__builtin_unreachable();                                 \
+	}
+
+void __longjmp_chk(struct __jmp_buf_tag buffer[1], int value);
+
+WRAP_LONGJMP(longjmp)
+WRAP_LONGJMP(_longjmp)
+WRAP_LONGJMP(siglongjmp)
+WRAP_LONGJMP(__longjmp_chk)
