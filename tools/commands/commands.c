@@ -48,6 +48,41 @@ GStrv command_parse(int argc, char **argv, const GOptionEntry *options, unsigned
 	return g_steal_pointer(&operands);
 }
 
+/* GLib gives an option's callback no data of its own. */
+static GArray *recording_values;
+
+static gboolean take_recording_option(const char *name, const char *value, void *data,
+				      GError **error)
+{
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		if (name[1] == '-' ? g_str_equal(name + 2, option_rows[id].name)
+				   : name[1] == option_rows[id].letter)
+			options_add(recording_values, id, value ?: "1", name);
+	return TRUE;
+}
+
+GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,
+			      GArray *values, unsigned least, unsigned most)
+{
+	g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 1);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct option_row *row = &option_rows[ids[i]];
+
+		entries[i] = (GOptionEntry){
+			row->name,
+			row->letter,
+			row->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+			G_OPTION_ARG_CALLBACK,
+			take_recording_option,
+			ids[i] == OPTION_output ? "Write the archive to this folder" : row->help,
+			row->argument,
+		};
+	}
+	recording_values = values;
+	return command_parse(argc, argv, entries, least, most);
+}
+
 int command_failed(const GError *error)
 {
 	message("%s", error->message);

@@ -1,6 +1,8 @@
 /* The subcommands. Each gets its own name as argv[0] and returns the exit status. */
 #pragma once
 
+#include "tools/launch/options.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -28,6 +30,10 @@ const struct command *command_find(const char *name);
  * `least` to `most`, or NULL after telling the user what is wrong. */
 GStrv command_parse(int argc, char **argv, const GOptionEntry *options, unsigned least,
 		    unsigned most);
+
+/* Likewise for a subcommand that takes `count` of the recording options, which go into `values`. */
+GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,
+			      GArray *values, unsigned least, unsigned most);
 
 /* Tells the user about `error` and returns EXIT_BAD_INPUT. */
 int command_failed(const GError *error);

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
+#include <string.h>
 
 char *text_printable(const char *raw)
 {
@@ -46,4 +48,11 @@ char *text_seconds(double seconds)
 
 	int decimals = fabs(seconds) < 9.995 ? 2 : fabs(seconds) < 99.95;
 	return g_strdup_printf("%.*f %s", decimals, seconds, units[unit]);
+}
+
+char *text_shell_word(const char *raw)
+{
+	bool plain = *raw && !raw[strspn(raw, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_")];
+
+	return plain ? g_strdup(raw) : g_shell_quote(raw);
 }

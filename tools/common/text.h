@@ -14,3 +14,6 @@ char *text_bytes(uint64_t bytes);
 
 /* "1.23 s", "45.6 ms", "789 ns" */
 char *text_seconds(double seconds);
+
+/* `raw` as one word for a shell, in quotes only if it needs them. */
+char *text_shell_word(const char *raw);

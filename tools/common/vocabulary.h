@@ -4,7 +4,9 @@
 
 /* ---- Attributes of events */
 
-/* STRING on the Enter of a wrapped call: "FUNCTION at FILE:LINE", "FUNCTION" or "MODULE+0xN". */
+/* STRING on the Enter of a wrapped call: "FUNCTION at FILE:LINE", "FUNCTION" or "MODULE+0xN".
+ * An instrumented function's Enter has it only where it differs from that region's last one on the
+ * location; "" means unknown. */
 #define ATTRIBUTE_CALL_SITE "CallSite"
 /* UINT8 on a Leave that was not recorded: an enum inferred_leave. */
 #define ATTRIBUTE_INFERRED "Inferred"
@@ -28,6 +30,7 @@ enum inferred_leave {
 #define PROPERTY_COMMAND "TRACERUN::COMMAND"
 /* UINT64 */
 #define PROPERTY_PID "TRACERUN::PID"
+#define PROPERTY_PARENT_PID "TRACERUN::PARENT_PID"
 /* STRING: how it ended, such as "exited with status 0" or "was killed by signal 9". */
 #define PROPERTY_END "TRACERUN::END"
 /* UINT64: events that could not be recorded. */
@@ -36,6 +39,8 @@ enum inferred_leave {
 #define PROPERTY_NOTE "TRACERUN::NOTE"
 /* STRING, the name followed by a decimal lock id: the lock's symbol, where it has one. */
 #define PROPERTY_LOCK_NAME "TRACERUN::LOCK_NAME::"
+/* UINT64, named likewise: the lock's acquisitions that were counted but left no events. */
+#define PROPERTY_COUNTED_ACQUISITIONS "TRACERUN::COUNTED_ACQUISITIONS::"
 
 /* ---- Properties of a location */
 

@@ -17,7 +17,8 @@ struct conversion {
 	struct archive *archive;
 	struct registry *registry;
 	struct symbols *symbols;
-	GPtrArray *processes; /* By start time; from prepare() on, by location group. */
+	GPtrArray *processes;  /* By start time; from prepare() on, by location group. */
+	GPtrArray *bystanders; /* Launchers and job starters, as processes that have no tracks. */
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	void *state[TRANSLATOR_COUNT];
@@ -46,11 +47,15 @@ struct process {
 	char *name;   /* Owned. "MPI Rank N" or the command's name, if left NULL. */
 
 	OTF2_LocationGroupRef group;
-	struct process *creator;   /* The parent, or the image before an exec; or NULL. */
-	struct process *successor; /* The image after an exec, or NULL. */
-	int wait_status;           /* As its parent saw it end, or -1. */
-	GPtrArray *tracks;         /* The main thread's is first, and always there. */
-	GPtrArray *notes;          /* See process_note(). */
+	OTF2_SystemTreeNodeRef node; /* From write_definitions() on. */
+	struct process *creator;     /* The parent, or the image before an exec; or NULL. */
+	struct process *successor;   /* The image after an exec, or NULL. */
+	int wait_status;             /* As its parent saw it end, or -1. */
+	GPtrArray *tracks;           /* The main thread's is first, and always there. */
+	GHashTable *track_of_stream;
+	char *ending;     /* Such as "exited with status 0". */
+	bool cut_short;   /* It was killed, or is still running. */
+	GPtrArray *notes; /* See process_note(). */
 	struct catalogue *catalogue;
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 };
@@ -66,6 +71,14 @@ static inline OTF2_TimeStamp process_time(const struct process *process, uint64_
 			  32);
 }
 
+/* Takes `spool`, which may be NULL. */
+struct process *process_new(struct conversion *conversion, struct spool *spool);
+void process_free(struct process *process);
+
+/* The base name of the process's program, and its whole command line. */
+const char *process_program(const struct process *process);
+GStrv process_arguments(const struct process *process);
+
 /* Adds a process with one empty track, to stand for a rank that left no spool. */
 struct process *conversion_add_untraced(struct conversion *conversion);
 
@@ -76,5 +89,6 @@ void process_note(struct process *process, const char *format, ...) G_GNUC_PRINT
 /* The track of the stream with that id, or NULL. */
 struct track *process_track(const struct process *process, uint32_t stream);
 
-/* The symbol at `place`, with its source line if `with_line`. Any thread may call this. */
-struct source_place process_describe(const struct process *process, place_t place, bool with_line);
+/* The symbol at `place`. Any thread may call this. */
+struct source_place process_describe(const struct process *process, place_t place,
+				     enum source_detail detail);

@@ -35,6 +35,10 @@ OTF2_CommRef registry_comm(struct registry *registry, const char *name, OTF2_Gro
 OTF2_CommRef registry_inter_comm(struct registry *registry, const char *name, OTF2_GroupRef group_a,
 				 OTF2_GroupRef group_b, OTF2_CommRef common, OTF2_CommFlag flags);
 
+/* The string for a call site, kept so that the summary can show it. */
+OTF2_StringRef registry_site(struct registry *registry, const char *text);
+const char *registry_site_text(struct registry *registry, OTF2_StringRef site);
+
 const char *registry_region_name(struct registry *registry, OTF2_RegionRef region);
 
 /* Paradigms come before the system tree, the rest after the locations. */

@@ -16,12 +16,13 @@ struct track {
 	uint32_t stream; /* Its id in the spool; 0 for a main thread that recorded nothing. */
 	enum stream_kind kind;
 	uint32_t thread_id;
-	char *name; /* Owned. A translator may set it until write_definitions(), if it is NULL. */
+	char *name; /* Owned. If it is NULL, a translator may set it up to end_track(). */
 	OTF2_LocationRef location;
 	OTF2_LocationType type;
-	GArray *chunks;      /* struct chunk, in order. */
-	GArray *counters;    /* struct chunk */
-	OTF2_TimeStamp last; /* Of its last record. */
+	GArray *chunks;   /* struct chunk, in order. */
+	GArray *counters; /* struct chunk */
+	OTF2_TimeStamp first_record;
+	OTF2_TimeStamp start; /* The same, but the main thread starts with its process. */
 
 	/* While its events are converted. */
 	OTF2_EvtWriter *writer;
@@ -33,15 +34,20 @@ struct track {
 
 	/* Afterwards. */
 	uint64_t events;
+	bool ended;            /* Before its process did. */
 	GArray *counted;       /* struct counted_calls */
 	OTF2_RegionRef inside; /* The innermost region that was cut off, or undefined. */
 	OTF2_StringRef inside_site;
+	OTF2_RegionRef inside_function; /* The instrumented function around it, or undefined. */
 };
 
 struct counted_calls {
 	OTF2_RegionRef region;
 	uint64_t calls;
 };
+
+struct track *track_new(struct process *process, enum stream_kind kind);
+void track_free(struct track *track);
 
 /* The number of open regions. Message and I/O records belong inside one. */
 size_t track_depth(const struct track *track);
@@ -56,7 +62,7 @@ void track_leave(struct track *track, OTF2_RegionRef region);
 /* Closes regions, marked as inferred, until `depth` are open. */
 void track_unwind(struct track *track, size_t depth);
 
-/* A number that tells the innermost open region from any other that is ever at that depth. */
+/* Tells the region that is open at `depth` from any other that ever is. */
 uint64_t track_frame_serial(const struct track *track, size_t depth);
 
 /* Has `unfinished` completed just before the innermost open region closes, unless it is taken back

@@ -40,3 +40,6 @@ struct translator {
 #undef TRANSLATOR
 
 extern const struct translator *const translators[TRANSLATOR_COUNT];
+
+/* The index of the translator that owns a kind of record, or -1. */
+int translator_of_kind(unsigned kind);

@@ -18,6 +18,13 @@ struct source_place {
 	uint32_t line;
 };
 
+enum source_detail {
+	SOURCE_NAME,
+	SOURCE_LINE,
+	/* Slower: a line in a system header gives way to the line that it was inlined at. */
+	SOURCE_OWN_LINE,
+};
+
 struct symbols *symbols_new(void);
 void symbols_free(struct symbols *symbols);
 
@@ -26,12 +33,17 @@ void symbols_free(struct symbols *symbols);
 struct module *symbols_module(struct symbols *symbols, const char *path,
 			      const struct module_definition *identity);
 
-/* `module` may be NULL. A line in a system header gives way to the line that it was inlined at. */
+/* `module` may be NULL. */
 struct source_place symbols_describe(struct symbols *symbols, struct module *module,
-				     uint64_t address, bool with_line);
+				     uint64_t address, enum source_detail detail);
 
 /* The start addresses of the module's functions, as rising uint64_t. */
 GArray *symbols_functions(struct symbols *symbols, struct module *module);
 
+/* These two know only of a module that has been asked for a name. */
+
 /* Why the module gives no names, such as "has changed since it was traced"; or NULL. */
 const char *symbols_trouble(struct symbols *symbols, struct module *module);
+
+/* Whether clang compiled any of the module. */
+bool symbols_from_clang(struct symbols *symbols, struct module *module);

@@ -1,9 +1,9 @@
 #include "tools/write/archive.h"
 
+#include "tools/common/files.h"
 #include "tools/common/message.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <otf2/OTF2_Pthread_Locks.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,7 +14,6 @@
 enum {
 	/* A group of all locations must fit in one chunk of definitions. */
 	DEFINITION_BYTES_PER_LOCATION = 10,
-	OPEN_FOLDERS = 8
 };
 
 struct archive {
@@ -99,16 +98,6 @@ static OTF2_FlushType flush_unless_failed(void *archive, OTF2_FileType type,
 }
 
 /* ---- Files */
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
-static bool remove_tree(const char *path)
-{
-	return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
-}
 
 static bool move_into_place(const struct archive *archive)
 {

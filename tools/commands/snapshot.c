@@ -1,0 +1,68 @@
+#include "tools/commands/commands.h"
+#include "tools/common/files.h"
+#include "tools/common/message.h"
+#include "tools/convert/spool.h"
+#include "tools/launch/finish.h"
+#include "tools/launch/job.h"
+
+#include <unistd.h>
+
+static const enum option_id shared_options[] = { OPTION_output, OPTION_force, OPTION_quiet };
+
+static char *next_snapshot_folder(const char *folder)
+{
+	for (unsigned number = 1;; number++) {
+		g_autofree char *name = g_strdup_printf("snapshot-%u", number);
+
+		if (!folder_has(folder, name))
+			return g_build_filename(folder, name, NULL);
+	}
+}
+
+static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GError **error)
+{
+	g_autofree char *raw = job_path(folder, NULL);
+	g_autoptr(GPtrArray) spools = spool_list(raw);
+	g_autofree char *output =
+		plan->output ? g_strdup(plan->output) : next_snapshot_folder(folder);
+	struct convert_request request = {
+		spools, output, { plan->filter }, plan->settings.quiet, census_is_running
+	};
+
+	if (!spools->len && folder_has(folder, "traces.otf2"))
+		return fail(
+			error,
+			"the job in %s is over, and its trace is complete; use `tracerun report`",
+			folder);
+	if (!spools->len)
+		return fail(error, "%s holds no running job; give the folder that it records to",
+			    folder);
+	if (!plan->force && folder_has(output, "traces.otf2"))
+		return fail(error,
+			    "%s already holds a trace; choose another folder, or replace it with "
+			    "--force",
+			    output);
+	job_read_filter(folder, plan->filter);
+	return convert(&request, whole, error);
+}
+
+int command_snapshot(int argc, char **argv)
+{
+	g_autoptr(GArray) options = options_new();
+	g_auto(GStrv) operands = command_parse_recording(
+		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, 1);
+	g_autoptr(GError) error = NULL;
+	AUTO_PLAN plan = { 0 };
+	bool whole;
+
+	if (!operands)
+		return EXIT_BAD_USAGE;
+	if (!plan_make(&plan, options, &error))
+		return command_failed(error);
+
+	/* If the job ends meanwhile, its spools must stay until we have read them. */
+	int lock = job_lock(operands[0]);
+	bool taken = take_snapshot(operands[0], &plan, &whole, &error);
+	close(lock);
+	return !taken ? command_failed(error) : whole ? 0 : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,208 @@
+/* Translates locks, and passes the life of threads on to threads.c. */
+#include "tools/common/vocabulary.h"
+#include "tools/convert/layout.h"
+#include "tools/convert/threads.h"
+
+struct lock {
+	place_t address;
+	uint64_t acquisitions;
+	uint64_t recorded; /* Added to atomically, as each track ends. */
+};
+
+struct process_state {
+	struct threads *threads;
+	GArray *locks; /* Lock N is at N - 1. */
+};
+
+/* What one track has of one lock. */
+struct hold {
+	uint32_t lock, order, depth;
+	uint64_t acquisitions; /* Not counting repeats while it is held. */
+};
+
+struct track_state {
+	GHashTable *holds;
+	struct hold *latest;
+};
+
+static struct process_state *state_of(struct process *process)
+{
+	struct process_state *state = process->state[TRANSLATOR_pthread];
+
+	if (!state) {
+		state = process->state[TRANSLATOR_pthread] = g_new0(struct process_state, 1);
+		state->threads = threads_new();
+		state->locks = g_array_new(FALSE, FALSE, sizeof(struct lock));
+	}
+	return state;
+}
+
+static void define(void *conversion, struct process *process, const struct record *record)
+{
+	struct process_state *state = state_of(process);
+	const struct lock_definition *definition = record_as(record, struct lock_definition);
+
+	if (record->kind != DEFINE_LOCK) {
+		threads_define(state->threads, record);
+	} else if (definition && definition->id == state->locks->len + 1) {
+		struct lock lock = { definition->address, definition->acquisitions };
+
+		g_array_append_val(state->locks, lock);
+	}
+}
+
+static void prepare(void *data)
+{
+	const struct conversion *conversion = data;
+	const GPtrArray *processes = conversion->processes;
+	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+
+	for (guint i = 0; i < processes->len; i++)
+		threads_list(state_of(processes->pdata[i])->threads, processes->pdata[i],
+			     locations);
+	if (locations->len)
+		registry_group(conversion->registry, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+			       OTF2_PARADIGM_PTHREAD, (const uint64_t *)locations->data,
+			       locations->len);
+	for (guint i = 0; i < processes->len; i++)
+		threads_prepare(state_of(processes->pdata[i])->threads, processes->pdata[i]);
+}
+
+static void begin_track(void *conversion, struct track *track)
+{
+	struct track_state *state = track->state[TRANSLATOR_pthread] =
+		g_new0(struct track_state, 1);
+
+	state->holds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	threads_begin_track(state_of(track->process)->threads, track);
+}
+
+/* NULL if the lock is not defined. */
+static struct hold *hold_of(struct track *track, uint32_t lock)
+{
+	struct track_state *state = track->state[TRANSLATOR_pthread];
+
+	if (state->latest && state->latest->lock == lock)
+		return state->latest;
+	if (!lock || lock > state_of(track->process)->locks->len)
+		return NULL;
+	if (!(state->latest = g_hash_table_lookup(state->holds, GUINT_TO_POINTER(lock)))) {
+		state->latest = g_new0(struct hold, 1);
+		state->latest->lock = lock;
+		g_hash_table_insert(state->holds, GUINT_TO_POINTER(lock), state->latest);
+	}
+	return state->latest;
+}
+
+static void event(void *conversion, struct track *track, const struct record *record)
+{
+	const struct lock_acquire *acquire = record_as(record, struct lock_acquire);
+	struct hold *hold;
+
+	if (record->kind == EVENT_LOCK_ACQUIRE && acquire &&
+	    (hold = hold_of(track, acquire->lock))) {
+		hold->acquisitions += !hold->depth++ || hold->order != acquire->order;
+		hold->order = acquire->order;
+		OTF2_EvtWriter_ThreadAcquireLock(track->writer, NULL, track->now,
+						 OTF2_PARADIGM_PTHREAD, hold->lock, hold->order);
+	} else if (record->kind == EVENT_LOCK_RELEASE) {
+		if (!(hold = hold_of(track, record->argument)) || !hold->depth)
+			return;
+		hold->depth--;
+		OTF2_EvtWriter_ThreadReleaseLock(track->writer, NULL, track->now,
+						 OTF2_PARADIGM_PTHREAD, hold->lock, hold->order);
+	} else {
+		threads_event(state_of(track->process)->threads, track, record);
+	}
+}
+
+static void end_track(void *conversion, struct track *track)
+{
+	struct track_state *state = track->state[TRANSLATOR_pthread];
+	struct process_state *shared = state_of(track->process);
+	GHashTableIter holds;
+
+	g_hash_table_iter_init(&holds, state->holds);
+	for (struct hold *hold; g_hash_table_iter_next(&holds, NULL, (void **)&hold);)
+		__atomic_add_fetch(
+			&g_array_index(shared->locks, struct lock, hold->lock - 1).recorded,
+			hold->acquisitions, __ATOMIC_RELAXED);
+	g_hash_table_unref(state->holds);
+	g_free(state);
+	threads_end_track(shared->threads, track);
+}
+
+static bool has_counted_calls(const struct process *process)
+{
+	for (guint i = 0; i < process->tracks->len; i++)
+		if (((const struct track *)process->tracks->pdata[i])->counted->len)
+			return true;
+	return false;
+}
+
+/* Returns whether all of the process's acquisitions have records. */
+static bool write_locks(struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	const GArray *locks = state_of(process)->locks;
+	bool throttled = has_counted_calls(process), complete = true;
+
+	for (guint id = 1; id <= locks->len; id++) {
+		const struct lock *lock = &g_array_index(locks, struct lock, id - 1);
+		struct source_place place = { 0 };
+
+		if (place_module(lock->address))
+			place = process_describe(process, lock->address, SOURCE_NAME);
+		if (place.symbol) {
+			g_autofree char *key = g_strdup_printf(PROPERTY_LOCK_NAME "%u", id);
+			g_autofree char *member = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x",
+								  place.name, place.offset);
+
+			layout_write_text(process, writer, key, place.offset ? member : place.name);
+		}
+		if (throttled && lock->acquisitions > lock->recorded) {
+			g_autofree char *key =
+				g_strdup_printf(PROPERTY_COUNTED_ACQUISITIONS "%u", id);
+
+			layout_write_number(process, writer, key,
+					    lock->acquisitions - lock->recorded);
+			complete = false;
+		}
+	}
+	return complete;
+}
+
+static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+{
+	const struct conversion *conversion = data;
+	bool complete = !(conversion->partial & INTERFACE_PTHREAD);
+
+	for (guint i = 0; i < conversion->processes->len; i++)
+		complete &= write_locks(conversion->processes->pdata[i], writer);
+	archive_set_flag(conversion->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", complete);
+	archive_set_flag(conversion->archive, "OTF2::PTHREAD_LOCATION_REUSED", false);
+}
+
+static void finish(void *data)
+{
+	const GPtrArray *processes = ((struct conversion *)data)->processes;
+
+	for (guint i = 0; i < processes->len; i++) {
+		struct process_state *state = state_of(processes->pdata[i]);
+
+		threads_free(state->threads);
+		g_array_unref(state->locks);
+		g_free(state);
+	}
+}
+
+const struct translator pthread_translator = {
+	.first_kind = KINDS_PTHREAD,
+	.end_kind = KINDS_PROCESS,
+	.define = define,
+	.prepare = prepare,
+	.begin_track = begin_track,
+	.event = event,
+	.end_track = end_track,
+	.write_definitions = write_definitions,
+	.finish = finish,
+};

@@ -1,0 +1,330 @@
+#include "tools/convert/replay.h"
+
+#include "tools/common/progress.h"
+#include "tools/common/vocabulary.h"
+#include "tools/convert/convert.h"
+#include "tools/convert/spool.h"
+#include "tools/convert/stack.h"
+#include "tools/convert/translator.h"
+
+struct jump_target {
+	size_t depth;
+	uint64_t serial;
+};
+
+struct replay {
+	struct track *track;
+	struct spool_reader reader;
+	GHashTable *jump_targets; /* By the address of the jmp_buf. */
+	uint32_t max_depth;
+	bool after_gap; /* The calls that are open are not known. */
+	bool ended;
+};
+
+#define RUN_TRACK_HOOK(track, i, hook)                                                       \
+	do {                                                                                 \
+		if (translators[i]->hook)                                                    \
+			translators[i]->hook((track)->process->conversion->state[i], track); \
+	} while (0)
+
+static inline void enter(struct replay *replay, const struct point_entry *point)
+{
+	struct track *track = replay->track;
+
+	if (G_UNLIKELY(point->caller) && stack_top(track->stack)->host != point->caller &&
+	    !stack_top(track->stack)->excess)
+		stack_return_to(track, point->caller);
+
+	struct frame *top = stack_top(track->stack);
+	if (G_UNLIKELY(point->excluded))
+		top->in_hidden_call |= !point->function;
+	else if (G_UNLIKELY(top->function_depth == replay->max_depth) && point->function)
+		top->excess++;
+	else
+		stack_push(track, point);
+}
+
+static inline void leave(struct track *track, const struct point_entry *point)
+{
+	struct frame *top = stack_top(track->stack);
+
+	if (G_UNLIKELY(point->excluded))
+		top->in_hidden_call &= point->function;
+	else if (G_UNLIKELY(top->excess) && point->function)
+		top->excess--;
+	else if (G_LIKELY(top->region == point->region && point->function))
+		stack_pop(track, NULL);
+	else
+		track_leave(track, point->region);
+}
+
+static void interrupt(struct track *track)
+{
+	for (int i = 0; i < TRANSLATOR_COUNT; i++)
+		RUN_TRACK_HOOK(track, i, interrupt_track);
+}
+
+static void note_jump_target(struct replay *replay, uint64_t buffer)
+{
+	const struct stack *stack = replay->track->stack;
+	struct jump_target *target =
+		g_hash_table_lookup(replay->jump_targets, GSIZE_TO_POINTER(buffer));
+
+	if (!target)
+		g_hash_table_insert(replay->jump_targets, GSIZE_TO_POINTER(buffer),
+				    target = g_new(struct jump_target, 1));
+	*target = (struct jump_target){ stack->depth, stack_top(stack)->serial };
+}
+
+static void jump(struct replay *replay, uint64_t buffer)
+{
+	const struct jump_target *target =
+		g_hash_table_lookup(replay->jump_targets, GSIZE_TO_POINTER(buffer));
+
+	if (target && track_frame_serial(replay->track, target->depth) == target->serial)
+		track_unwind(replay->track, target->depth);
+}
+
+static void reopen_calls(struct replay *replay, const struct record *record)
+{
+	const uint32_t *ids = record->payload;
+
+	for (size_t i = 0; i < record->size / sizeof *ids && ids[i]; i++) {
+		const struct point_entry *point =
+			catalogue_point(replay->track->process->catalogue, ids[i]);
+
+		if (point)
+			enter(replay, point);
+	}
+}
+
+static void core_event(struct replay *replay, const struct record *record)
+{
+	struct track *track = replay->track;
+	const uint64_t *buffer = record_as(record, uint64_t);
+
+	if (record->kind == EVENT_PAUSED)
+		OTF2_EvtWriter_MeasurementOnOff(track->writer, NULL, track->now,
+						record->argument ? OTF2_MEASUREMENT_OFF
+								 : OTF2_MEASUREMENT_ON);
+	else if (record->kind == EVENT_JUMP_SET && buffer)
+		note_jump_target(replay, *buffer);
+	else if (record->kind == EVENT_JUMP && buffer)
+		jump(replay, *buffer);
+	else if (record->kind == EVENT_STACK && replay->after_gap)
+		reopen_calls(replay, record);
+	if (record->kind == EVENT_ENDED) {
+		track_unwind(track, 0);
+		replay->ended = true;
+	}
+}
+
+static void other_event(struct replay *replay, const struct record *record)
+{
+	struct track *track = replay->track;
+	unsigned number = record->kind & ~KIND_LONG;
+
+	if (number < KINDS_PTHREAD) {
+		core_event(replay, record);
+		return;
+	}
+
+	int i = translator_of_kind(record->kind);
+	if (i >= 0 && translators[i]->event && !stack_top(track->stack)->in_hidden_call)
+		translators[i]->event(track->process->conversion->state[i], track, record);
+}
+
+static void replay_chunk(struct replay *replay)
+{
+	struct track *track = replay->track;
+	const struct process *process = track->process;
+	struct spool_reader reader = replay->reader;
+
+	for (struct record record; spool_reader_next(&reader, &record);) {
+		OTF2_TimeStamp time = process_time(process, record.ticks);
+
+		if (G_UNLIKELY(time > process->end)) {
+			if (process->running)
+				return;
+			time = process->end;
+		}
+		/* A signal handler's records may stand before that of the event that it
+		 * interrupted. */
+		track->now = MAX(track->now, time);
+		if (record.kind != EVENT_ENTER && record.kind != EVENT_LEAVE) {
+			other_event(replay, &record);
+			continue;
+		}
+
+		const struct point_entry *point =
+			catalogue_point(process->catalogue, record.argument);
+		if (G_UNLIKELY(!point)) {
+			if (!process->running)
+				spool_mark_damaged(process->spool,
+						   "has events of undefined regions");
+		} else if (record.kind == EVENT_ENTER) {
+			enter(replay, point);
+		} else {
+			leave(track, point);
+		}
+	}
+}
+
+static void replay_chunks(struct replay *replay, struct progress *progress)
+{
+	struct track *track = replay->track;
+	struct process *process = track->process;
+	uint64_t expected = 0;
+
+	for (guint i = 0; i < track->chunks->len && !archive_failed(process->conversion->archive);
+	     i++) {
+		const struct chunk *chunk = &g_array_index(track->chunks, struct chunk, i);
+
+		replay->after_gap = chunk->header.sequence != expected;
+		if (replay->after_gap) {
+			if (!(process->header->flags & SPOOL_RING))
+				spool_mark_damaged(process->spool, "lacks a chunk");
+			interrupt(track);
+			stack_unwind(track, 0, INFERRED_CUT_OFF);
+		}
+		expected = chunk->header.sequence + 1;
+		spool_reader_load(&replay->reader, chunk);
+		replay_chunk(replay);
+		progress_add(progress, chunk->header.size);
+	}
+}
+
+static void read_counters(struct replay *replay)
+{
+	struct track *track = replay->track;
+
+	for (guint i = 0; i < track->counters->len; i++) {
+		const struct chunk *chunk = &g_array_index(track->counters, struct chunk, i);
+
+		spool_reader_load(&replay->reader, chunk);
+		const struct call_counter *counters = (const void *)replay->reader.next;
+		size_t count =
+			(size_t)(replay->reader.end - replay->reader.next) * 8 / sizeof *counters;
+
+		for (uint32_t j = 0; j < MIN(count, COUNTERS_PER_PAGE); j++) {
+			uint32_t counter = (uint32_t)chunk->header.sequence * COUNTERS_PER_PAGE + j;
+			struct counted_calls counted = { catalogue_counted_region(track->process,
+										  counter),
+							 counters[j].entered };
+
+			if (counted.calls && counted.region != OTF2_UNDEFINED_REGION)
+				g_array_append_val(track->counted, counted);
+		}
+	}
+}
+
+static void note_whereabouts(struct track *track)
+{
+	const struct stack *stack = track->stack;
+	const struct frame *frame = stack_top(stack);
+
+	if (!stack->depth)
+		return;
+	track->inside = frame->region;
+	track->inside_site = stack->uses[frame->region].last_site;
+	while (frame > stack->frames && frame->function_depth == frame[-1].function_depth)
+		frame--;
+	track->inside_function = frame->region;
+}
+
+static void finish_track(struct replay *replay)
+{
+	struct track *track = replay->track;
+	const struct process *process = track->process;
+	bool lived_to_the_end = !replay->ended && track->kind <= STREAM_THREAD;
+
+	/* Where recording stopped early, nothing is known of the time after. */
+	if (lived_to_the_end && !process->header->stop_error) {
+		track->now = MAX(track->now, process->end);
+		note_whereabouts(track);
+	}
+	track->ended = !lived_to_the_end;
+	interrupt(track);
+	stack_unwind(track, 0, INFERRED_CUT_OFF);
+	for (int i = TRANSLATOR_COUNT; i--;)
+		RUN_TRACK_HOOK(track, i, end_track);
+}
+
+static void replay_track(void *data, void *progress)
+{
+	struct track *track = data;
+	struct conversion *conversion = track->process->conversion;
+
+	if (!(track->writer = archive_events_open(conversion->archive, track->location)))
+		return;
+
+	struct replay replay = {
+		.track = track,
+		.reader = spool_reader_open(track->process->spool),
+		.jump_targets = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.max_depth = conversion->request->rules.max_depth ?: UINT32_MAX,
+	};
+	track->attributes = OTF2_AttributeList_New();
+	track->leave_attributes = OTF2_AttributeList_New();
+	track->stack = stack_new(conversion);
+	track->now = track->start;
+	for (int i = 0; i < TRANSLATOR_COUNT; i++)
+		RUN_TRACK_HOOK(track, i, begin_track);
+	replay_chunks(&replay, progress);
+	finish_track(&replay);
+	read_counters(&replay);
+
+	track->events = archive_events_close(conversion->archive, g_steal_pointer(&track->writer));
+	g_clear_pointer(&track->stack, stack_free);
+	OTF2_AttributeList_Delete(track->attributes);
+	OTF2_AttributeList_Delete(track->leave_attributes);
+	g_hash_table_unref(replay.jump_targets);
+	spool_reader_close(&replay.reader);
+}
+
+static uint64_t track_bytes(const struct track *track)
+{
+	uint64_t bytes = 0;
+
+	for (guint i = 0; i < track->chunks->len; i++)
+		bytes += g_array_index(track->chunks, struct chunk, i).header.size;
+	return bytes;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	return (int)(*(struct track *const *)b)->chunks->len -
+	       (int)(*(struct track *const *)a)->chunks->len;
+}
+
+void replay_all(struct conversion *conversion)
+{
+	g_autoptr(GPtrArray) tracks = g_ptr_array_new();
+	uint64_t bytes = 0;
+
+	for (guint i = 0; i < conversion->processes->len; i++)
+		g_ptr_array_extend(tracks,
+				   ((struct process *)conversion->processes->pdata[i])->tracks,
+				   NULL, NULL);
+	for (guint i = 0; i < tracks->len; i++)
+		bytes += track_bytes(tracks->pdata[i]);
+	g_ptr_array_sort(tracks, longest_first);
+	stack_prepare(conversion);
+
+	struct progress *progress = progress_start("converting", bytes);
+	int workers = (int)MIN(g_get_num_processors(), tracks->len);
+	/* Where no thread can be had, as under a low `ulimit`, this one does the work. */
+	GThreadPool *pool =
+		workers > 1 ? g_thread_pool_new(replay_track, progress, workers, TRUE, NULL) : NULL;
+	bool parallel = pool && g_thread_pool_get_num_threads(pool);
+
+	for (guint i = 0; i < tracks->len; i++) {
+		if (parallel)
+			g_thread_pool_push(pool, tracks->pdata[i], NULL);
+		else
+			replay_track(tracks->pdata[i], progress);
+	}
+	if (pool)
+		g_thread_pool_free(pool, FALSE, TRUE);
+	progress_finish(progress);
+}

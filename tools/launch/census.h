@@ -1,0 +1,30 @@
+/* Finds out whether a job still has processes. File locks cannot tell: an exec drops them. */
+#pragma once
+
+#include "shim/format.h"
+
+/* From the most certain to the least. */
+enum job_activity {
+	JOB_RUNNING,
+	JOB_ON_OTHER_HOSTS, /* Processes that cannot be seen from here have not marked themselves
+			       done. */
+	JOB_LACKS_RANKS,    /* Some have not started yet, or never will. */
+	JOB_HAS_NEWCOMER, /* A child or an exec has no spool: it is just starting, or not traceable.
+			   */
+	JOB_OVER,
+};
+
+struct census {
+	enum job_activity activity;
+	uint32_t pid; /* Of a process that is running. */
+};
+
+/* The calling process does not count. Unless `whole_launch`, nor do other hosts and missing ranks:
+ * for one who has seen the job starter end, they are over. */
+struct census census_take(const char *folder, bool whole_launch);
+
+/* Whether that image is running on this host. */
+bool census_is_running(const struct spool_header *header);
+
+/* Whether its process is known to exist no longer. */
+bool census_is_gone(const struct spool_header *header);

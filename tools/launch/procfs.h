@@ -1,0 +1,16 @@
+/* What this host says of its processes. */
+#pragma once
+
+#include "shim/format.h"
+
+/* Returns false if there is no such process, or only its zombie. */
+bool procfs_identify(uint32_t pid, struct process_identity *identity);
+
+/* This host's name, as it stands in the names of spools. */
+const char *procfs_host(void);
+
+/* Whether that process's pid means the same here. */
+bool procfs_can_see(const struct process_identity *identity);
+
+/* The text of /proc/PID/NAME, for the caller to free; or NULL. `size` may be NULL. */
+char *procfs_read(uint32_t pid, const char *name, size_t *size);

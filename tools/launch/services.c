@@ -1,0 +1,88 @@
+#include "tools/launch/services.h"
+
+#include "tools/common/message.h"
+#include "tools/launch/bystander.h"
+#include "tools/launch/finish.h"
+#include "tools/launch/job.h"
+#include "tools/launch/procfs.h"
+#include "tools/symbols/symbols.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static char *start_job_for(uint32_t pid, GError **error)
+{
+	g_autoptr(GArray) options = options_new();
+	g_autofree char *command = procfs_read(pid, "cmdline", NULL);
+	AUTO_PLAN plan = { 0 };
+
+	options_add_environment(options);
+	return plan_make(&plan, options, error) ? job_start(&plan, command ?: "program", error)
+						: NULL;
+}
+
+static int join(uint32_t pid)
+{
+	const char *running = g_getenv(JOB_VARIABLE);
+	g_autoptr(GError) error = NULL;
+	g_autofree char *folder = NULL;
+
+	if (!running)
+		folder = start_job_for(pid, &error);
+	else if (job_add_host(running, &error))
+		folder = g_strdup(running);
+
+	struct bystander *placeholder =
+		folder ? bystander_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
+	if (!placeholder) {
+		message("%s. The program runs untraced", error->message);
+		return EXIT_FAILURE;
+	}
+	bystander_free(placeholder);
+	return fwrite(folder, strlen(folder) + 1, 1, stdout) == 1 && !fflush(stdout) ? EXIT_SUCCESS
+										     : EXIT_FAILURE;
+}
+
+static int list_excluded(const char *folder, const char *path)
+{
+	struct filter *filter = filter_new();
+	struct symbols *symbols = symbols_new();
+	struct module *module = symbols_module(symbols, path, NULL);
+	g_autoptr(GArray) functions = symbols_functions(symbols, module);
+
+	job_read_filter(folder, filter);
+	for (guint i = 0; i < functions->len; i++) {
+		uint64_t address = g_array_index(functions, uint64_t, i);
+		struct source_place place =
+			symbols_describe(symbols, module, address,
+					 filter_looks_at_files(filter) ? SOURCE_LINE : SOURCE_NAME);
+
+		if (filter_excludes(filter, place.name, place.linker_name, place.file))
+			(void)fwrite(&address, sizeof address, 1, stdout);
+	}
+	symbols_free(symbols);
+	filter_free(filter);
+	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int service_serve(int argc, char **argv)
+{
+	if (argc < 3 || !g_str_has_prefix(argv[1], "--shim-"))
+		return -1;
+
+	/* We have the traced program's descriptors, and its signals are all blocked. */
+	sigset_t unblocked;
+	closefrom(STDERR_FILENO + 1);
+	sigemptyset(&unblocked);
+	sigaddset(&unblocked, SIGTERM);
+	sigprocmask(SIG_UNBLOCK, &unblocked, NULL);
+
+	if (g_str_equal(argv[1], SERVICE_JOIN))
+		return join((uint32_t)strtoul(argv[2], NULL, 10));
+	if (g_str_equal(argv[1], SERVICE_FILTER) && argc == 4)
+		return list_excluded(argv[2], argv[3]);
+	if (!g_str_equal(argv[1], SERVICE_FINISH) || argc != 4)
+		return -1;
+	finish_if_last(argv[2], !g_str_equal(argv[3], "0"));
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,165 @@
+#include "tools/symbols/elf_file.h"
+
+#include "tools/symbols/lines.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct elf_file {
+	Dwfl *session;
+	Dwfl_Module *module;
+	GArray *symbols;
+	GArray *line_index; /* Made at first need: debug sections may have to be inflated. */
+	Dwarf_Addr dwarf_bias;
+};
+
+static const Dwfl_Callbacks callbacks = {
+	.find_debuginfo = dwfl_standard_find_debuginfo,
+	.section_address = dwfl_offline_section_address,
+};
+
+static bool is_loaded_file(Dwfl_Module *module, const struct stat *status,
+			   const struct module_definition *identity)
+{
+	const unsigned char *id;
+	GElf_Addr address;
+	int size = dwfl_module_build_id(module, &id, &address);
+
+	if (!identity->build_id_size)
+		return (uint64_t)status->st_size == identity->file_size &&
+		       status->st_mtim.tv_sec * UINT64_C(1000000000) + status->st_mtim.tv_nsec ==
+			       identity->modified_ns;
+	return size > 0 &&
+	       MIN((size_t)size, sizeof identity->build_id) == identity->build_id_size &&
+	       !memcmp(id, identity->build_id, identity->build_id_size);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct elf_symbol *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return b->preference - a->preference ?: strcmp(a->name, b->name);
+}
+
+static GArray *read_symbols(Dwfl_Module *module)
+{
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct elf_symbol));
+	int count = dwfl_module_getsymtab(module);
+	guint kept = 0;
+
+	for (int i = 1; i < count; i++) {
+		struct elf_symbol symbol;
+		GElf_Sym entry;
+
+		symbol.name =
+			dwfl_module_getsym_info(module, i, &entry, &symbol.start, NULL, NULL, NULL);
+		if (!symbol.name || !*symbol.name || !entry.st_value)
+			continue;
+
+		/* An undefined function with a value is the stub that stands for its address. */
+		int type = GELF_ST_TYPE(entry.st_info);
+		symbol.function = type == STT_FUNC || type == STT_GNU_IFUNC;
+		symbol.size = MAX(entry.st_size, 1);
+		symbol.preference = 8 * (entry.st_size > 0) +
+				    4 * (GELF_ST_BIND(entry.st_info) != STB_LOCAL) -
+				    (int)MIN(strspn(symbol.name, "_"), 3);
+		if (symbol.function || type == STT_OBJECT)
+			g_array_append_val(symbols, symbol);
+	}
+	g_array_sort(symbols, compare_symbols);
+
+	struct elf_symbol *all = (struct elf_symbol *)symbols->data;
+	for (guint i = 0; i < symbols->len; i++)
+		if (!kept || all[i].start != all[kept - 1].start)
+			all[kept++] = all[i];
+	return g_array_set_size(symbols, kept);
+}
+
+struct elf_file *elf_file_open(const char *path, const struct module_definition *identity,
+			       const char **trouble)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode)) {
+		*trouble = "no longer exists";
+		return NULL;
+	}
+
+	struct elf_file *file = g_new0(struct elf_file, 1);
+	file->session = dwfl_begin(&callbacks);
+	file->module = dwfl_report_elf(file->session, path, path, -1, 0, true);
+	dwfl_report_end(file->session, NULL, NULL);
+	if (!file->module || (identity && !is_loaded_file(file->module, &status, identity))) {
+		*trouble = file->module ? "has changed since it was traced" : "cannot be read";
+		elf_file_close(file);
+		return NULL;
+	}
+	file->symbols = read_symbols(file->module);
+	return file;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	g_clear_pointer(&file->symbols, g_array_unref);
+	g_clear_pointer(&file->line_index, g_array_unref);
+	dwfl_end(file->session);
+	g_free(file);
+}
+
+const GArray *elf_file_symbols(const struct elf_file *file)
+{
+	return file->symbols;
+}
+
+const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address)
+{
+	const struct elf_symbol *all = (const struct elf_symbol *)file->symbols->data;
+	guint after = 0;
+
+	for (guint high = file->symbols->len; after < high;) {
+		guint middle = (after + high) / 2;
+
+		if (all[middle].start <= address)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	return after && address - all[after - 1].start < all[after - 1].size ? &all[after - 1]
+									     : NULL;
+}
+
+char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_system_headers,
+		       uint32_t *line)
+{
+	if (!file->line_index)
+		file->line_index =
+			lines_index(dwfl_module_getdwarf(file->module, &file->dwarf_bias));
+	return lines_find(file->line_index, address - file->dwarf_bias, outside_system_headers,
+			  line);
+}
+
+bool elf_file_from_clang(const struct elf_file *file)
+{
+	Dwarf_Addr bias;
+	Elf *elf = dwfl_module_getelf(file->module, &bias);
+	size_t names;
+
+	if (!elf || elf_getshdrstrndx(elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(section, &header) ||
+		    g_strcmp0(elf_strptr(elf, names, header.sh_name), ".comment") != 0)
+			continue;
+
+		const Elf_Data *data = elf_getdata(section, NULL);
+		return data && data->d_buf && memmem(data->d_buf, data->d_size, "clang", 5);
+	}
+	return false;
+}

@@ -1,0 +1,31 @@
+/* One open ELF file, with its separate debug file if it has one. */
+#pragma once
+
+#include "tools/symbols/symbols.h"
+
+struct elf_file;
+
+struct elf_symbol {
+	uint64_t start, size;
+	const char *name; /* Valid while the file is open. */
+	bool function;
+	int preference; /* Among aliases. */
+};
+
+/* Returns NULL and sets `*trouble` if it cannot be read or, unless `identity` is NULL, is not the
+ * file that was loaded. */
+struct elf_file *elf_file_open(const char *path, const struct module_definition *identity,
+			       const char **trouble);
+void elf_file_close(struct elf_file *file);
+
+/* struct elf_symbol, by start and without aliases. */
+const GArray *elf_file_symbols(const struct elf_file *file);
+
+/* The symbol that covers `address`, or NULL. */
+const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address);
+
+/* The source file, for the caller to free, and `*line`; or NULL. */
+char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_system_headers,
+		       uint32_t *line);
+
+bool elf_file_from_clang(const struct elf_file *file);
