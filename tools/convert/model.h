@@ -60,15 +60,18 @@ struct process {
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 };
 
-static inline OTF2_TimeStamp process_time(const struct process *process, uint64_t ticks)
+static inline OTF2_TimeStamp timeline_time(const struct timeline *timeline, uint64_t ticks)
 {
-	const struct timeline *timeline = &process->timeline;
-
 	if (ticks < timeline->origin_ticks)
 		return timeline->origin;
 	return timeline->origin +
 	       (uint64_t)((unsigned __int128)(ticks - timeline->origin_ticks) * timeline->scale >>
 			  32);
+}
+
+static inline OTF2_TimeStamp process_time(const struct process *process, uint64_t ticks)
+{
+	return timeline_time(&process->timeline, ticks);
 }
 
 /* Takes `spool`, which may be NULL. */

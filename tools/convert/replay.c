@@ -17,6 +17,7 @@ struct replay {
 	struct spool_reader reader;
 	GHashTable *jump_targets; /* By the address of the jmp_buf. */
 	uint32_t max_depth;
+	bool plain;     /* Nothing rules out replay_plain_calls(). */
 	bool after_gap; /* The calls that are open are not known. */
 	bool ended;
 };
@@ -134,13 +135,62 @@ static void other_event(struct replay *replay, const struct record *record)
 		translators[i]->event(track->process->conversion->state[i], track, record);
 }
 
+/* Most of a large trace is functions that are entered and left in order, with nothing to mend or
+ * attach. This does what enter() and leave() would for a run of those, with the state in registers,
+ * and stops at the first record that needs more. */
+static void replay_plain_calls(struct replay *replay)
+{
+	struct track *track = replay->track;
+	struct stack *stack = track->stack;
+	const struct process *process = track->process;
+	const struct timeline timeline = process->timeline;
+	const struct point_entry *points = (const void *)process->catalogue->points->data;
+	const uint32_t point_count = process->catalogue->points->len;
+	const uint64_t *next = replay->reader.next, *end = replay->reader.end;
+	const uint64_t epoch = replay->reader.epoch, latest = process->end;
+	struct frame *top = stack_top(stack), *last_frame = stack->frames + stack->capacity - 1;
+	OTF2_EvtWriter *writer = track->writer;
+	OTF2_TimeStamp now = track->now;
+
+	for (; next < end; next++) {
+		uint64_t word = *next;
+		OTF2_TimeStamp time = timeline_time(&timeline, epoch | (uint32_t)word);
+
+		if (word_argument(word) >= point_count || time > latest)
+			break;
+
+		const struct point_entry *point = &points[word_argument(word)];
+		OTF2_RegionRef region = point->region;
+		if (!point->function || point->excluded || region >= stack->use_count)
+			break;
+
+		struct region_use *use = &stack->uses[region];
+		if (word_kind(word) == EVENT_LEAVE && top->region == region &&
+		    !top->unfinished.complete) {
+			top--;
+			use->open--;
+			OTF2_EvtWriter_Leave(writer, NULL, now = MAX(now, time), region);
+		} else if (word_kind(word) == EVENT_ENTER && top < last_frame &&
+			   use->last_site == point->site &&
+			   (!point->caller || point->caller == top->host)) {
+			frame_open(stack, ++top, point);
+			use->open++;
+			OTF2_EvtWriter_Enter(writer, NULL, now = MAX(now, time), region);
+		} else {
+			break;
+		}
+	}
+	replay->reader.next = next;
+	stack->depth = (size_t)(top - stack->frames);
+	track->now = now;
+}
+
 static void replay_chunk(struct replay *replay)
 {
 	struct track *track = replay->track;
 	const struct process *process = track->process;
-	struct spool_reader reader = replay->reader;
 
-	for (struct record record; spool_reader_next(&reader, &record);) {
+	for (struct record record; spool_reader_next(&replay->reader, &record);) {
 		OTF2_TimeStamp time = process_time(process, record.ticks);
 
 		if (G_UNLIKELY(time > process->end)) {
@@ -162,11 +212,14 @@ static void replay_chunk(struct replay *replay)
 			if (!process->running)
 				spool_mark_damaged(process->spool,
 						   "has events of undefined regions");
-		} else if (record.kind == EVENT_ENTER) {
-			enter(replay, point);
-		} else {
-			leave(track, point);
+			continue;
 		}
+		if (record.kind == EVENT_ENTER)
+			enter(replay, point);
+		else
+			leave(track, point);
+		if (point->function && replay->plain)
+			replay_plain_calls(replay);
 	}
 }
 
@@ -263,6 +316,7 @@ static void replay_track(void *data, void *progress)
 		.reader = spool_reader_open(track->process->spool),
 		.jump_targets = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.max_depth = conversion->request->rules.max_depth ?: UINT32_MAX,
+		.plain = !conversion->request->rules.max_depth,
 	};
 	track->attributes = OTF2_AttributeList_New();
 	track->leave_attributes = OTF2_AttributeList_New();

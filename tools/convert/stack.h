@@ -51,6 +51,18 @@ static inline struct frame *stack_top(const struct stack *stack)
 	return &stack->frames[stack->depth];
 }
 
+static inline void frame_open(struct stack *stack, struct frame *frame,
+			      const struct point_entry *point)
+{
+	frame->region = point->region;
+	frame->function_depth = frame[-1].function_depth + point->function;
+	frame->excess = 0;
+	frame->in_hidden_call = false;
+	frame->host = point->host;
+	frame->serial = ++stack->last_serial;
+	frame->unfinished.complete = NULL;
+}
+
 static inline void stack_push(struct track *track, const struct point_entry *point)
 {
 	struct stack *stack = track->stack;
@@ -62,13 +74,7 @@ static inline void stack_push(struct track *track, const struct point_entry *poi
 	struct frame *frame = &stack->frames[++stack->depth];
 	struct region_use *use = &stack->uses[point->region];
 
-	frame->region = point->region;
-	frame->function_depth = frame[-1].function_depth + point->function;
-	frame->excess = 0;
-	frame->in_hidden_call = false;
-	frame->host = point->host;
-	frame->serial = ++stack->last_serial;
-	frame->unfinished.complete = NULL;
+	frame_open(stack, frame, point);
 	use->open++;
 	if (point->function ? point->site != use->last_site : point->site != 0)
 		OTF2_AttributeList_AddStringRef(attributes = track->attributes,

@@ -32,8 +32,9 @@ struct bystander {
 
 static bool store(const struct bystander *bystander, size_t offset, size_t size)
 {
-	return pwrite(bystander->fd, (const char *)&bystander->file + offset, size,
-		      (off_t)offset) == (ssize_t)size;
+	const char *bytes = (const char *)bystander + offsetof(struct bystander, file);
+
+	return pwrite(bystander->fd, bytes + offset, size, (off_t)offset) == (ssize_t)size;
 }
 
 #define STORE(bystander, field) \
