@@ -27,7 +27,7 @@ $(BUILD)/obj/%.o: %
 SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
 # Bound at once: the loader's lazy binding needs more stack than a small thread has.
 SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
-SHIM_SOURCES := $(sort $(wildcard shim/*.c $(addsuffix /*.[cS],$(filter-out wrappers/mpi,$(wildcard wrappers/*)))))
+SHIM_SOURCES := $(sort $(wildcard shim/*.c wrappers/*/*.[cS]))
 
 all: $(BUILD)/lib/libshim.so
 $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
@@ -35,6 +35,55 @@ $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so $(filter %.o,$^) -ldl -pthread -o $@
+
+# ---- MPI: the names that libshim.so exports, and a module for each ABI
+
+# The first compiler of each ABI counts. A site's own is remembered for `make install`.
+MPI_GEN := $(BUILD)/gen/mpi
+MPICC ?= $(shell cat $(MPI_GEN)/mpicc 2>/dev/null)
+MPI_HEADER := wrappers/mpi/module/header.h
+mpi_probe = $(shell $(1) -E -dD -x c $(MPI_HEADER) 2>/dev/null | awk -f wrappers/mpi/generate/abi.awk)
+MPI_SITE := $(if $(MPICC),$(or $(call mpi_probe,$(MPICC)), \
+	$(error MPICC=$(MPICC) compiles neither for Open MPI nor for the MPICH family)))
+MPI_FOUND := $(MPI_SITE) $(foreach cc,mpicc mpicc.openmpi mpicc.mpich,$(call mpi_probe,$(cc)))
+MPI_ABIS := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
+mpi_flags = -isystem $(firstword $(patsubst $(1)=%,%,$(filter $(1)=%,$(MPI_FOUND))))
+MPI_MODULE_SOURCES := $(call sources,wrappers/mpi/module)
+MPI_MODULE_FLAGS := $(SHIM_FLAGS) -Wno-deprecated-declarations
+
+.PHONY: always
+$(MPI_GEN)/found: always
+	@mkdir -p $(@D) && echo '$(MPICC)' >$(@D)/mpicc
+	@echo '$(MPI_FOUND)' | cmp -s - $@ || echo '$(MPI_FOUND)' >$@
+	@$(if $(MPI_ABIS),,echo 'No MPI was found, so MPI tracing is left out. Try make MPICC=PATH.' >&2)
+
+$(MPI_GEN)/%.prototypes: $(MPI_HEADER) wrappers/mpi/generate/prototypes.awk $(MPI_GEN)/found
+	$(CC) $(call mpi_flags,$*) -E -P -x c $< -o $@.i
+	awk -f wrappers/mpi/generate/prototypes.awk $@.i >$@
+
+$(MPI_GEN)/symbols.def: wrappers/mpi/generate/symbols.awk $(MPI_GEN)/found \
+		$(MPI_ABIS:%=$(MPI_GEN)/%.prototypes)
+	awk -f $< $(filter %.prototypes,$^) </dev/null >$@
+
+$(MPI_GEN)/%.c: wrappers/mpi/generate/wrappers.awk wrappers/mpi/calls.table $(MPI_GEN)/%.prototypes
+	awk -f $^ >$@
+
+$(call objects,wrappers/mpi/dispatch.c wrappers/mpi/jumps.S) \
+		$(BUILD)/tidy/wrappers/mpi/dispatch.c.ok: $(MPI_GEN)/symbols.def
+
+define mpi_module
+all: $(BUILD)/lib/tracerun/mpi-$(1).so
+$(BUILD)/obj/$(1)/%.o: % $(MPI_GEN)/found
+	@mkdir -p $$(@D)
+	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $(MPI_MODULE_FLAGS) $(call mpi_flags,$(1)) \
+		-MMD -MP -c $$< -o $$@
+$(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODULE_SOURCES) $(MPI_GEN)/$(1).c)
+	@mkdir -p $$(@D)
+	$$(CC) $$(LDFLAGS) -shared -Wl,-z,now $$^ -ldl -pthread -o $$@
+.SECONDARY: $(MPI_GEN)/$(1).c
+endef
+$(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
+$(BUILD)/tidy/wrappers/mpi/module/%: PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
 # ---- The tracerun command
 

@@ -1,0 +1,85 @@
+#include "wrappers/mpi/module/call.h"
+
+#include "wrappers/mpi/module/world.h"
+
+SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *function,
+			   const void *site)
+{
+	call->function = function;
+	call->request = NULL;
+	call->persistent = false;
+	call->comm = NULL;
+	call->announcement.payload = NULL;
+	call->operation = (union operation){ .collective = { 0 } };
+	if (!span_enter(&call->span, &function->call, site) && call->span.state == SPAN_COUNTED)
+		call->since = clock_ticks();
+}
+
+bool call_begin(struct mpi_call *call, const struct mpi_function *function, const void *site,
+		uintptr_t frame)
+{
+	bool nested = call_is_nested(frame);
+
+	call->next = function->next;
+	if (unlikely(mpi_detour.next)) {
+		call->next = mpi_detour.next;
+		mpi_detour.next = NULL;
+	}
+	call->outer_mute = span_mute_at(0, frame);
+	if (unlikely(nested) && !(site = fortran_claim(function)))
+		return false;
+	open_call(call, function, site);
+	span_mute_at(MUTED_IN_MPI, frame);
+	return true;
+}
+
+/* A call that fails only because a message was too long has still sent its own. */
+static bool had_effect(int result)
+{
+	int class = MPI_ERR_OTHER;
+
+	if (world_is_running())
+		PMPI(Error_class)(result, &class);
+	return class == MPI_ERR_TRUNCATE;
+}
+
+static void settle(struct mpi_call *call, int result)
+{
+	union operation *record = announced(&call->span, call->announcement);
+
+	if (result != MPI_SUCCESS) {
+		if (record && !had_effect(result))
+			record->step.object = 0;
+		return;
+	}
+	call->comm = comm_adopt(call->comm_handle);
+	call->operation.step.object = call->comm->id;
+	if (record)
+		record->step.object = call->comm->id;
+}
+
+void call_returned(struct mpi_call *call, int result)
+{
+	span_returned(&call->span);
+	if (unlikely(result != MPI_SUCCESS || call->comm == &unknown_comm))
+		settle(call, result);
+}
+
+void call_end(struct mpi_call *call)
+{
+	span_unmute(call->outer_mute);
+	span_leave(&call->span);
+}
+
+void call_add_request(struct mpi_call *call, enum request_kind kind)
+{
+	struct request request = {
+		.operation = call->operation,
+		.kind = kind,
+		.persistent = call->persistent,
+		.active = !call->persistent,
+		.recorded = span_recorded(&call->span),
+	};
+
+	requests_add(*call->request, &request);
+}

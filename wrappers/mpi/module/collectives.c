@@ -1,0 +1,49 @@
+#include "wrappers/mpi/module/collectives.h"
+
+void collective_announce(struct mpi_call *call, uint32_t object, enum mpi_operation operation,
+			 uint32_t root)
+{
+	call->operation.collective = (struct mpi_collective){
+		.object = object,
+		.request = call->request ? requests_new_id() : 0,
+		.operation = operation,
+		.root = root,
+	};
+	if (!call->request)
+		call->announcement = announce(&call->span, EVENT_MPI_COLLECTIVE_BEGIN,
+					      &call->operation, COLLECTIVE_BEGIN_SIZE);
+	else if (!call->persistent)
+		call->announcement = announce(&call->span, EVENT_MPI_COLLECTIVE_START,
+					      &call->operation, sizeof call->operation.step);
+}
+
+void collective_begin(struct mpi_call *call, enum mpi_operation operation, MPI_Comm comm)
+{
+	call_uses(call, comm);
+	collective_announce(call, call->comm->id, operation, ROOT_NONE);
+}
+
+void collective_begin_rooted(struct mpi_call *call, enum mpi_operation operation, MPI_Comm comm,
+			     int root)
+{
+	uint32_t stored = root;
+
+	if (root == MPI_ROOT)
+		stored = ROOT_SELF;
+	else if (root == MPI_PROC_NULL)
+		stored = ROOT_THIS_GROUP;
+	call_uses(call, comm);
+	collective_announce(call, call->comm->id, operation, stored);
+}
+
+void collective_end(struct mpi_call *call, struct volume volume)
+{
+	struct mpi_collective *collective = &call->operation.collective;
+
+	collective->sent = volume.sent;
+	collective->received = volume.received;
+	if (call->request)
+		call_add_request(call, REQUEST_COLLECTIVE);
+	else
+		span_put(&call->span, EVENT_MPI_COLLECTIVE_END, collective, sizeof *collective);
+}

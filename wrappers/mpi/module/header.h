@@ -1,0 +1,15 @@
+/* All that one MPI declares. The build preprocesses this file to list its functions. */
+
+/* Open MPI still serves old binaries the functions that MPI 3 removed. */
+#define OMPI_OMIT_MPI1_COMPAT_DECLS 0
+
+#include <mpi.h>
+
+#if defined(OPEN_MPI)
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+#define TRACERUN_MPI_ABI openmpi
+#elif defined(MPICH_VERSION) || defined(MPICH)
+#define TRACERUN_MPI_ABI mpich
+#endif

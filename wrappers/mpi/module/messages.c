@@ -1,0 +1,108 @@
+#include "wrappers/mpi/module/messages.h"
+
+static struct handle_table probed_comms;
+
+static bool is_real(uint32_t peer)
+{
+	return (int)peer != MPI_PROC_NULL;
+}
+
+void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int dest, int tag,
+		MPI_Comm comm)
+{
+	struct mpi_message *message = &call->operation.message;
+
+	call_uses(call, comm);
+	message->peer = dest;
+	message->tag = tag;
+	if (!is_real(dest))
+		return;
+	if (call->request)
+		message->request = requests_new_id();
+	if (call->persistent)
+		return;
+	if (message->comm && type_is_safe(type))
+		message->bytes = type_bytes(count, type);
+	call->announcement =
+		announce(&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND,
+			 &call->operation, sizeof *message);
+}
+
+static void settle_size(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+	struct mpi_message *message = &call->operation.message;
+
+	if (likely(message->bytes) || !message->comm || !is_real(message->peer))
+		return;
+	message->bytes = type_bytes(count, type);
+
+	union operation *record = announced(&call->span, call->announcement);
+
+	if (record)
+		record->message.bytes = message->bytes;
+}
+
+void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
+{
+	settle_size(call, count, type);
+	if (call->request)
+		call_add_request(call, is_real(call->operation.message.peer) ? REQUEST_SEND
+									     : REQUEST_OTHER);
+}
+
+static void post_receive(struct mpi_call *call)
+{
+	call->operation.step.request = requests_new_id();
+	if (!call->persistent)
+		span_put(&call->span, EVENT_MPI_RECEIVE_START, &call->operation.step,
+			 sizeof call->operation.step);
+}
+
+void receive_started(struct mpi_call *call, int source)
+{
+	if (is_real(source))
+		post_receive(call);
+	call_add_request(call, is_real(source) ? REQUEST_RECEIVE : REQUEST_OTHER);
+}
+
+void receive_end(struct mpi_call *call, const MPI_Status *status)
+{
+	receive_put(&call->span, EVENT_MPI_RECEIVE, call->operation.step, status);
+}
+
+void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, MPI_Count in_count,
+		      MPI_Datatype in_type, int source, int tag)
+{
+	struct mpi_message *message = &call->operation.message;
+
+	settle_size(call, count, type);
+	call->operation.exchange.send_request = message->request;
+	*message = (struct mpi_message){ message->comm, 0, source, tag };
+	if (is_real(source)) {
+		message->bytes = type_bytes(in_count, in_type);
+		post_receive(call);
+	}
+	call_add_request(call, REQUEST_EXCHANGE);
+}
+
+void probe_matched(struct mpi_call *call, MPI_Message message)
+{
+	call_keep(call);
+	if (message == MPI_MESSAGE_NO_PROC)
+		return;
+
+	uint32_t *comm = handle_claim(&probed_comms, (uintptr_t)message, sizeof *comm);
+
+	if (comm)
+		*comm = call->comm->id;
+}
+
+int probe_claim(struct mpi_call *call, const MPI_Message *message)
+{
+	const uint32_t *comm = message ? handle_find(&probed_comms, (uintptr_t)*message) : NULL;
+
+	if (!comm)
+		return MPI_PROC_NULL;
+	call->operation.step.object = *comm;
+	return MPI_ANY_SOURCE;
+}

@@ -1,0 +1,33 @@
+/* Point-to-point messages. A call that makes a request only starts its message, or prepares it. */
+#pragma once
+
+#include "wrappers/mpi/module/call.h"
+
+void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int dest, int tag,
+		MPI_Comm comm);
+void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type);
+
+void receive_started(struct mpi_call *call, int source);
+void receive_end(struct mpi_call *call, const MPI_Status *status);
+
+/* Ends an MPI_Isendrecv that began with send_begin(). */
+void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, MPI_Count in_count,
+		      MPI_Datatype in_type, int source, int tag);
+
+/* A matched probe hands its communicator to the receive. probe_claim() returns MPI_PROC_NULL or,
+ * for a real message, MPI_ANY_SOURCE. */
+void probe_matched(struct mpi_call *call, MPI_Message message);
+int probe_claim(struct mpi_call *call, const MPI_Message *message);
+
+/* Records the arrival that `status` describes. */
+SHIM_INLINE void receive_put(struct span *span, unsigned kind, struct mpi_step step,
+			     const MPI_Status *status)
+{
+	if (!span_recorded(span) || status->MPI_SOURCE < 0)
+		return;
+
+	struct mpi_message message = { step.object, step.request, status->MPI_SOURCE,
+				       status->MPI_TAG, status_bytes(status) };
+
+	span_put(span, kind, &message, sizeof message);
+}

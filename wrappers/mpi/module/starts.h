@@ -1,0 +1,26 @@
+/* The start of persistent requests, which is announced like any other send or collective. */
+#pragma once
+
+#include "wrappers/mpi/module/call.h"
+
+enum {
+	STARTS_ON_STACK = 32
+};
+
+struct start {
+	MPI_Request handle;
+	struct request request;
+	struct announcement announcement;
+	bool known;
+};
+
+struct starts {
+	int count;
+	const MPI_Request *current;
+	struct start *all;
+	struct start few[STARTS_ON_STACK];
+};
+
+void starts_begin(struct mpi_call *call, struct starts *starts, int count,
+		  const MPI_Request *requests);
+void starts_end(struct mpi_call *call, struct starts *starts, int result);
