@@ -7,7 +7,7 @@
 #define IO_UNKNOWN UINT64_MAX
 
 /* Files and handles share one series of ids, from 1. An id fits a short record's argument. */
-enum io_definition {
+enum io_definition_kind {
 	DEFINE_IO_FILE = KIND_LONG | KINDS_IO,
 	DEFINE_IO_HANDLE,
 	DEFINE_IO_UNSEEN,
@@ -41,7 +41,7 @@ struct io_unseen_definition {
 	uint64_t read, written;
 };
 
-enum io_event {
+enum io_event_kind {
 	EVENT_IO_DESTROY = KINDS_IO, /* Argument: a handle. */
 	EVENT_IO_END,                /* Argument: the bytes moved by what this call began. */
 

@@ -1,0 +1,14 @@
+/* Asynchronous operations, from the call that issues one to the call, in any thread, that first
+ * learns of its end. Each is known by the address of its control block, which is not read again:
+ * by then the program may have freed it or closed its descriptor. All of this keeps errno. */
+#pragma once
+
+#include "wrappers/io/wrapper.h"
+
+/* Before the real call, since the operation may end in another thread before that returns. */
+void async_issue(struct span *span, const void *block, int fd, enum io_mode mode, uint64_t size,
+		 uint64_t offset);
+
+/* `result` is the bytes moved, or a negative errno. Does nothing if the operation is not known to
+ * be in flight. A span that was only counted is recorded after all. */
+void async_finish(struct span *span, const void *block, int64_t result);

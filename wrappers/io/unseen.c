@@ -1,0 +1,119 @@
+#include "wrappers/io/unseen.h"
+
+#include "wrappers/io/names.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+enum {
+	/* The loader, locales and name services read less than this in an ordinary process. */
+	UNREMARKABLE_BYTES = 256 << 10,
+	UNREMARKABLE_MAPPINGS = 1 << 20,
+	/* The descriptors that are searched for an io_uring as the process ends. */
+	SEARCHED_DESCRIPTORS = 64,
+};
+
+struct seen_bytes seen_bytes[UNSEEN_STRIPES];
+
+static struct {
+	uint64_t kernel_at_start[2]; /* An exec keeps the kernel's totals. */
+	uint64_t mapped_bytes;
+	bool noted_io_uring, noted_mappings, noted_totals;
+} state;
+
+static void note_once(bool *noted, const char *sentence)
+{
+	if (process_mode() == PROCESS_TRACED && !__atomic_exchange_n(noted, true, __ATOMIC_RELAXED))
+		definition_note(sentence);
+}
+
+void unseen_note_io_uring(void)
+{
+	note_once(&state.noted_io_uring,
+		  "it set up io_uring, whose reads and writes cannot be seen and are not in the "
+		  "trace");
+}
+
+void unseen_check_for_io_uring(int fd)
+{
+	if (!state.noted_io_uring && name_is_io_uring(fd))
+		unseen_note_io_uring();
+}
+
+void unseen_note_mapping(uint64_t bytes)
+{
+	if (__atomic_add_fetch(&state.mapped_bytes, bytes, __ATOMIC_RELAXED) >=
+	    UNREMARKABLE_MAPPINGS)
+		note_once(&state.noted_mappings,
+			  "it mapped files with mmap; bytes that moved through those mappings are "
+			  "not counted");
+}
+
+/* Reads the first two numbers of the file: the bytes read and written through system calls. */
+static bool read_kernel_totals(const char *path, uint64_t totals[2])
+{
+	char text[64] = "";
+	long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+
+	long length = SYS(read, fd, text, sizeof text - 1);
+	SYS(close, fd);
+	totals[IO_READ] = totals[IO_WRITE] = 0;
+	for (long i = 0, line = 0; i < length && line < 2; i++) {
+		if (text[i] >= '0' && text[i] <= '9')
+			totals[line] = totals[line] * 10 + (uint64_t)(text[i] - '0');
+		line += text[i] == '\n';
+	}
+	return length > 0;
+}
+
+static void start_counting(void)
+{
+	memset(&state, 0, sizeof state);
+	memset(seen_bytes, 0, sizeof seen_bytes);
+	read_kernel_totals("/proc/self/io", state.kernel_at_start);
+}
+SHIM_HOOK(HOOK_PROCESS_START, start_counting);
+
+/* The bytes that the kernel counted and the wrappers did not, or 0 if they are few. */
+static uint64_t missing_bytes(const uint64_t kernel[2], enum io_mode mode)
+{
+	uint64_t explained = state.kernel_at_start[mode];
+
+	for (int stripe = 0; stripe < UNSEEN_STRIPES; stripe++)
+		explained += seen_bytes[stripe].bytes[mode];
+	if (kernel[mode] < explained + explained / 100 + UNREMARKABLE_BYTES)
+		return 0;
+	return kernel[mode] - explained;
+}
+
+static void compare_with_kernel(void)
+{
+	struct rusage children = { 0 };
+	uint64_t kernel[2];
+
+	/* A process's totals include those of the children that it has waited for. One thread's do
+	 * not, and are a lower bound. */
+	SYS(getrusage, RUSAGE_CHILDREN, &children);
+	if (!read_kernel_totals(children.ru_maxrss ? "/proc/thread-self/io" : "/proc/self/io",
+				kernel))
+		return;
+
+	struct io_unseen_definition unseen = { missing_bytes(kernel, IO_READ),
+					       missing_bytes(kernel, IO_WRITE) };
+	if ((unseen.read || unseen.written) && !state.noted_totals)
+		state.noted_totals =
+			definition_put(DEFINE_IO_UNSEEN, &unseen, sizeof unseen, NULL, 0);
+}
+
+static void look_for_unseen_io(void)
+{
+	if (!(settings.interfaces & INTERFACE_IO) || process_in_vfork_child())
+		return;
+	for (int fd = 3; fd < SEARCHED_DESCRIPTORS; fd++)
+		unseen_check_for_io_uring(fd);
+	compare_with_kernel();
+}
+SHIM_HOOK(HOOK_PROCESS_END, look_for_unseen_io);
