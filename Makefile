@@ -85,6 +85,12 @@ endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/%: PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
+# ---- Annotations
+
+all: $(BUILD)/include/tracerun.h $(BUILD)/include/tracerun.F90
+$(BUILD)/include/%: shim/%
+	install -D -m 644 $< $@
+
 # ---- The tracerun command
 
 TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib
@@ -166,6 +172,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy
 
 install: all
 	install -D -m 755 $(BUILD)/bin/tracerun $(DESTDIR)$(PREFIX)/bin/tracerun
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(BUILD)/include/*
 	mkdir -p $(DESTDIR)$(PREFIX)/lib
 	cp -R $(BUILD)/lib/. $(DESTDIR)$(PREFIX)/lib
 

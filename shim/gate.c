@@ -15,9 +15,15 @@ static uint32_t unloading;
 static uint32_t held;
 static bool pause_noted;
 
+uint32_t gate_open_interfaces;
+
 static void update(void)
 {
-	points_expose(!pause_number && !unloading && !held);
+	bool open = !pause_number && !unloading && !held;
+	bool quick = open && settings.clock_kind == CLOCK_KIND_COUNTER;
+
+	points_expose(open);
+	__atomic_store_n(&gate_open_interfaces, quick ? settings.interfaces : 0, __ATOMIC_RELAXED);
 }
 
 static void note_gaps(uint32_t interfaces)

@@ -11,6 +11,9 @@ void recording_resume(void) SHIM_API(recording_resume);
 /* 0 while recording; else a number that tells this pause from earlier ones. */
 uint32_t recording_paused(void) SHIM_API(recording_paused);
 
+/* The interfaces whose events may take a fast path now, for those that have no points. */
+extern uint32_t gate_open_interfaces;
+
 /* Around a dlclose(). */
 void gate_begin_unloading(void);
 void gate_end_unloading(void);

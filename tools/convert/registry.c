@@ -17,6 +17,10 @@ struct typed_name {
 	uint32_t name, type;
 };
 
+struct metric {
+	uint32_t name, description, unit, mode, value_type;
+};
+
 struct group {
 	uint32_t type, paradigm;
 	uint64_t members[];
@@ -32,6 +36,7 @@ enum {
 	PARAMETERS,
 	GROUPS,
 	COMMS,
+	METRICS,
 	SERIES_COUNT
 };
 
@@ -149,6 +154,17 @@ OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name
 	return intern_typed(registry, PARAMETERS, name, type);
 }
 
+OTF2_MetricRef registry_metric(struct registry *registry, struct metric_description description)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	struct metric metric = { .mode = description.mode, .value_type = description.value_type };
+
+	metric.name = archive_string(registry->archive, description.name);
+	metric.description = archive_string(registry->archive, description.description);
+	metric.unit = archive_string(registry->archive, description.unit);
+	return intern(&registry->series[METRICS], &metric, sizeof metric);
+}
+
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
 			     const uint64_t *members, uint32_t count)
 {
@@ -223,6 +239,15 @@ void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *w
 	}
 }
 
+static void write_metric(OTF2_GlobalDefWriter *writer, uint32_t id, const struct metric *metric)
+{
+	OTF2_GlobalDefWriter_WriteMetricMember(
+		writer, id, metric->name, metric->description, OTF2_METRIC_TYPE_USER, metric->mode,
+		metric->value_type, OTF2_BASE_DECIMAL, 0, metric->unit);
+	OTF2_GlobalDefWriter_WriteMetricClass(writer, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
+					      OTF2_RECORDER_KIND_CPU);
+}
+
 static void write_entry(OTF2_GlobalDefWriter *writer, int series, uint32_t id, GBytes *bytes)
 {
 	size_t size;
@@ -241,6 +266,8 @@ static void write_entry(OTF2_GlobalDefWriter *writer, int series, uint32_t id, G
 		OTF2_GlobalDefWriter_WriteAttribute(writer, id, typed->name, 0, typed->type);
 	else if (series == PARAMETERS)
 		OTF2_GlobalDefWriter_WriteParameter(writer, id, typed->name, typed->type);
+	else if (series == METRICS)
+		write_metric(writer, id, entry);
 	else if (series == GROUPS)
 		OTF2_GlobalDefWriter_WriteGroup(
 			writer, id, 0, group->type, group->paradigm, OTF2_GROUP_FLAG_NONE,

@@ -17,6 +17,15 @@ struct region_description {
 	OTF2_Paradigm paradigm;
 };
 
+/* An asynchronous metric of one member, whose values are in `unit` as they stand. */
+struct metric_description {
+	const char *name;
+	const char *description; /* Or NULL, as `unit` may be. */
+	const char *unit;
+	OTF2_MetricMode mode;
+	OTF2_Type value_type;
+};
+
 struct registry *registry_new(struct archive *archive);
 void registry_free(struct registry *registry);
 
@@ -25,6 +34,7 @@ OTF2_RegionRef registry_region(struct registry *registry, struct region_descript
 OTF2_AttributeRef registry_attribute(struct registry *registry, const char *name, OTF2_Type type);
 OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name,
 				     OTF2_ParameterType type);
+OTF2_MetricRef registry_metric(struct registry *registry, struct metric_description metric);
 /* Register a paradigm's COMM_LOCATIONS group before its others. It also defines the paradigm. */
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
 			     const uint64_t *members, uint32_t count);

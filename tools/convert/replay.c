@@ -185,6 +185,17 @@ static void replay_plain_calls(struct replay *replay)
 	track->now = now;
 }
 
+static void show_to_watcher(struct track *track, struct record record)
+{
+	const struct point_entry *point =
+		record.kind == EVENT_LEAVE
+			? catalogue_point(track->process->catalogue, record.argument)
+			: NULL;
+	bool returns = point && point->function && !point->excluded;
+
+	track->watch(track, &record, returns ? point->region : OTF2_UNDEFINED_REGION);
+}
+
 static void replay_chunk(struct replay *replay)
 {
 	struct track *track = replay->track;
@@ -201,6 +212,8 @@ static void replay_chunk(struct replay *replay)
 		/* A signal handler's records may stand before that of the event that it
 		 * interrupted. */
 		track->now = MAX(track->now, time);
+		if (G_UNLIKELY(track->watch))
+			show_to_watcher(track, record);
 		if (record.kind != EVENT_ENTER && record.kind != EVENT_LEAVE) {
 			other_event(replay, &record);
 			continue;
@@ -218,7 +231,7 @@ static void replay_chunk(struct replay *replay)
 			enter(replay, point);
 		else
 			leave(track, point);
-		if (point->function && replay->plain)
+		if (point->function && replay->plain && !track->watch)
 			replay_plain_calls(replay);
 	}
 }

@@ -138,6 +138,11 @@ uint64_t track_frame_serial(const struct track *track, size_t depth)
 	return depth <= track->stack->depth ? track->stack->frames[depth].serial : UINT64_MAX;
 }
 
+OTF2_RegionRef track_frame_region(const struct track *track, size_t depth)
+{
+	return track->stack->frames[depth].region;
+}
+
 bool track_expect(struct track *track, struct unfinished unfinished)
 {
 	struct frame *frame = stack_top(track->stack);

@@ -3,6 +3,7 @@
 
 #include "tools/convert/model.h"
 
+struct record;
 struct track;
 
 /* Completes what a call began (an I/O operation, a collective) when its end was never recorded. */
@@ -30,6 +31,8 @@ struct track {
 	OTF2_AttributeList *leave_attributes; /* Go on the next Leave. */
 	OTF2_TimeStamp now;                   /* Never falls. */
 	struct stack *stack;
+	/* If set, sees each record first, with the function that returns in it or undefined. */
+	void (*watch)(struct track *track, const struct record *record, OTF2_RegionRef returning);
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 
 	/* Afterwards. */
@@ -64,6 +67,9 @@ void track_unwind(struct track *track, size_t depth);
 
 /* Tells the region that is open at `depth` from any other that ever is. */
 uint64_t track_frame_serial(const struct track *track, size_t depth);
+
+/* The region that is open at `depth`, which is at most track_depth(). Undefined at 0. */
+OTF2_RegionRef track_frame_region(const struct track *track, size_t depth);
 
 /* Has `unfinished` completed just before the innermost open region closes, unless it is taken back
  * first. A region holds one: an earlier one is completed now. Returns false if none is open. */
