@@ -37,6 +37,26 @@ static OTF2_CommRef register_comm(struct registry *registry, const struct mpi_ob
 	return registry_comm(registry, name, comm->groups[0]->ref, parent, flags);
 }
 
+static void register_file(struct mpi_state *state, struct mpi_object *file)
+{
+	struct conversion *conversion = state->conversion;
+
+	state->offset_attribute =
+		registry_attribute(conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
+	file->file = io_register_file(conversion, file->name);
+	file->ref = file->parent ? io_register_handle(conversion, IO_PARADIGM_MPI, file->file,
+						      file->parent->ref)
+				 : OTF2_UNDEFINED_IO_HANDLE;
+}
+
+static void bind_handle(void *id, void *data, void *process)
+{
+	const struct mpi_object *object = ((const struct mpi_view *)data)->object;
+
+	if (object->identity.type == MPI_OBJECT_FILE && object->parent)
+		io_bind_parent(process, GPOINTER_TO_UINT(id), object->ref);
+}
+
 void mpi_register_objects(void *data)
 {
 	struct mpi_state *state = data;
@@ -57,7 +77,12 @@ void mpi_register_objects(void *data)
 		else if (object->identity.type == MPI_OBJECT_WINDOW)
 			object->ref = windows++;
 		else if (object->identity.type == MPI_OBJECT_FILE)
-			object->ref = OTF2_UNDEFINED_IO_HANDLE;
+			register_file(state, object);
+	}
+	for (unsigned i = 0; i < state->ranks->len; i++) {
+		const struct mpi_rank *rank = state->ranks->pdata[i];
+
+		g_hash_table_foreach(rank->views, bind_handle, rank->process);
 	}
 }
 

@@ -22,7 +22,7 @@ function type_of(parameter,    brackets, words) {
 function print_prototype(    part, word, parameters, count, line, i) {
 	gsub(/[ \t]+/, " ")
 	gsub(/__attribute__ ?\(\(([^()]|\([^()]*\))*\)\)|extern /, "")
-	if (/typedef/ || !match($0, /[A-Za-z0-9_]+ MPIX?_[A-Z][a-z_][a-z0-9_]* ?\([^()]*\) *$/))
+	if (/typedef/ || !match($0, /[A-Za-z0-9_]+ MPIX?_[A-Z_]+[a-z][a-z0-9_]* ?\([^()]*\) *$/))
 		return
 	split(substr($0, RSTART), part, /[()]/)
 	split(part[1], word, " ")
