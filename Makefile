@@ -83,7 +83,9 @@ $(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODU
 .SECONDARY: $(MPI_GEN)/$(1).c
 endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
-$(BUILD)/tidy/wrappers/mpi/module/%: PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
+$(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% \
+		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/bench/programs/messages%: \
+	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
 # ---- Annotations
 
