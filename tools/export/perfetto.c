@@ -13,8 +13,10 @@ static void write_block(struct buffer *block, void *output)
 {
 	uLongf size = compressBound(block->used);
 	g_autofree Bytef *compressed = g_malloc(size);
+	/* The last block can take its time, and is all that a small trace has. */
+	int level = block->used < RELAY_FULL_BYTES ? Z_BEST_COMPRESSION : Z_BEST_SPEED;
 
-	compress2(compressed, &size, (const Bytef *)block->bytes, block->used, Z_BEST_SPEED);
+	compress2(compressed, &size, (const Bytef *)block->bytes, block->used, level);
 	block->used = 0;
 
 	size_t packet = protobuf_open(block, TRACE_PACKET);
