@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test lint format strict tidy bench fuzz install clean
+.PHONY: all test lint format strict tidy sanitize bench fuzz install clean
 .DELETE_ON_ERROR:
 all:
 
@@ -124,6 +124,16 @@ $(BUILD)/tests/suite: $(call objects,$(call sources,tests/unit tests/e2e)) $(TES
 test: all $(BUILD)/tests/suite
 	$(BUILD)/tests/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
+# The tests of the tools, which are built under ASan and UBSan for it. Tests free nothing, so leaks
+# are left to the fuzzers. A finding aborts, so that no test takes it for a refusal.
+SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|reading|report*|text)/*
+
+sanitize:
+	G_SLICE=always-malloc ASAN_OPTIONS=detect_leaks=0:abort_on_error=1 \
+		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) BUILD=$(BUILD)/sanitize test \
+		ONLY='$(or $(ONLY),$(SANITIZED_TESTS))' \
+		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
+
 $(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/shell.c \
 		tests/support/script.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
@@ -139,7 +149,8 @@ FUZZ_SECONDS ?= 60
 FUZZERS = $(addprefix $(BUILD)/fuzz/fuzzers/,$(or $(ONLY),$(basename $(notdir $(call sources,tests/fuzz)))))
 
 .PRECIOUS: $(BUILD)/obj/%.o
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.c.o $(TOOL_OBJECTS)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.c.o $(TOOL_OBJECTS) \
+		$(call objects,tests/support/shell.c $(call sources,tests/support/facts tests/support/spools))
 	@mkdir -p $@.corpus
 	$(CC) $(LDFLAGS) -fsanitize=fuzzer $^ $(TOOL_LIBS) -o $@
 
