@@ -19,6 +19,7 @@ struct symbol_table {
 };
 
 static struct real_slot *filled_slots;
+unsigned real_unloads;
 
 static struct symbol_table table_of(const struct link_map *map)
 {
@@ -94,23 +95,28 @@ static const ElfW(Sym) * search(const struct symbol_table *table, const char *na
 	return NULL;
 }
 
+void *real_find_in(const struct link_map *map, const char *name)
+{
+	struct symbol_table table = table_of(map);
+	const ElfW(Sym) *symbol = search(&table, name);
+
+	if (!symbol)
+		return NULL;
+
+	void *address = (void *)(map->l_addr + symbol->st_value);
+	if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+		return ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
+	return address;
+}
+
 void *real_find(const char *name)
 {
 	const struct link_map *map = object_of_shim();
+	void *address = NULL;
 
-	while (map && (map = map->l_next)) {
-		struct symbol_table table = table_of(map);
-		const ElfW(Sym) *symbol = search(&table, name);
-
-		if (!symbol)
-			continue;
-
-		void *address = (void *)(map->l_addr + symbol->st_value);
-		if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-			return ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP));
-		return address;
-	}
-	return NULL;
+	while (!address && map && (map = map->l_next))
+		address = real_find_in(map, name);
+	return address;
 }
 
 void *real_resolve(struct real_slot *slot)
@@ -131,6 +137,7 @@ void real_forget_unloaded(void)
 {
 	struct real_slot *slot = __atomic_load_n(&filled_slots, __ATOMIC_ACQUIRE);
 
+	__atomic_add_fetch(&real_unloads, 1, __ATOMIC_RELAXED);
 	for (struct loaded_object object; slot; slot = slot->next) {
 		void *address = __atomic_load_n(&slot->address, __ATOMIC_RELAXED);
 

@@ -17,10 +17,18 @@ struct real_slot {
  * Safe in a signal handler. */
 void *real_find(const char *name) SHIM_API(real_find);
 
+struct link_map;
+
+/* The definition of `name` in that one object, or NULL. */
+void *real_find_in(const struct link_map *map, const char *name);
+
 void *real_resolve(struct real_slot *slot) SHIM_API(real_resolve);
 
 /* Empties the slots whose library is gone. */
 void real_forget_unloaded(void);
+
+/* How often that has been done: what is cached outside a slot is stale once this changes. */
+extern unsigned real_unloads;
 
 SHIM_INLINE void *real_address(struct real_slot *slot)
 {

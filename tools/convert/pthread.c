@@ -1,4 +1,6 @@
 /* Translates locks, and passes the life of threads on to threads.c. */
+#include "tools/convert/pthread.h"
+
 #include "tools/common/vocabulary.h"
 #include "tools/convert/layout.h"
 #include "tools/convert/threads.h"
@@ -94,26 +96,38 @@ static struct hold *hold_of(struct track *track, uint32_t lock)
 	return state->latest;
 }
 
-static void event(void *conversion, struct track *track, const struct record *record)
+void pthread_write_acquire(struct track *track, OTF2_Paradigm paradigm, const struct record *record)
 {
 	const struct lock_acquire *acquire = record_as(record, struct lock_acquire);
-	struct hold *hold;
+	struct hold *hold = acquire ? hold_of(track, acquire->lock) : NULL;
 
-	if (record->kind == EVENT_LOCK_ACQUIRE && acquire &&
-	    (hold = hold_of(track, acquire->lock))) {
-		hold->acquisitions += !hold->depth++ || hold->order != acquire->order;
-		hold->order = acquire->order;
-		OTF2_EvtWriter_ThreadAcquireLock(track->writer, NULL, track->now,
-						 OTF2_PARADIGM_PTHREAD, hold->lock, hold->order);
-	} else if (record->kind == EVENT_LOCK_RELEASE) {
-		if (!(hold = hold_of(track, record->argument)) || !hold->depth)
-			return;
-		hold->depth--;
-		OTF2_EvtWriter_ThreadReleaseLock(track->writer, NULL, track->now,
-						 OTF2_PARADIGM_PTHREAD, hold->lock, hold->order);
-	} else {
+	if (!hold)
+		return;
+	hold->acquisitions += !hold->depth++ || hold->order != acquire->order;
+	hold->order = acquire->order;
+	OTF2_EvtWriter_ThreadAcquireLock(track->writer, NULL, track->now, paradigm, hold->lock,
+					 hold->order);
+}
+
+void pthread_write_release(struct track *track, OTF2_Paradigm paradigm, const struct record *record)
+{
+	struct hold *hold = hold_of(track, record->argument);
+
+	if (!hold || !hold->depth)
+		return;
+	hold->depth--;
+	OTF2_EvtWriter_ThreadReleaseLock(track->writer, NULL, track->now, paradigm, hold->lock,
+					 hold->order);
+}
+
+static void event(void *conversion, struct track *track, const struct record *record)
+{
+	if (record->kind == EVENT_LOCK_ACQUIRE)
+		pthread_write_acquire(track, OTF2_PARADIGM_PTHREAD, record);
+	else if (record->kind == EVENT_LOCK_RELEASE)
+		pthread_write_release(track, OTF2_PARADIGM_PTHREAD, record);
+	else
 		threads_event(state_of(track->process)->threads, track, record);
-	}
 }
 
 static void end_track(void *conversion, struct track *track)

@@ -304,6 +304,8 @@ static void finish_track(struct replay *replay)
 	const struct process *process = track->process;
 	bool lived_to_the_end = !replay->ended && track->kind <= STREAM_THREAD;
 
+	for (int i = 0; i < TRANSLATOR_COUNT; i++)
+		RUN_TRACK_HOOK(track, i, settle_track);
 	/* Where recording stopped early, nothing is known of the time after. */
 	if (lived_to_the_end && !process->header->stop_error) {
 		track->now = MAX(track->now, process->end);

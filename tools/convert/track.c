@@ -133,6 +133,12 @@ void track_unwind(struct track *track, size_t depth)
 	stack_unwind(track, depth, INFERRED_UNWOUND);
 }
 
+void track_close(struct track *track, size_t depth)
+{
+	while (track->stack->depth > depth)
+		stack_pop(track, NULL);
+}
+
 uint64_t track_frame_serial(const struct track *track, size_t depth)
 {
 	return depth <= track->stack->depth ? track->stack->frames[depth].serial : UINT64_MAX;

@@ -65,6 +65,9 @@ void track_leave(struct track *track, OTF2_RegionRef region);
 /* Closes regions, marked as inferred, until `depth` are open. */
 void track_unwind(struct track *track, size_t depth);
 
+/* The same with no mark, for regions that are known to have ended now. */
+void track_close(struct track *track, size_t depth);
+
 /* Tells the region that is open at `depth` from any other that ever is. */
 uint64_t track_frame_serial(const struct track *track, size_t depth);
 

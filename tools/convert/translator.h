@@ -1,6 +1,6 @@
 /* A translator turns one interface's records into OTF2.
  *
- * Every hook is optional, and gets what start() returned as `state`. All but the three track hooks
+ * Every hook is optional, and gets what start() returned as `state`. All but the track hooks
  * run in one thread, in an order that depends only on the spools. The track hooks run for many
  * tracks at once, so they may only read what is shared. */
 #pragma once
@@ -24,6 +24,8 @@ struct translator {
 	void (*begin_track)(void *state, struct track *track);
 	/* An event, which happened at `track->now`. */
 	void (*event)(void *state, struct track *track, const struct record *record);
+	/* After its last event, while `track->now` is still that event's time. */
+	void (*settle_track)(void *state, struct track *track);
 	/* Before the track's open regions are closed, at its end or at a gap in its events. */
 	void (*interrupt_track)(void *state, struct track *track);
 	/* After they are closed, at its end. Free the track's state here. */
