@@ -25,7 +25,7 @@ static inline void pass_time(struct attribution *attribution, uint64_t clock)
 	attribution->started = true;
 	attribution->clock = clock;
 	attribution->spent[current->activity] += elapsed;
-	if (attribution->sampled && current->activity == ACTIVITY_COMPUTE) {
+	if (attribution->sampled && current->is_own_code) {
 		attribution->unsampled += elapsed;
 		return;
 	}
@@ -53,7 +53,7 @@ static inline void enter(struct attribution *attribution, struct frame *frame, b
 	totals->calls += counts;
 	totals->before += attribution->outside;
 	attribution->outside = 0;
-	if (node->activity == ACTIVITY_COMPUTE)
+	if (node->is_own_code)
 		settle(attribution, attribution->current);
 	frame->tag = node->id;
 	attribution->current = node;
@@ -68,13 +68,13 @@ void attribution_step(struct attribution *attribution, const struct event *event
 	if (event->kind == EVENT_ENTER) {
 		enter(attribution, frame, counts);
 	} else if (event->kind == EVENT_LEAVE) {
-		if (attribution->current->activity == ACTIVITY_COMPUTE)
+		if (attribution->current->is_own_code)
 			settle(attribution, attribution->current);
 		attribution->current =
 			calltree_node(attribution->tree, frame->depth ? frame[-1].tag : 0);
 	} else if (event->kind == EVENT_SAMPLE) {
 		attribution->sampled = true;
-		if (attribution->current->activity == ACTIVITY_COMPUTE)
+		if (attribution->current->is_own_code)
 			settle(attribution, calltree_context(attribution->tree, event->sample));
 	}
 }

@@ -84,7 +84,7 @@ static char *describe_site(const struct call_node *node)
 		return g_strdup("(outside traced calls)");
 	if (node->site)
 		return g_strdup(node->site);
-	if (node->activity == ACTIVITY_COMPUTE || *node->region->file || !node->parent->region)
+	if (node->is_own_code || *node->region->file || !node->parent->region)
 		return region_describe(node->region);
 	return g_strdup(node->parent->place->site);
 }
@@ -114,6 +114,8 @@ static struct call_node *add_node(struct calltree *tree, const struct call_node 
 	if (node->region)
 		node->activity = node->parent->activity == ACTIVITY_MPI ? ACTIVITY_MPI
 									: node->region->activity;
+	node->is_own_code =
+		node->activity == ACTIVITY_COMPUTE && !(node->region && node->region->is_sleep);
 	node->place = place_of(tree, node);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->node_set, node);

@@ -5,6 +5,8 @@
 #include "tools/analyse/profile.h"
 #include "tools/common/text.h"
 
+#include <string.h>
+
 #define LONG_STARTUP_SHARE 0.25
 
 enum {
@@ -23,13 +25,16 @@ static void add_tiny_transfers(struct finder *finder, const struct io_site *site
 {
 	const struct io_totals *totals = &site->totals;
 	bool writes = site->kind == IO_WRITE;
+	const char *advice =
+		site->is_stream
+			? "Even with a stream's buffer each call has a cost, so move more in each."
+			: "Buffer the data, and move it in blocks of 64 KiB or more.";
 	g_autofree char *count = text_count(totals->tiny_operations);
 	g_autofree char *size = text_bytes(totals->tiny_bytes / totals->tiny_operations);
 
 	finder_add(finder,
 		   (struct finding){ writes ? "tiny_writes" : "tiny_reads",
-				     writes ? "Many tiny writes" : "Many tiny reads",
-				     "Buffer the data, and move it in blocks of 64 KiB or more.",
+				     writes ? "Many tiny writes" : "Many tiny reads", advice,
 				     site->place->site, .time = totals->tiny_time,
 				     .moment = site->longest },
 		   "%s made %s %s of %s on average, %s %s.", finder_place(finder, site->place),
@@ -79,6 +84,14 @@ static void judge_io(struct finder *finder, const struct io_site *site)
 		add_slow_io(finder, site);
 }
 
+/* Opening has a finding of its own, which names the file. */
+static bool is_metadata(const struct place *place)
+{
+	return place->activity == ACTIVITY_IO &&
+	       place->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA &&
+	       !strstr(place->region->name, "open");
+}
+
 /* Time in a call that no wait state accounts for. */
 static void judge_call(struct finder *finder, const struct place *place)
 {
@@ -99,6 +112,11 @@ static void judge_call(struct finder *finder, const struct place *place)
 	else if (place->kind == CALL_THREAD_BARRIER)
 		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
 					    "Even out the threads' work before the barrier." };
+	else if (place->region->is_sleep && place->activity == ACTIVITY_COMPUTE)
+		finding = (struct finding){ "sleep", "Sleeping", "", .is_work = true };
+	else if (is_metadata(place))
+		finding = (struct finding){ "file_metadata", "Time in file metadata",
+					    "Look files up less often, or use fewer of them." };
 	else if (place->kind == CALL_PLAIN && place->region->activity == ACTIVITY_MPI &&
 		 !g_str_has_prefix(place->region->name, "MPI_File"))
 		finding = (struct finding){ "mpi_time", "Time inside MPI",
@@ -124,7 +142,7 @@ static bool find_hot_function(struct finder *finder)
 	for (guint i = 0; i < analysis->trace->regions->len; i++) {
 		const struct region *region = analysis->trace->regions->pdata[i];
 
-		if (region->activity == ACTIVITY_COMPUTE &&
+		if (region->activity == ACTIVITY_COMPUTE && !region->is_sleep &&
 		    analysis->profile->regions[i].exclusive > most) {
 			hottest = region;
 			most = analysis->profile->regions[i].exclusive;

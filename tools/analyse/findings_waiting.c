@@ -98,7 +98,24 @@ static struct excess excess_of_all_work(const struct analysis *analysis, uint32_
 	return excess;
 }
 
-/* Why `cause` came `delay` late, as a further sentence or "". Sets `region` if one is to blame. */
+/* The call path on which `region` has the most time of its own. */
+static const struct call_node *heaviest_node(const struct calltree *tree,
+					     const struct region *region)
+{
+	const struct call_node *heaviest = NULL;
+
+	for (guint id = 1; id < tree->nodes->len; id++) {
+		const struct call_node *node = calltree_node(tree, id);
+
+		if (node->region == region &&
+		    (!heaviest || node->totals.exclusive > heaviest->totals.exclusive))
+			heaviest = node;
+	}
+	return heaviest;
+}
+
+/* Why `cause` came `delay` late, as a further sentence or "". Sets `region` if one of the
+ * program's own is to blame. */
 static const char *explain(struct finder *finder, uint32_t cause, uint64_t delay, bool of_threads,
 			   const struct region **region)
 {
@@ -118,11 +135,16 @@ static const char *explain(struct finder *finder, uint32_t cause, uint64_t delay
 						   "all, the other ranks for %s on average.",
 						   own, others));
 
-	g_autofree char *name = region_describe(excess.region);
-	*region = excess.region;
+	const struct call_node *node = heaviest_node(finder->analysis->tree, excess.region);
+	const struct call_node *owner = node->is_own_code ? node : node->parent;
+	if (owner->is_own_code)
+		*region = owner->region;
 	g_hash_table_add(finder->blamed, (void *)excess.region);
-	return finder_keep(finder, g_strdup_printf(" It spent %s in %s, the others %s on average.",
-						   own, name, others));
+	return finder_keep(
+		finder,
+		g_strdup_printf(
+			" The load is imbalanced: it spent %s in %s, the others %s on average.",
+			own, finder_place(finder, node->place), others));
 }
 
 static const char *describe_waiters(struct finder *finder, const struct wait_site *site)
@@ -233,16 +255,16 @@ static void find_uneven_threads(struct finder *finder)
 		    slowest->is_team_worker)
 			continue;
 
-		const char *site = finder_keep(finder, region_describe(region));
+		const struct place *place = heaviest_node(analysis->tree, region)->place;
 		g_hash_table_add(finder->blamed, (void *)region);
 		finder_add(finder,
 			   (struct finding){
 				   "load_imbalance", "Load imbalance among threads", BALANCE_ADVICE,
-				   site, .time = loss,
+				   place->site, .time = loss,
 				   .moment = { slowest->begin, slowest->end, spread.most_member } },
 			   "%s spent %s in %s, the other threads that ran it %s on average.",
 			   finder_thread(finder, spread.most_member),
-			   finder_time(finder, excess.own), site,
+			   finder_time(finder, excess.own), finder_place(finder, place),
 			   finder_time(finder, excess.others));
 	}
 }
@@ -267,7 +289,7 @@ static void add_lock(struct finder *finder, const struct lock *lock)
 				  "Hold the lock for less time, take it less often, or split it.",
 				  worst->place->site, .time = lock->waiting,
 				  .moment = lock->longest_wait },
-		"Threads%s waited %s for %s; longest in %s.%s", owner,
+		"Threads%s waited %s for %s; mostly in %s.%s", owner,
 		finder_times(finder, lock->contended), name, finder_place(finder, worst->place),
 		holder);
 }

@@ -90,6 +90,7 @@ static void add_to_site(struct io *io, const struct begun *begun, const struct i
 
 	if (!site) {
 		wanted.file = file;
+		wanted.is_stream = g_str_equal(begun->handle->interface, "ISOC");
 		site = g_memdup2(&wanted, sizeof(wanted));
 		g_ptr_array_add(io->sites, site);
 		g_hash_table_add(io->site_set, site);
@@ -116,13 +117,16 @@ static void complete(struct io *io, const struct begun *begun, const struct even
 		return;
 
 	struct io_file *file = file_of(io, begun->handle);
+	bool inside_mpi = layer == LAYER_SYSTEM && begun->node->activity == ACTIVITY_MPI;
+
+	file->used_by_program |= !inside_mpi;
 	if (bytes == UNKNOWN) {
 		file->failures++;
 		return;
 	}
 	add_operation(&file->totals[layer][begun->kind], begun->kind, bytes,
 		      moment.end - moment.begin);
-	if (layer == LAYER_SYSTEM && begun->node->activity == ACTIVITY_MPI)
+	if (inside_mpi)
 		return;
 	add_to_site(io, begun, file, bytes, moment);
 	if (begun->kind <= IO_WRITE)

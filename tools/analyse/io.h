@@ -34,6 +34,7 @@ struct io_file {
 	bool on_disk; /* Else a pipe, socket or device, where time may be waiting for a peer. */
 	struct io_totals totals[IO_LAYERS][IO_KINDS];
 	uint64_t failures;
+	bool used_by_program; /* Else only by the MPI library, for its own ends. */
 };
 
 /* Operations of one kind at one place, on any files. Those inside MPI-IO are its own. */
@@ -41,6 +42,7 @@ struct io_site {
 	const struct place *place;
 	enum io_kind kind;
 	bool on_disk;
+	bool is_stream; /* Through stdio. */
 	struct io_totals totals;
 	const struct io_file *file; /* That of the longest operation. */
 	bool has_other_files;

@@ -37,6 +37,7 @@ struct region {
 	OTF2_RegionRole role;
 	OTF2_Paradigm paradigm;
 	enum activity activity;
+	bool is_sleep; /* The program's own choice, so its activity is COMPUTE. */
 };
 
 /* An OTF2 location group. An exec starts a new one, whose parent is the previous image. */

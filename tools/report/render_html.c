@@ -27,11 +27,17 @@ enum {
 /* JSON that cannot end or confuse the script element that holds it. Releases `value`. */
 static char *serialise(json_object *value)
 {
-	g_auto(GStrv) pieces = g_strsplit(
-		json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE), "<", -1);
+	GString *safe = g_string_new(NULL);
 
+	for (const char *at = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+	     *at; at++) {
+		if (*at == '<')
+			g_string_append(safe, "\\u003c");
+		else
+			g_string_append_c(safe, *at);
+	}
 	json_object_put(value);
-	return g_strjoinv("\\u003c", pieces);
+	return g_string_free(safe, FALSE);
 }
 
 static json_object *new_label(const char *raw, long longest)

@@ -72,9 +72,12 @@ static void write_findings(const struct page *page, const struct table *table)
 	}
 }
 
-static bool is_zero(const struct cell *cell, enum cell_type type)
+/* A count of none, or a part of a whole that would show as 0.0%. */
+static bool is_nothing(const struct cell *cell, const struct column *column)
 {
-	return type == CELL_COUNT ? cell->count == 0 : type == CELL_SHARE && cell->number == 0;
+	if (column->type == CELL_COUNT)
+		return cell->count == 0;
+	return column->key && g_str_has_suffix(column->key, "_share") && cell->number < 0.0005;
 }
 
 /* Texts get a line each, and then each run of shares or of other numbers gets one. */
@@ -87,7 +90,7 @@ static void write_record(const struct page *page, const struct table *table)
 		g_autofree char *value = show(table, 0, i);
 		g_autofree char *pair = g_strdup_printf("%s: %s", columns[i].heading, value);
 
-		if (table_shows(table, i) && !is_zero(table_cell(table, 0, i), columns[i].type))
+		if (table_shows(table, i) && !is_nothing(table_cell(table, 0, i), &columns[i]))
 			g_strv_builder_add(line, pair);
 		if (i + 1 < table->width && columns[i].type != CELL_TEXT &&
 		    (columns[i].type == CELL_SHARE) == (columns[i + 1].type == CELL_SHARE))

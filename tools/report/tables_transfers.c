@@ -90,6 +90,8 @@ static char *describe_patterns(const struct io_file *file)
 	const char *patterns[IO_KINDS + 1] = { 0 };
 	size_t count = 0;
 
+	if (!file->used_by_program)
+		return g_strdup("the MPI library's own");
 	if (io_is_mostly_tiny(io_file_totals(file, IO_WRITE)))
 		patterns[count++] = "many tiny writes";
 	if (io_is_mostly_tiny(io_file_totals(file, IO_READ)))
@@ -101,16 +103,22 @@ static char *describe_patterns(const struct io_file *file)
 	return count ? g_strjoinv(", ", (char **)patterns) : NULL;
 }
 
+static uint64_t time_on(const struct io_file *file)
+{
+	uint64_t time = 0;
+
+	for (int kind = 0; kind < IO_KINDS; kind++)
+		time += io_file_totals(file, kind)->time;
+	return time;
+}
+
 static void add_file(struct table *table, const struct io_file *file)
 {
 	const struct io_totals *reads = io_file_totals(file, IO_READ),
 			       *writes = io_file_totals(file, IO_WRITE);
 	uint64_t bytes = reads->bytes + writes->bytes,
 		 transfers = reads->operations + writes->operations;
-	uint64_t time = 0;
-
-	for (int kind = 0; kind < IO_KINDS; kind++)
-		time += io_file_totals(file, kind)->time;
+	uint64_t time = time_on(file);
 
 	table_text(table, file->path);
 	table_count(table, reads->bytes);
@@ -126,10 +134,25 @@ static void add_file(struct table *table, const struct io_file *file)
 	table_take_text(table, describe_patterns(file));
 }
 
+/* MPI's start-up reads hundreds of files, which must not bury the program's. */
+static int programs_and_slowest_first(const void *left, const void *right)
+{
+	const struct io_file *a = *(struct io_file *const *)left,
+			     *b = *(struct io_file *const *)right;
+
+	if (a->used_by_program != b->used_by_program)
+		return b->used_by_program - a->used_by_program;
+	return (time_on(a) < time_on(b)) - (time_on(a) > time_on(b));
+}
+
 static void fill_files(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->io->files->len; i++)
-		add_file(table, analysis->io->files->pdata[i]);
+	g_autoptr(GPtrArray) files = g_ptr_array_new();
+
+	g_ptr_array_extend(files, analysis->io->files, NULL, NULL);
+	g_ptr_array_sort(files, programs_and_slowest_first);
+	for (guint i = 0; i < files->len; i++)
+		add_file(table, files->pdata[i]);
 }
 
 const struct table_kind files_table = {
@@ -152,7 +175,6 @@ const struct table_kind files_table = {
 			{ 0 },
 		},
 	.fill = fill_files,
-	.order = "seconds",
 };
 
 static void fill_io_sizes(struct table *table, const struct analysis *analysis)

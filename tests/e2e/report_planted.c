@@ -1,0 +1,108 @@
+/* Real programs with one planted fault each, which the report must rank first, at its place. */
+#include "tests/support/report.h"
+
+static json_object *trace_mpi(const char *flags, const char *fault)
+{
+	must_run("mpicc.openmpi -g %s $PROGRAMS/planted_mpi.c -o planted && "
+		 "tracerun -o t mpirun.openmpi -np 2 ./planted %s",
+		 flags, fault);
+	return report_json("t");
+}
+
+static json_object *trace_threads(const char *fault)
+{
+	must_run("gcc -g -fopenmp $PROGRAMS/planted_threads.c -o planted && tracerun -o t "
+		 "./planted %s",
+		 fault);
+	return report_json("t");
+}
+
+static json_object *assert_first(json_object *report, const char *kind, const char *site)
+{
+	json_object *finding = report_row(report, "findings", 0);
+
+	assert_text(finding, "kind", kind);
+	assert_contains(report_text(finding, "site"), site);
+	return finding;
+}
+
+/* The program's function has the name of the wait state that it causes. */
+static void assert_planted_wait(const char *kind)
+{
+	json_object *report = trace_mpi("", kind), *wait = report_row(report, "waits", 0);
+	g_autofree char *function = g_strconcat(kind, " at ", NULL);
+
+	assert_first(report, kind, function);
+	assert_text(wait, "kind", kind);
+	assert_value(wait, "rank", 0);
+	assert_value(wait, "cause_rank", 1);
+	assert_contains(report_text(wait, "site"), "planted_mpi.c:");
+	assert_text(report_row(report, "threads", 0), "label", "rank 1");
+}
+
+Test(report_planted, late_sender)
+{
+	assert_planted_wait("late_sender");
+}
+
+Test(report_planted, late_receiver)
+{
+	assert_planted_wait("late_receiver");
+}
+
+Test(report_planted, wait_at_barrier)
+{
+	assert_planted_wait("wait_at_barrier");
+}
+
+Test(report_planted, wait_at_nxn)
+{
+	assert_planted_wait("wait_at_nxn");
+}
+
+Test(report_planted, late_broadcast)
+{
+	assert_planted_wait("late_broadcast");
+}
+
+Test(report_planted, early_reduce)
+{
+	assert_planted_wait("early_reduce");
+}
+
+Test(report_planted, load_imbalance)
+{
+	json_object *report = trace_mpi("-finstrument-functions", "wait_at_nxn");
+
+	assert_first(report, "load_imbalance", "uneven_work at ");
+	assert_contains(report_text(report_row(report, "critical_path", 0), "site"), "uneven_work");
+	cr_assert_lt(report_number(report_row(report, "efficiency", 0), "load_balance"), 0.7);
+}
+
+Test(report_planted, contended_lock)
+{
+	json_object *report = trace_threads("lock");
+
+	assert_first(report, "lock_contention", "update_ledger at ");
+	assert_text(report_row(report, "locks", 0), "name", "ledger_lock");
+	assert_value(report_row(report, "locks", 0), "acquisitions", 12);
+	assert_contains(report_text(report_row(report, "lock_waits", 0), "holder_site"),
+			"update_ledger");
+}
+
+Test(report_planted, tiny_writes)
+{
+	json_object *report = trace_threads("tiny_writes");
+
+	assert_contains(
+		report_text(assert_first(report, "tiny_writes", "dump_records at "), "text"),
+		"50,000 writes of 4 bytes");
+	assert_value(report_row(report, "files", 0), "bytes_written", 200000);
+}
+
+Test(report_planted, slow_child_process)
+{
+	json_object *report = trace_threads("child");
+
+	assert_contains(report_text(report_row(report, "critical_path", 0), "site"), "slow_child");
+}
