@@ -4,7 +4,7 @@
 #include "shim/process.h"
 
 struct open_call {
-	const void *function;
+	uint32_t point;
 	uintptr_t frame;
 };
 
@@ -19,7 +19,7 @@ static size_t memory_size(void)
 	return sizeof(struct depth_limit) + settings.max_depth * sizeof(struct open_call);
 }
 
-bool depth_limit_enter(struct stream *stream, const void *function, uintptr_t frame)
+bool depth_limit_enter(struct stream *stream, uint32_t point, uintptr_t frame)
 {
 	if (!stream->depth_limit && !(stream->depth_limit = memory_map(memory_size())))
 		return true;
@@ -33,24 +33,29 @@ bool depth_limit_enter(struct stream *stream, const void *function, uintptr_t fr
 		limit->excess++;
 		return false;
 	}
-	limit->calls[depth] = (struct open_call){ function, frame };
+	limit->calls[depth] = (struct open_call){ point, frame };
 	limit->depth = depth + 1;
 	return true;
 }
 
-bool depth_limit_leave(struct stream *stream, const void *function, uintptr_t frame)
+bool depth_limit_leave(struct stream *stream, uint32_t point, uintptr_t frame)
 {
 	struct depth_limit *limit = stream->depth_limit;
 
 	if (!limit || !limit->depth)
 		return true;
-	if (limit->excess && frame <= limit->calls[limit->depth - 1].frame) {
+
+	/* The last call within the limit leaves at its own frame, and so does a callee that ends in
+	 * a jump to the hook. */
+	struct open_call last = limit->calls[limit->depth - 1];
+	bool is_last = frame == last.frame && point == last.point && limit->excess != 1;
+	if (limit->excess && frame <= last.frame && !is_last) {
 		limit->excess--;
 		return false;
 	}
 	limit->excess = 0;
 	for (size_t depth = limit->depth; depth--;) {
-		if (limit->calls[depth].function == function) {
+		if (limit->calls[depth].point == point) {
 			limit->depth = depth;
 			break;
 		}

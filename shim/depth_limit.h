@@ -5,8 +5,8 @@
 #include "shim/stream.h"
 
 /* Both return whether the event is within the limit. */
-bool depth_limit_enter(struct stream *stream, const void *function, uintptr_t frame);
-bool depth_limit_leave(struct stream *stream, const void *function, uintptr_t frame);
+bool depth_limit_enter(struct stream *stream, uint32_t point, uintptr_t frame);
+bool depth_limit_leave(struct stream *stream, uint32_t point, uintptr_t frame);
 
 /* NULL is ignored. */
 void depth_limit_free(struct depth_limit *limit);

@@ -70,9 +70,9 @@ Test(functions, a_stripped_program_gives_offsets_and_its_debug_file_names)
 	const char *offset =
 		must_run("nm app | sed -n 's/^0*\\(.*\\) t outer$/app+0x\\1/p' | tr -d '\\n'").out;
 
-	must_run("objcopy --only-keep-debug app app.debug && strip app && tracerun -o one ./app");
+	must_run("objcopy --only-keep-debug app symbols && strip app && tracerun -o one ./app");
 	assert_count(facts_calls(must_be_sound("one"), offset), 2);
-	must_run("objcopy --add-gnu-debuglink=app.debug app && tracerun -o two ./app");
+	must_run("objcopy --add-gnu-debuglink=symbols app && tracerun -o two ./app");
 	assert_count(facts_calls(must_be_sound("two"), "outer"), 2);
 }
 

@@ -71,7 +71,7 @@ Test(launcher, leaves_descriptors_signals_and_threads_as_they_were)
 
 Test(launcher, quiet_prints_nothing)
 {
-	cr_assert_str_empty(must_run("tracerun --quiet -o one true").err);
+	cr_assert_str_empty(must_run("tracerun -qfo one true").err);
 	cr_assert_str_empty(
 		must_run("TRACERUN_QUIET=Yes TRACERUN_OUTPUT=two LD_PRELOAD=$SHIM /bin/true").err);
 	must_be_sound("two");

@@ -78,7 +78,7 @@ static enum option_id recognise(const char *word, const char **attached)
 			*attached = word[end] ? word + end + 1 : NULL;
 			break;
 		}
-		if (word[1] == row->letter && (row->argument || !word[2])) {
+		if (word[1] == row->letter) {
 			*attached = word[2] ? word + 2 : NULL;
 			break;
 		}
@@ -97,10 +97,12 @@ static bool takes_next_word(enum option_id id, const char *next)
 
 int options_add_arguments(GArray *options, int argc, char **argv, char *request, GError **error)
 {
+	g_autofree char *rest = NULL; /* Of a cluster of letters, such as -qf. */
 	int next = 1;
 
-	while (next < argc && argv[next][0] == '-' && argv[next][1]) {
-		const char *word = argv[next++], *value = NULL;
+	while (rest || (next < argc && argv[next][0] == '-' && argv[next][1])) {
+		g_autofree char *word = rest ? g_steal_pointer(&rest) : g_strdup(argv[next++]);
+		const char *value = NULL;
 
 		if (g_str_equal(word, "--"))
 			break;
@@ -118,6 +120,8 @@ int options_add_arguments(GArray *options, int argc, char **argv, char *request,
 		}
 
 		g_autofree char *source = g_strconcat("--", option_rows[id].name, NULL);
+		if (value && word[1] != '-' && !option_rows[id].argument)
+			rest = g_strconcat("-", g_steal_pointer(&value), NULL);
 		if (!value)
 			value = takes_next_word(id, argv[next]) ? argv[next++] : "1";
 		if (!value || !*value) {

@@ -48,7 +48,7 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t f
 	if (!point || point->treatment == POINT_EXCLUDED)
 		return;
 	if (settings.max_depth &&
-	    !(hook ? depth_limit_enter : depth_limit_leave)(stream, function, frame))
+	    !(hook ? depth_limit_enter : depth_limit_leave)(stream, point->id, frame))
 		return;
 
 	if (__atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) == POINT_COUNTED) {

@@ -30,7 +30,7 @@ static int confine(const char *how)
 	if (!strcmp(how, "little-memory"))
 		return limit_address_space(4 << 20);
 	if (!strcmp(how, "no-memory"))
-		return limit_address_space(0);
+		return limit_address_space(-(1 << 20));
 	if (!strcmp(how, "setuid"))
 		return chroot(".") || setuid(65534);
 	return system(how);
