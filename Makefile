@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test lint format strict tidy sanitize bench fuzz install clean
+.PHONY: all test lint format strict tidy sanitize bench fuzz install clean shim dist deb demo
 .DELETE_ON_ERROR:
 all:
 
@@ -29,7 +29,8 @@ SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
 SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
 SHIM_SOURCES := $(sort $(wildcard shim/*.c wrappers/*/*.[cS]))
 
-all: $(BUILD)/lib/libshim.so
+# Alone, it needs only a C compiler: make shim CC=aarch64-linux-gnu-gcc BUILD=build/aarch64
+all shim: $(BUILD)/lib/libshim.so
 $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
@@ -83,7 +84,7 @@ $(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODU
 .SECONDARY: $(MPI_GEN)/$(1).c
 endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
-$(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% \
+$(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
 		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/bench/programs/messages%: \
 	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
@@ -183,11 +184,48 @@ $(BUILD)/tidy/%.ok: % .clang-tidy
 
 # ---- Installing
 
+ROOT = $(DESTDIR)$(PREFIX)
+
+all: $(BUILD)/lib/pkgconfig/tracerun.pc $(BUILD)/share/man/man1/tracerun.1
+$(BUILD)/lib/pkgconfig/tracerun.pc: tools/package/tracerun.pc.in Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/share/man/man1/tracerun.1: tools/package/manual.awk tools/commands/commands.def \
+		tools/launch/options.def tools/package/tracerun.1.in Makefile
+	@mkdir -p $(@D)
+	awk -v version=$(VERSION) -f $(filter-out Makefile,$^) >$@
+
+# `install` replaces a file rather than rewriting it, so running jobs keep their libraries.
 install: all
-	install -D -m 755 $(BUILD)/bin/tracerun $(DESTDIR)$(PREFIX)/bin/tracerun
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(BUILD)/include/*
-	mkdir -p $(DESTDIR)$(PREFIX)/lib
-	cp -R $(BUILD)/lib/. $(DESTDIR)$(PREFIX)/lib
+	install -D -m 755 -t '$(ROOT)/bin' $(BUILD)/bin/*
+	cd $(BUILD) && find include lib share -type f -exec install -D -m 644 {} '$(abspath $(ROOT))/{}' \;
+	install -D -m 644 tools/package/completion.bash '$(ROOT)/share/bash-completion/completions/tracerun'
+	for page in README.md $$(find docs -type f); do \
+		install -D -m 644 $$page '$(ROOT)/share/doc/tracerun/'$$page || exit; \
+	done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar czf $(BUILD)/tracerun-$(VERSION).tar.gz --owner=0 --group=0 --numeric-owner --sort=name \
+		--transform 's|^|tracerun-$(VERSION)/|' Makefile README.md .ci .clang-format .clang-tidy \
+		shim wrappers tools tests docs
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
+	tools/package/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+# ---- The example
+
+demo: all
+	@command -v mpicc >/dev/null || { echo 'The example needs MPI: run tools/setup.sh demo.' >&2; exit 1; }
+	@mkdir -p $(BUILD)/demo
+	mpicc -O2 -g -pthread docs/example/heat.c -o $(BUILD)/demo/heat
+	cd $(BUILD)/demo && OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+		OMPI_MCA_rmaps_base_oversubscribe=1 ../bin/tracerun --force -o trace mpirun -np 2 ./heat
+	$(BUILD)/bin/tracerun report --format html -o $(BUILD)/demo/report.html $(BUILD)/demo/trace
+	$(BUILD)/bin/tracerun report --top 5 $(BUILD)/demo/trace
 
 clean:
 	rm -rf $(BUILD)
