@@ -84,6 +84,16 @@ Test(report_waits, waitall_is_charged_its_longest_wait_and_a_late_sender_first)
 	assert_count(report_rows(assert_first_wait("late_sender", 0, 2, 0.050), "waits"), 1);
 }
 
+Test(report_waits, a_wait_that_only_passes_on_another_says_so)
+{
+	script_build("t", "rank; 0 enter MPI_Recv 'last'; 52 recv 1 0 8; 52 leave;"
+			  "rank; 5 enter MPI_Recv 'middle'; 50 recv 2 0 8; 50 leave; 51 enter "
+			  "MPI_Send; 51 send 0 0 8; 52 leave;"
+			  "rank; 50 enter MPI_Send; 50 send 1 0 8; 51 leave");
+	assert_contains(report_text(report_row(report_json("t"), "findings", 0), "text"),
+			"It had itself waited 45.0 ms for rank 2, in MPI_Recv from middle");
+}
+
 Test(report_waits, a_test_call_never_waits)
 {
 	script_build("t", "rank; 0 enter MPI_Irecv; 0 posted 1; 1 leave; 2 enter MPI_Test; 31 recv "

@@ -147,6 +147,27 @@ static const char *explain(struct finder *finder, uint32_t cause, uint64_t delay
 			own, finder_place(finder, node->place), others));
 }
 
+/* A wait may only pass on an earlier one. Returns a further sentence or "". */
+static const char *explain_by_waiting(struct finder *finder, const struct wait_pair *effect)
+{
+	const GPtrArray *pairs = finder->analysis->waits->pairs;
+	const struct wait_pair *largest = NULL;
+
+	for (guint i = 0; i < pairs->len; i++) {
+		const struct wait_pair *pair = pairs->pdata[i];
+
+		if (pair->location == effect->cause && pair->cause != effect->location &&
+		    pair->place != effect->place && (!largest || pair->time > largest->time))
+			largest = pair;
+	}
+	if (!largest || largest->time <= effect->time / 2)
+		return "";
+	return finder_keep(finder, g_strdup_printf(" It had itself waited %s for %s, in %s.",
+						   finder_time(finder, largest->time),
+						   finder_thread(finder, largest->cause),
+						   finder_place(finder, largest->place)));
+}
+
 static const char *describe_waiters(struct finder *finder, const struct wait_site *site)
 {
 	const char *longest = finder_thread(finder, site->longest_waiter);
@@ -183,6 +204,8 @@ static void add_wait_site(struct finder *finder, const struct wait_site *site)
 		.moment = site->longest,
 	};
 
+	if (!*why)
+		why = explain_by_waiting(finder, worst);
 	if (region && wait_words[worst->kind].imbalance_title) {
 		finding.kind = "load_imbalance";
 		finding.title = wait_words[worst->kind].imbalance_title;

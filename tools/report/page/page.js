@@ -28,8 +28,15 @@ function sentenceOf({ text, site }) {
   return element("p", {}, text.slice(0, at), element("code", {}, site), text.slice(at + site.length));
 }
 
+// A finding about a total has no worst moment of its own, so it gets its longest call.
+function momentOf({ kind, site, text, begin_seconds: begin, end_seconds: end, shown }) {
+  if (end !== null) return { begin: begin * 1e9, end: end * 1e9, id: shown.location };
+  return timeline.findLongest(([name, from, activity]) => name === site ||
+    (from === site && text.includes(name) && (kind !== "hot_spot" || activity === "compute")));
+}
+
 function findingOf(finding, index) {
-  const link = finding.end_seconds === null ? null
+  const link = !moments[index] ? null
     : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
   return element(["hot_spot", "mpi_startup", "sleep"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
     element("div.cost", {}, element("b", {}, finding.shown.seconds),
@@ -38,23 +45,20 @@ function findingOf(finding, index) {
       element("p.faint", {}, finding.advice)));
 }
 
-function addFindings(table) {
-  const section = addSection("findings", table.title, table.explanation);
+function fillFindings(section) {
   const cards = findings.map(findingOf);
   const more = button(`Show all ${cards.length}`, () => {
     for (const card of cards) card.hidden = false;
     more.remove();
   });
 
-  addLink("findings", table.title);
   section.append(...cards);
   if (!cards.length) section.append(element("p", {}, "No loss reaches 1% of the run."));
   if (cards.length > FIRST_FINDINGS) section.append(more);
 }
 
 function revealFinding(index) {
-  const finding = findings[index];
-  if (finding?.end_seconds) timeline.reveal(finding.begin_seconds * 1e9, finding.end_seconds * 1e9, finding.shown.location);
+  if (moments[index]) timeline.reveal(moments[index]);
 }
 
 function readData(id) {
@@ -66,9 +70,12 @@ const tableNamed = (name) => tables.find((table) => table.name === name);
 const findings = recordsOf(tableNamed("findings"));
 
 addSummary(tableNamed("summary"));
-addFindings(tableNamed("findings"));
+const findingsSection = addSection("findings", "Findings", tableNamed("findings").explanation);
+addLink("findings", "Findings");
 addLink("timeline", "Timeline");
 const timeline = new Timeline(readData("timeline-data"));
+const moments = findings.map(momentOf);
+fillFindings(findingsSection);
 for (const table of tables) {
   if (!table.rows.length || ["summary", "findings"].includes(table.name)) continue;
   if (table.layout === "tree") addFlameGraph(table);

@@ -157,13 +157,25 @@ class Timeline {
   pan(time) { this.setView(this.begin + time, this.end + time); }
 
   // Frames and marks a stretch of the thread whose location has the given id.
-  reveal(begin, end, id) {
+  reveal({ begin, end, id }) {
     const row = this.rows.find((candidate) => candidate.id === id);
     const margin = (end - begin) * 1.5;
     this.mark = { begin, end, row };
     this.setView(begin - margin, end + margin);
     if (row && row.top !== null) this.scroller.scrollTop = row.top - this.height / 3;
     document.getElementById("timeline").scrollIntoView({ block: "nearest" });
+  }
+
+  // The longest call whose [name, site, activity] passes `isWanted`, as { begin, end, id }; or null.
+  findLongest(isWanted) {
+    const places = Object.entries(this.data.places);
+    const owners = new Set(places.filter(([, place]) => isWanted(place)).map(([index]) => Number(index)));
+    let longest = null;
+    for (const row of owners.size ? this.shown : [])
+      for (const { begin, end, owner } of row.lanes.flat())
+        if (owners.has(owner) && (!longest || end - begin > longest.end - longest.begin))
+          longest = { begin, end, id: row.id };
+    return longest;
   }
 
   listen() {
@@ -348,6 +360,12 @@ class Timeline {
       left + 4, top + this.laneHeight / 2, width - 6);
   }
 
+  // The middle of the innermost call that is open at `time`.
+  pointOf(row, time) {
+    const depth = row.lanes.findLastIndex((lane) => lane[firstEndingAfter(lane, time)]?.begin <= time);
+    return [this.xOf(time), row.lanesTop + (Math.max(depth, 0) + 0.5) * this.laneHeight];
+  }
+
   drawMessages(context) {
     const inView = this.messages.filter(({ sent, received, sender, receiver }) =>
       received >= this.begin && sent <= this.end && sender.top !== null && receiver.top !== null);
@@ -357,8 +375,7 @@ class Timeline {
     context.globalAlpha = hasHeads ? 0.6 : 0.1;
     for (let i = 0; i < inView.length; i += step) {
       const { sent, received, sender, receiver } = inView[i];
-      const from = [this.xOf(sent), sender.bottom - this.laneHeight / 2];
-      const to = [this.xOf(received), receiver.bottom - this.laneHeight / 2];
+      const from = this.pointOf(sender, sent), to = this.pointOf(receiver, received);
       const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
       context.beginPath();
       context.moveTo(...from);
