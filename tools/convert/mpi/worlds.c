@@ -3,13 +3,15 @@
 
 enum {
 	/* Each costs two files in the archive, and a damaged spool may claim any number. */
-	MAX_UNTRACED_RANKS = 1 << 17
+	MAX_UNTRACED_RANKS = 1 << 17,
+	MAX_UNCONFIRMED_RANKS = 1 << 10,
 };
 
 struct world {
 	struct mpi_world_definition key;
 	GHashTable *ranks;    /* struct mpi_rank, by its rank in this world. */
 	GHashTable *starters; /* A struct mpi_rank on each host. */
+	bool size_confirmed;
 };
 
 static void free_world(void *data)
@@ -33,6 +35,21 @@ static void read_world(struct mpi_rank *rank)
 			return;
 		}
 	}
+}
+
+/* Whether the group of the whole world, a second record, has the same size. */
+static bool confirms_size(const struct mpi_rank *rank)
+{
+	for (unsigned i = 0; i < rank->definitions->len; i++) {
+		const struct record *record = &g_array_index(rank->definitions, struct record, i);
+		const struct mpi_group_definition *group = record->payload;
+
+		if (record->kind == DEFINE_MPI_GROUP &&
+		    record->size >= sizeof *group + sizeof *group->runs &&
+		    group->runs[0].count == rank->world.size)
+			return true;
+	}
+	return false;
 }
 
 enum fit {
@@ -83,6 +100,7 @@ static void place_rank(GPtrArray *worlds, GPtrArray *incomplete, struct mpi_rank
 		g_ptr_array_add(worlds, world);
 		g_ptr_array_add(incomplete, world);
 	}
+	world->size_confirmed = world->size_confirmed || confirms_size(rank);
 	g_hash_table_insert(world->ranks, GUINT_TO_POINTER(rank->world.rank), rank);
 	g_hash_table_insert(world->starters, (char *)rank->process->host, rank);
 	if (g_hash_table_size(world->ranks) == world->key.size)
@@ -110,13 +128,13 @@ static void number_world(struct mpi_state *state, const struct world *world, uns
 	}
 }
 
-static void leave_out(void *key, void *data, void *unused)
+static void leave_out(void *key, void *data, void *limit)
 {
 	struct mpi_rank *rank = data;
 
 	process_note(rank->process,
 		     "its MPI messages are left out, because more than %d ranks were not traced",
-		     MAX_UNTRACED_RANKS);
+		     GPOINTER_TO_INT(limit));
 	rank->process->conversion->partial |= INTERFACE_MPI;
 }
 
@@ -136,9 +154,10 @@ void mpi_form_worlds(struct mpi_state *state)
 	for (unsigned i = 0; i < worlds->len; i++) {
 		const struct world *world = worlds->pdata[i];
 		uint64_t missing = world->key.size - g_hash_table_size(world->ranks);
+		unsigned limit = world->size_confirmed ? MAX_UNTRACED_RANKS : MAX_UNCONFIRMED_RANKS;
 
-		if (untraced + missing > MAX_UNTRACED_RANKS) {
-			g_hash_table_foreach(world->ranks, leave_out, NULL);
+		if (untraced + missing > limit) {
+			g_hash_table_foreach(world->ranks, leave_out, GUINT_TO_POINTER(limit));
 			continue;
 		}
 		untraced += missing;
