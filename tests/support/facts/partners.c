@@ -77,12 +77,12 @@ static void match_channel(void *key, void *value, void *reading)
 		reading_require(reading,
 				g_array_index(channel->times[0], uint64_t, i) <=
 					g_array_index(channel->times[1], uint64_t, i),
-				"a message is received before it is sent");
+				RULE_EARLY_MESSAGE);
 		reading_require(reading,
 				sent != received ||
 					g_array_index(channel->sizes[0], uint64_t, i) ==
 						g_array_index(channel->sizes[1], uint64_t, i),
-				"a message's size differs between its ends");
+				RULE_UNEQUAL_SIZES);
 	}
 }
 

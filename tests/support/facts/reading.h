@@ -6,6 +6,8 @@
 #include <otf2/otf2.h>
 
 #define RULE_UNPAIRED_MESSAGES "sends and receives do not pair up"
+#define RULE_EARLY_MESSAGE "a message is received before it is sent"
+#define RULE_UNEQUAL_SIZES "a message's size differs between its ends"
 #define RULE_UNEQUAL_COLLECTIVES "the members of a communicator disagree on its collectives"
 
 /* A global definition of any kind, with the fields that its kind needs. */
