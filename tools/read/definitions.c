@@ -1,48 +1,16 @@
 /* Reads the global definitions. What refers to something undefined gets a stand-in or is skipped.
  */
 #include "tools/common/vocabulary.h"
-#include "tools/read/input.h"
+#include "tools/read/loader.h"
 
 #include <math.h>
-#include <string.h>
-
-/* Its region may be defined later. */
-struct unresolved_count {
-	struct location *location;
-	OTF2_RegionRef region;
-	uint64_t calls;
-};
-
-struct loader {
-	struct trace *trace;
-	struct input *input;
-	struct group_definitions *groups;
-	GHashTable *regions;
-	GHashTable *creators; /* Process to the id of its parent, which may be defined later. */
-	GArray *counts;       /* struct unresolved_count */
-};
-
-#define DONE OTF2_CALLBACK_SUCCESS
-
-static const char *string_of(const struct loader *loader, OTF2_StringRef id)
-{
-	return input_string(loader->input, id);
-}
 
 /* For definitions of which only the name matters. */
 static OTF2_CallbackCode define_name(struct loader *loader, enum id_kind kind, uint32_t id,
 				     OTF2_StringRef name)
 {
-	input_define(loader->input, kind, id, (void *)string_of(loader, name));
+	input_define(loader->input, kind, id, (void *)loader_string(loader, name));
 	return DONE;
-}
-
-static const char *name_of(const struct loader *loader, enum id_kind kind, uint32_t id,
-			   const char *otherwise)
-{
-	const char *name = input_find(loader->input, kind, id);
-
-	return name && *name ? name : otherwise;
 }
 
 static OTF2_CallbackCode on_clock(void *data, uint64_t resolution, uint64_t offset, uint64_t length,
@@ -86,7 +54,8 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 	enum known_attribute meaning = KNOWN_NONE;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-		if (known[i].type == type && g_str_equal(known[i].name, string_of(loader, name)))
+		if (known[i].type == type &&
+		    g_str_equal(known[i].name, loader_string(loader, name)))
 			meaning = known[i].meaning;
 	input_define(loader->input, IDS_ATTRIBUTE, id, GINT_TO_POINTER(meaning));
 	return DONE;
@@ -105,119 +74,6 @@ static OTF2_CallbackCode on_tree_node(void *data, OTF2_SystemTreeNodeRef id, OTF
 	return define_name(data, IDS_HOST, id, name);
 }
 
-/* Finds a process, and makes it if this is its first mention. */
-static struct process *process_of(struct loader *loader, OTF2_LocationGroupRef id)
-{
-	struct process *process = input_find(loader->input, IDS_PROCESS, id);
-
-	if (process)
-		return process;
-	process = input_allocate(loader->input, sizeof(*process));
-	*process = (struct process){
-		.index = loader->trace->processes->len,
-		.name = "Process",
-		.host = "",
-		.rank = NO_RANK,
-		.locations = g_ptr_array_new(),
-		.command = "",
-		.end = "",
-		.notes = g_ptr_array_new(),
-		.lock_names = g_hash_table_new(NULL, NULL),
-	};
-	g_ptr_array_add(loader->trace->processes, process);
-	input_define(loader->input, IDS_PROCESS, id, process);
-	return process;
-}
-
-static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_StringRef name,
-				    OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef host,
-				    OTF2_LocationGroupRef creator)
-{
-	struct loader *loader = data;
-	struct process *process = process_of(loader, id);
-
-	process->name = string_of(loader, name);
-	process->host = name_of(loader, IDS_HOST, host, "");
-	g_hash_table_insert(loader->creators, process, GUINT_TO_POINTER(creator));
-	return DONE;
-}
-
-/* Whether `name` is `prefix` and a decimal id. */
-static bool numbered_property(const char *name, const char *prefix, uint64_t *id)
-{
-	return g_str_has_prefix(name, prefix) &&
-	       g_ascii_string_to_unsigned(name + strlen(prefix), 10, 0, UINT32_MAX, id, NULL);
-}
-
-static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef id,
-					     OTF2_StringRef name_id, OTF2_Type type,
-					     OTF2_AttributeValue value)
-{
-	struct loader *loader = data;
-	struct process *process = process_of(loader, id);
-	const char *name = string_of(loader, name_id);
-	const char *text = type == OTF2_TYPE_STRING ? string_of(loader, value.stringRef) : "";
-	uint64_t number = type == OTF2_TYPE_UINT64 ? value.uint64 : 0;
-	uint64_t lock;
-
-	if (g_str_equal(name, PROPERTY_COMMAND))
-		process->command = text;
-	else if (g_str_equal(name, PROPERTY_END))
-		process->end = text;
-	else if (g_str_equal(name, PROPERTY_PID))
-		process->pid = number;
-	else if (g_str_equal(name, PROPERTY_LOST_EVENTS))
-		process->lost_events = number;
-	else if (g_str_equal(name, PROPERTY_NOTE))
-		g_ptr_array_add(process->notes, (void *)text);
-	else if (numbered_property(name, PROPERTY_LOCK_NAME, &lock))
-		g_hash_table_insert(process->lock_names, GUINT_TO_POINTER(lock), (void *)text);
-	return DONE;
-}
-
-static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef id, OTF2_StringRef name,
-				     OTF2_LocationType type, uint64_t events,
-				     OTF2_LocationGroupRef group)
-{
-	struct loader *loader = data;
-
-	if (g_hash_table_contains(loader->input->locations_by_id, &id))
-		return DONE;
-
-	struct process *process = process_of(loader, group);
-	struct location *location = input_allocate(loader->input, sizeof(*location));
-	*location = (struct location){
-		.index = loader->trace->locations->len,
-		.id = id,
-		.name = string_of(loader, name),
-		.type = type,
-		.process = process,
-		.thread = process->locations->len,
-		.file_bytes = events, /* Until the file is measured: whether it must exist. */
-		.counted_calls = g_array_new(FALSE, FALSE, sizeof(struct counted_calls)),
-	};
-	g_ptr_array_add(process->locations, location);
-	g_ptr_array_add(loader->trace->locations, location);
-	g_hash_table_insert(loader->input->locations_by_id, &location->id, location);
-	return DONE;
-}
-
-static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef id, OTF2_StringRef name,
-					      OTF2_Type type, OTF2_AttributeValue value)
-{
-	struct loader *loader = data;
-	struct location *location = g_hash_table_lookup(loader->input->locations_by_id, &id);
-	uint64_t region;
-
-	if (!location || type != OTF2_TYPE_UINT64 ||
-	    !numbered_property(string_of(loader, name), PROPERTY_COUNTED_CALLS, &region))
-		return DONE;
-
-	struct unresolved_count count = { location, region, value.uint64 };
-	g_array_append_val(loader->counts, count);
-	return DONE;
-}
-
 static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef name,
 				   OTF2_StringRef linker_name, OTF2_StringRef description,
 				   OTF2_RegionRole role, OTF2_Paradigm paradigm,
@@ -226,10 +82,10 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
 {
 	struct loader *loader = data;
 	struct region region = {
-		.name = string_of(loader, name),
-		.linker_name = string_of(loader, linker_name),
-		.description = string_of(loader, description),
-		.file = string_of(loader, file),
+		.name = loader_string(loader, name),
+		.linker_name = loader_string(loader, linker_name),
+		.description = loader_string(loader, description),
+		.file = loader_string(loader, file),
 		.line = line,
 		.role = role,
 		.paradigm = paradigm,
@@ -254,7 +110,7 @@ static OTF2_CallbackCode on_intercommunicator(void *data, OTF2_CommRef id, OTF2_
 {
 	struct loader *loader = data;
 
-	groups_add_communicator(loader->groups, id, string_of(loader, name), side, other_side);
+	groups_add_communicator(loader->groups, id, loader_string(loader, name), side, other_side);
 	return DONE;
 }
 
@@ -289,9 +145,9 @@ static OTF2_CallbackCode on_io_handle(void *data, OTF2_IoHandleRef id, OTF2_Stri
 	struct io_handle *handle = input_allocate(loader->input, sizeof(*handle));
 
 	handle->index = loader->trace->io_handles->len;
-	handle->path =
-		name_of(loader, IDS_IO_FILE, file, name_of(loader, IDS_STRING, name, "(unnamed)"));
-	handle->interface = name_of(loader, IDS_IO_PARADIGM, paradigm, "POSIX");
+	handle->path = loader_name(loader, IDS_IO_FILE, file,
+				   loader_name(loader, IDS_STRING, name, "(unnamed)"));
+	handle->interface = loader_name(loader, IDS_IO_PARADIGM, paradigm, "POSIX");
 	g_ptr_array_add(loader->trace->io_handles, handle);
 	input_define(loader->input, IDS_IO_HANDLE, id, handle);
 	return DONE;
@@ -325,9 +181,9 @@ static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, O
 
 	*metric = (struct metric){
 		.index = loader->trace->metrics->len,
-		.name = string_of(loader, name),
-		.description = string_of(loader, description),
-		.unit = string_of(loader, unit),
+		.name = loader_string(loader, name),
+		.description = loader_string(loader, description),
+		.unit = loader_string(loader, unit),
 		.mode = mode,
 		.scale = pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent),
 	};
@@ -372,10 +228,6 @@ static OTF2_GlobalDefReaderCallbacks *callbacks_new(void)
 	ON(Attribute, on_attribute);
 	ON(Parameter, on_parameter);
 	ON(SystemTreeNode, on_tree_node);
-	ON(LocationGroup, on_process);
-	ON(LocationGroupProperty, on_process_property);
-	ON(Location, on_location);
-	ON(LocationProperty, on_location_property);
 	ON(Region, on_region);
 	ON(Group, on_group);
 	ON(Comm, on_communicator);
@@ -389,38 +241,8 @@ static OTF2_GlobalDefReaderCallbacks *callbacks_new(void)
 	ON(MetricClass, on_metric_class);
 	ON(MetricInstance, on_metric_instance);
 #undef ON
+	processes_set_callbacks(callbacks);
 	return callbacks;
-}
-
-static const char *label_of(struct input *input, const struct process *process)
-{
-	if (process->rank != NO_RANK)
-		return input_printf(input, "rank %d", process->rank);
-	if (!process->pid || !*process->command)
-		return process->name;
-
-	g_autofree char *first_word = g_strndup(process->command, strcspn(process->command, " "));
-	g_autofree char *program = g_path_get_basename(first_word);
-	return input_printf(input, "%s[%" G_GUINT64_FORMAT "]", program, process->pid);
-}
-
-static void complete_process(struct loader *loader, struct process *process)
-{
-	struct input *input = loader->input;
-	void *creator;
-
-	if (g_hash_table_lookup_extended(loader->creators, process, NULL, &creator))
-		process->parent = input_find(input, IDS_PROCESS, GPOINTER_TO_UINT(creator));
-	process->label = label_of(input, process);
-}
-
-static void resolve_count(struct loader *loader, const struct unresolved_count *count)
-{
-	struct counted_calls counted = { input_find(loader->input, IDS_REGION, count->region),
-					 count->calls };
-
-	if (counted.region)
-		g_array_append_val(count->location->counted_calls, counted);
 }
 
 bool definitions_read(struct trace *trace, GError **error)
@@ -445,9 +267,6 @@ bool definitions_read(struct trace *trace, GError **error)
 	if (reader)
 		OTF2_Reader_CloseGlobalDefReader(input->reader, reader);
 	groups_finish(loader.groups);
-	for (guint i = 0; i < trace->processes->len; i++)
-		complete_process(&loader, trace->processes->pdata[i]);
-	for (guint i = 0; i < counts->len; i++)
-		resolve_count(&loader, &g_array_index(counts, struct unresolved_count, i));
+	processes_finish(&loader);
 	return whole || input_damaged(path, error);
 }

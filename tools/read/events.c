@@ -70,7 +70,7 @@ static bool stream_events(struct stream *stream, struct progress *bar, uint64_t 
 		     read_records(reader, location->file_bytes, bar, total);
 	OTF2_EvtReaderCallbacks_Delete(callbacks);
 	OTF2_Reader_CloseEvtReader(input_reader, reader);
-	records_unwind(stream, 0, INFERRED_CUT_OFF);
+	frames_unwind(stream, 0, INFERRED_CUT_OFF);
 	g_free(stream->stack);
 	return whole;
 }

@@ -13,8 +13,42 @@ struct stream {
 	uint32_t depth, room;
 };
 
+/* What every OTF2 event callback begins with. */
+#define RECORD                                                                          \
+	OTF2_LocationRef location, OTF2_TimeStamp ticks, uint64_t position, void *data, \
+		OTF2_AttributeList *attributes
+#define DONE OTF2_CALLBACK_SUCCESS
+
+/* Moves the stream's time forward, and returns the event to fill. */
+static inline struct event *stream_event_at(struct stream *stream, OTF2_TimeStamp ticks)
+{
+	const struct input *input = stream->input;
+	double nanoseconds =
+		(double)(int64_t)(ticks - input->first_tick) * input->nanoseconds_per_tick;
+
+	if (nanoseconds > 0 && nanoseconds < 0x1p62)
+		stream->event.time =
+			MAX(stream->event.time, (uint64_t)(int64_t)(nanoseconds + 0.5));
+	return &stream->event;
+}
+
+static inline OTF2_CallbackCode stream_deliver(struct stream *stream, enum event_kind kind)
+{
+	stream->event.kind = kind;
+	stream->handle(&stream->event, stream->data);
+	return DONE;
+}
+
+static inline void *stream_find(const struct stream *stream, enum id_kind kind, uint32_t id)
+{
+	return input_find(stream->input, kind, id);
+}
+
 /* records.c: callbacks whose user data is a stream. The caller deletes them. */
 OTF2_EvtReaderCallbacks *records_callbacks_new(void);
 
-/* records.c: delivers inferred leaves until `depth` calls are open. */
-void records_unwind(struct stream *stream, uint32_t depth, enum inferred_leave why);
+/* frames.c: sets those for calls and samples. */
+void frames_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+
+/* frames.c: delivers inferred leaves until `depth` calls are open. */
+void frames_unwind(struct stream *stream, uint32_t depth, enum inferred_leave why);
