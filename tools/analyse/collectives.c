@@ -292,7 +292,7 @@ static guint hash_meeting(const void *key)
 {
 	const struct meeting *meeting = key;
 
-	return meeting->number * 65599 + meeting->communicator;
+	return (meeting->number + (meeting->number >> 32) * 1021) * 65599 + meeting->communicator;
 }
 
 static gboolean same_meeting(const void *left, const void *right)
@@ -334,6 +334,10 @@ static uint64_t next_number(struct analysis *analysis, GHashTable *attendances,
 		attendance = g_memdup2(&wanted, sizeof(wanted));
 		g_hash_table_add(attendances, attendance);
 	}
+	/* After a cancellation, members differ in the barriers that they have been to. Each team's
+	 * start brings them into step again. */
+	if (arrival->pattern == PATTERN_TEAM_START)
+		attendance->meetings = (attendance->meetings | UINT32_MAX) + 1;
 	return attendance->meetings++;
 }
 

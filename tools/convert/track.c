@@ -133,6 +133,11 @@ void track_unwind(struct track *track, size_t depth)
 	stack_unwind(track, depth, INFERRED_UNWOUND);
 }
 
+void track_cut_off(struct track *track, size_t depth)
+{
+	stack_unwind(track, depth, INFERRED_CUT_OFF);
+}
+
 void track_close(struct track *track, size_t depth)
 {
 	while (track->stack->depth > depth)

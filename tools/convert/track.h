@@ -65,6 +65,9 @@ void track_leave(struct track *track, OTF2_RegionRef region);
 /* Closes regions, marked as inferred, until `depth` are open. */
 void track_unwind(struct track *track, size_t depth);
 
+/* The same, marked as cut off: the process or the recording ended in them. */
+void track_cut_off(struct track *track, size_t depth);
+
 /* The same with no mark, for regions that are known to have ended now. */
 void track_close(struct track *track, size_t depth);
 
