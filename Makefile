@@ -50,7 +50,10 @@ MPI_FOUND := $(MPI_SITE) $(foreach cc,mpicc mpicc.openmpi mpicc.mpich,$(call mpi
 MPI_ABIS := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
 mpi_flags = -isystem $(firstword $(patsubst $(1)=%,%,$(filter $(1)=%,$(MPI_FOUND))))
 MPI_MODULE_SOURCES := $(call sources,wrappers/mpi/module)
-MPI_MODULE_FLAGS := $(SHIM_FLAGS) -Wno-deprecated-declarations
+# Link-time optimisation lets the busiest wrappers take in all that they call. Clang would need a
+# linker plugin for it.
+MPI_LTO := $(if $(findstring clang,$(shell $(CC) --version)),,-flto -flto-partition=one)
+MPI_MODULE_FLAGS := $(SHIM_FLAGS) $(MPI_LTO) -Wno-deprecated-declarations
 
 .PHONY: always
 $(MPI_GEN)/found: always
@@ -80,7 +83,7 @@ $(BUILD)/obj/$(1)/%.o: % $(MPI_GEN)/found
 		-MMD -MP -c $$< -o $$@
 $(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODULE_SOURCES) $(MPI_GEN)/$(1).c)
 	@mkdir -p $$(@D)
-	$$(CC) $$(LDFLAGS) -shared -Wl,-z,now $$^ -ldl -pthread -o $$@
+	$$(CC) $$(CFLAGS) $$(LDFLAGS) $(MPI_LTO) -shared -Wl,-z,now $$^ -ldl -pthread -o $$@
 .SECONDARY: $(MPI_GEN)/$(1).c
 endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))

@@ -112,7 +112,11 @@ struct mpi_file_definition {
 /* ---- Events */
 
 enum mpi_event {
-	/* struct mpi_message */
+	/* Argument: a request, whose id fits. They stand for the long forms below. */
+	EVENT_MPI_SEND_DONE_SHORT = KINDS_MPI,
+	EVENT_MPI_RECEIVE_START_SHORT,
+
+	/* struct mpi_message, or struct mpi_small_message if the payload is too short for that */
 	EVENT_MPI_SEND = KIND_LONG | KINDS_MPI,
 	EVENT_MPI_SEND_START,
 	EVENT_MPI_RECEIVE,
@@ -148,6 +152,12 @@ struct mpi_message {
 	uint32_t request;
 	uint32_t peer, tag;
 	uint64_t bytes;
+};
+
+/* Most messages fit this, and every word costs the traced process as much as reading the clock. */
+struct mpi_small_message {
+	uint64_t comm : 8, peer : 16, tag : 16, bytes : 24;
+	uint64_t request; /* Left off if it is 0. */
 };
 
 struct mpi_step {

@@ -1,7 +1,7 @@
 /* Point-to-point messages, and the steps of requests. */
 #include "tools/convert/mpi/state.h"
 
-void mpi_put_message(struct track *track, unsigned kind, const struct mpi_message *message)
+static void put_message(struct track *track, unsigned kind, const struct mpi_message *message)
 {
 	const struct mpi_view *view = mpi_track_view(track, message->comm, MPI_OBJECT_COMM);
 
@@ -23,6 +23,20 @@ void mpi_put_message(struct track *track, unsigned kind, const struct mpi_messag
 	else
 		OTF2_EvtWriter_MpiIrecv(writer, NULL, track->now, message->peer, comm, message->tag,
 					message->bytes, message->request);
+}
+
+void mpi_put_message(struct track *track, const struct record *record)
+{
+	struct mpi_small_message small = { 0 };
+
+	if (record_as(record, struct mpi_message)) {
+		put_message(track, record->kind, record->payload);
+		return;
+	}
+	memcpy(&small, record->payload, MIN(record->size, sizeof small));
+	put_message(track, record->kind,
+		    &(struct mpi_message){ small.comm, small.request, small.peer, small.tag,
+					   small.bytes });
 }
 
 void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *step)

@@ -72,8 +72,13 @@ static void event(void *state, struct track *track, const struct record *record)
 		return;
 	switch (record->kind) {
 	case EVENT_MPI_SEND ... EVENT_MPI_RECEIVE_DONE:
-		if (record_as(record, struct mpi_message))
-			mpi_put_message(track, record->kind, record->payload);
+		mpi_put_message(track, record);
+		break;
+	case EVENT_MPI_SEND_DONE_SHORT:
+		OTF2_EvtWriter_MpiIsendComplete(track->writer, NULL, track->now, record->argument);
+		break;
+	case EVENT_MPI_RECEIVE_START_SHORT:
+		OTF2_EvtWriter_MpiIrecvRequest(track->writer, NULL, track->now, record->argument);
 		break;
 	case EVENT_MPI_SEND_DONE ... EVENT_MPI_COLLECTIVE_START:
 		if (record_as(record, struct mpi_step))

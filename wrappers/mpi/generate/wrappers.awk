@@ -56,7 +56,8 @@ function statement(indent, text) {
 }
 
 function print_wrapper(    outcome) {
-	printf "\nstatic %s wrap_%s(%s)\n{\n", $2, $1, NF == 2 ? "void" : parameters
+	print lookup("inline") == "yes" ? "\n__attribute__((flatten, hot))" : ""
+	printf "static %s wrap_%s(%s)\n{\n", $2, $1, NF == 2 ? "void" : parameters
 	print "\tstruct mpi_call call;"
 	statement("\t", lookup("first"))
 	printf "\tbool outermost = call_begin(&call, &mpi_functions[%d], CALL_SITE, CALL_FRAME);\n", \

@@ -10,7 +10,7 @@ SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *fun
 	call->persistent = false;
 	call->comm = NULL;
 	call->announcement.payload = NULL;
-	call->operation = (union operation){ .collective = { 0 } };
+	call->operation.message = (struct mpi_message){ 0 };
 	if (!span_enter(&call->span, &function->call, site) && call->span.state == SPAN_COUNTED)
 		call->since = clock_ticks();
 }
@@ -34,7 +34,7 @@ bool call_begin(struct mpi_call *call, const struct mpi_function *function, cons
 }
 
 /* A call that fails only because a message was too long has still sent its own. */
-static bool had_effect(int result)
+__attribute__((noinline)) static bool had_effect(int result)
 {
 	int class = MPI_ERR_OTHER;
 
@@ -73,13 +73,6 @@ void call_end(struct mpi_call *call)
 
 void call_add_request(struct mpi_call *call, enum request_kind kind)
 {
-	struct request request = {
-		.operation = call->operation,
-		.kind = kind,
-		.persistent = call->persistent,
-		.active = !call->persistent,
-		.recorded = span_recorded(&call->span),
-	};
-
-	requests_add(*call->request, &request);
+	requests_add(*call->request, kind, &call->operation, call->persistent,
+		     span_recorded(&call->span));
 }

@@ -30,7 +30,6 @@ struct mpi_call {
 	MPI_Comm comm_handle;
 	struct announcement announcement;
 	union operation operation;
-	MPI_Status status; /* Stands in for MPI_STATUS_IGNORE. */
 };
 
 /* If a Fortran binding is passing its call on as `function`, returns where the program called the
@@ -80,22 +79,18 @@ static inline void call_uses(struct mpi_call *call, MPI_Comm handle)
 	call->operation.step.object = call->comm->id;
 }
 
-/* The status to pass on. */
-static inline MPI_Status *call_status(struct mpi_call *call, MPI_Status *status)
-{
-	return status == MPI_STATUS_IGNORE ? &call->status : status;
-}
+/* The status to pass on, which lasts as long as the calling block. */
+#define STATUS(status) ((status) == MPI_STATUS_IGNORE ? &(MPI_Status){ 0 } : (status))
 
-/* Appends the first `size` bytes of `operation`, before the real call. */
-SHIM_INLINE struct announcement announce(struct span *span, unsigned kind,
-					 const union operation *operation, size_t size)
+/* Appends a record before the real call. */
+SHIM_INLINE struct announcement announce(struct span *span, unsigned kind, const void *payload,
+					 size_t size)
 {
-	uint64_t *payload = NULL;
+	void *stored = span_recorded(span)
+			       ? stream_put(span->stream, kind, payload, size, span->time)
+			       : NULL;
 
-	if (span_recorded(span))
-		payload = stream_put(span->stream, kind, operation, size, span->time);
-	return (struct announcement){ (union operation *)payload,
-				      payload ? span->stream->chunk_count : 0 };
+	return (struct announcement){ stored, stored ? span->stream->chunk_count : 0 };
 }
 
 /* The announced record, to be amended; or NULL if a ring may have reused its place. */

@@ -132,7 +132,7 @@ const struct comm *comm_define_link(MPI_Comm handle, struct mpi_link_definition 
 	return comm_define(handle, definition);
 }
 
-const struct comm *comm_adopt(MPI_Comm handle)
+__attribute__((noinline)) const struct comm *comm_adopt(MPI_Comm handle)
 {
 	static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
 	const struct comm *comm = comm_find(handle);

@@ -23,11 +23,6 @@ static bool was_cancelled(const MPI_Status *status)
 	return cancelled;
 }
 
-static void put_step(struct span *span, unsigned kind, struct mpi_step step)
-{
-	span_put(span, kind, &step, sizeof step);
-}
-
 /* MPICH leaves the status of an MPI_Isendrecv empty, so the receive is given as it was posted. */
 static void report_exchange(struct span *span, const union operation *operation)
 {
@@ -39,11 +34,12 @@ static void report_exchange(struct span *span, const union operation *operation)
 	else if (receive.request && !__atomic_exchange_n(&noted, true, __ATOMIC_RELAXED))
 		definition_note("a receive by MPI_Isendrecv with a wildcard is left out");
 	if (operation->exchange.send_request)
-		put_step(span, EVENT_MPI_SEND_DONE,
+		step_put(span, EVENT_MPI_SEND_DONE,
 			 (struct mpi_step){ receive.comm, operation->exchange.send_request });
 }
 
-static void report_other(struct span *span, struct request *request, const MPI_Status *status)
+__attribute__((noinline)) static void report_other(struct span *span, struct request *request,
+						   const MPI_Status *status)
 {
 	union operation *operation = &request->operation;
 
@@ -78,9 +74,9 @@ static void report(struct mpi_call *call, struct request *request, const MPI_Sta
 	else if (!request->recorded)
 		return;
 	else if (request->kind == REQUEST_SEND && !was_cancelled(status))
-		put_step(span, EVENT_MPI_SEND_DONE, step);
+		step_put(span, EVENT_MPI_SEND_DONE, step);
 	else if (request->kind == REQUEST_SEND || request->kind == REQUEST_RECEIVE)
-		put_step(span, EVENT_MPI_CANCELLED, step);
+		span_put(span, EVENT_MPI_CANCELLED, &step, sizeof step);
 	else
 		report_other(span, request, status);
 }
@@ -111,7 +107,7 @@ void completion_freed(struct mpi_call *call, struct batch *batch)
 
 	if (batch->count && requests_take(batch->handles[0], batch->horizon, &request) &&
 	    request.kind == REQUEST_SEND && request.active && request.recorded)
-		put_step(&call->span, EVENT_MPI_SEND_DONE, request.operation.step);
+		step_put(&call->span, EVENT_MPI_SEND_DONE, request.operation.step);
 }
 
 /* ---- Batches */
@@ -165,7 +161,7 @@ static void complete_at(struct mpi_call *call, struct batch *batch, int index,
 }
 
 /* After an error without details, the requests that are gone have failed. */
-static void drop_failed(struct mpi_call *call, struct batch *batch)
+__attribute__((cold)) static void drop_failed(struct mpi_call *call, struct batch *batch)
 {
 	for (int i = 0; i < batch->count; i++)
 		if (batch->current[i] != batch->handles[i])

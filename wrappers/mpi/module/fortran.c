@@ -22,7 +22,7 @@ static bool same_function(const struct mpi_function *a, const struct mpi_functio
 	       strcmp(b->call.name + length, "_c") == 0;
 }
 
-const void *fortran_claim(const struct mpi_function *function)
+__attribute__((noinline)) const void *fortran_claim(const struct mpi_function *function)
 {
 	if (!binding.awaited || !same_function(binding.awaited, function))
 		return NULL;

@@ -9,13 +9,13 @@ void library_attach(void *library)
 	__atomic_store_n(&handle, library, __ATOMIC_RELAXED);
 }
 
-void *library_function(const char *name)
+__attribute__((cold, noinline)) void *library_function(const char *name)
 {
 	return dlsym(__atomic_load_n(&handle, __ATOMIC_RELAXED), name);
 }
 
 /* If the executable has a copy of an object, that is the one in use. */
-void *library_object(const char *name)
+__attribute__((cold, noinline)) void *library_object(const char *name)
 {
 	return dlsym(RTLD_DEFAULT, name) ?: library_function(name);
 }

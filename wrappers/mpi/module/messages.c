@@ -23,9 +23,8 @@ void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int d
 		return;
 	if (message->comm && type_is_safe(type))
 		message->bytes = type_bytes(count, type);
-	call->announcement =
-		announce(&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND,
-			 &call->operation, sizeof *message);
+	call->announcement = message_put(
+		&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND, *message);
 }
 
 static void settle_size(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
@@ -54,8 +53,7 @@ static void post_receive(struct mpi_call *call)
 {
 	call->operation.step.request = requests_new_id();
 	if (!call->persistent)
-		span_put(&call->span, EVENT_MPI_RECEIVE_START, &call->operation.step,
-			 sizeof call->operation.step);
+		step_put(&call->span, EVENT_MPI_RECEIVE_START, call->operation.step);
 }
 
 void receive_started(struct mpi_call *call, int source)

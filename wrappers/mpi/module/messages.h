@@ -19,6 +19,35 @@ void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type,
 void probe_matched(struct mpi_call *call, MPI_Message message);
 int probe_claim(struct mpi_call *call, const MPI_Message *message);
 
+/* Records a message in as few words as hold it. One whose communicator or size is still to be
+ * filled in gets the full form. */
+SHIM_INLINE struct announcement message_put(struct span *span, unsigned kind,
+					    struct mpi_message message)
+{
+	struct mpi_small_message small = { message.comm, message.peer, message.tag, message.bytes,
+					   message.request };
+
+	if (unlikely(!message.comm || !message.bytes || small.comm != message.comm ||
+		     small.peer != message.peer || small.tag != message.tag ||
+		     small.bytes != message.bytes))
+		return announce(span, kind, &message, sizeof message);
+	if (message.request)
+		return announce(span, kind, &small, sizeof small);
+	return announce(span, kind, &small, offsetof(struct mpi_small_message, request));
+}
+
+/* `kind` is EVENT_MPI_SEND_DONE or EVENT_MPI_RECEIVE_START. */
+SHIM_INLINE void step_put(struct span *span, unsigned kind, struct mpi_step step)
+{
+	if (likely(step.object && step.request <= RECORD_MAX_ARGUMENT))
+		span_put_word(span,
+			      kind == EVENT_MPI_SEND_DONE ? EVENT_MPI_SEND_DONE_SHORT
+							  : EVENT_MPI_RECEIVE_START_SHORT,
+			      step.request);
+	else
+		span_put(span, kind, &step, sizeof step);
+}
+
 /* Records the arrival that `status` describes. */
 SHIM_INLINE void receive_put(struct span *span, unsigned kind, struct mpi_step step,
 			     const MPI_Status *status)
@@ -29,5 +58,5 @@ SHIM_INLINE void receive_put(struct span *span, unsigned kind, struct mpi_step s
 	struct mpi_message message = { step.object, step.request, status->MPI_SOURCE,
 				       status->MPI_TAG, status_bytes(status) };
 
-	span_put(span, kind, &message, sizeof message);
+	message_put(span, kind, message);
 }

@@ -12,6 +12,7 @@ struct node {
 	struct node *next;
 	MPI_Request handle;
 	const void *thread;
+	uint64_t serial;
 	struct request request;
 };
 
@@ -74,7 +75,7 @@ static struct node **bucket_of(const struct shard *shard, MPI_Request handle)
 }
 
 /* Without memory, the chains just get longer. */
-static void grow(struct shard *shard)
+__attribute__((noinline)) static void grow(struct shard *shard)
 {
 	struct shard old = *shard;
 	uint32_t bucket_count = old.bucket_count ? 4 * old.bucket_count : FIRST_BUCKETS;
@@ -108,36 +109,59 @@ static struct node **place_for(struct shard *shard, MPI_Request handle, bool sha
 	return shard->buckets ? bucket_of(shard, handle) : NULL;
 }
 
-SHIM_INLINE void insert(MPI_Request handle, const struct request *request, bool is_new)
+/* Links a node for the caller to fill, and leaves its shard locked. NULL if there is no room. */
+SHIM_INLINE struct request *insert(MPI_Request handle, bool is_new, struct shard **locked)
 {
 	bool shared = request_is_shared(handle);
-	struct shard *shard = lock(shard_of(shared ? (uintptr_t)&this_thread : (uintptr_t)handle));
+	struct shard *shard = *locked =
+		lock(shard_of(shared ? (uintptr_t)&this_thread : (uintptr_t)handle));
 	struct node **place = place_for(shard, handle, shared, is_new);
 	struct node *node = shard->spare ?: calloc(1, sizeof *node);
 
-	shard->spare = node;
-	if (place && node) {
-		shard->spare = node->next;
-		*node = (struct node){ *place, handle, &this_thread, *request };
-		if (is_new && threaded)
-			node->request.serial =
-				__atomic_add_fetch(&next_serial, 1, __ATOMIC_ACQ_REL);
-		*place = node;
-		shard->count += !shared;
-		if (shared && !node->next)
-			shard->queue_end = &node->next;
+	if (unlikely(!place || !node)) {
+		shard->spare = node;
+		return NULL;
+	}
+	shard->spare = node->next;
+	node->next = *place;
+	node->handle = handle;
+	node->thread = &this_thread;
+	node->serial = threaded ? __atomic_add_fetch(&next_serial, 1, __ATOMIC_ACQ_REL) : 0;
+	*place = node;
+	shard->count += !shared;
+	if (shared && !node->next)
+		shard->queue_end = &node->next;
+	return &node->request;
+}
+
+/* The fields are copied one by one: a wide load of what was just stored in pieces would stall. */
+void requests_add(MPI_Request handle, enum request_kind kind, const union operation *operation,
+		  bool persistent, bool recorded)
+{
+	struct shard *shard;
+	struct request *request = insert(handle, true, &shard);
+
+	if (likely(request)) {
+		if (persistent || kind > REQUEST_RECEIVE)
+			request->operation = *operation;
+		request->operation.step.object = operation->step.object;
+		request->kind = kind;
+		request->operation.step.request = operation->step.request;
+		request->persistent = persistent;
+		request->active = !persistent;
+		request->recorded = recorded;
 	}
 	unlock(shard);
 }
 
-void requests_add(MPI_Request handle, const struct request *request)
+void requests_restore(MPI_Request handle, const struct request *taken)
 {
-	insert(handle, request, true);
-}
+	struct shard *shard;
+	struct request *request = insert(handle, false, &shard);
 
-void requests_restore(MPI_Request handle, const struct request *request)
-{
-	insert(handle, request, false);
+	if (request)
+		*request = *taken;
+	unlock(shard);
 }
 
 static void remove_node(struct shard *shard, struct node **place, struct request *request)
@@ -170,7 +194,7 @@ static bool take_queued(struct shard *shard, MPI_Request handle, const void *thr
 	return found;
 }
 
-static bool take_shared(MPI_Request handle, struct request *request)
+__attribute__((noinline)) static bool take_shared(MPI_Request handle, struct request *request)
 {
 	if (take_queued(shard_of((uintptr_t)&this_thread), handle, &this_thread, request))
 		return true;
@@ -191,7 +215,7 @@ bool requests_take(MPI_Request handle, uint64_t horizon, struct request *request
 	if (shard->count) {
 		struct node **place = bucket_of(shard, handle);
 
-		while (*place && ((*place)->handle != handle || (*place)->request.serial > horizon))
+		while (*place && ((*place)->handle != handle || (*place)->serial > horizon))
 			place = &(*place)->next;
 		found = *place;
 		if (found) {

@@ -8,6 +8,7 @@ enum request_kind {
 	REQUEST_OTHER, /* Its completion has no record. */
 	REQUEST_SEND,
 	REQUEST_RECEIVE,
+	/* The completion of these needs more of the operation than its step. */
 	REQUEST_EXCHANGE,
 	REQUEST_COLLECTIVE,
 	REQUEST_TRANSFER,
@@ -30,7 +31,6 @@ union operation {
 
 struct request {
 	union operation operation;
-	uint64_t serial;
 	uint8_t kind;
 	bool persistent;
 	bool active;
@@ -48,10 +48,11 @@ uint32_t requests_new_id(void);
 uint64_t requests_horizon(void);
 
 /* Adds a new request. It is dropped if memory has run out. */
-void requests_add(MPI_Request handle, const struct request *request);
+void requests_add(MPI_Request handle, enum request_kind kind, const union operation *operation,
+		  bool persistent, bool recorded);
 
 /* Removes the handle's request and copies it to `request`. Returns false if there is none. */
 bool requests_take(MPI_Request handle, uint64_t horizon, struct request *request);
 
-/* Puts back a request that was taken. */
+/* Puts back a request that was taken, whose handle may have changed. */
 void requests_restore(MPI_Request handle, const struct request *request);

@@ -32,8 +32,7 @@ void starts_begin(struct mpi_call *call, struct starts *starts, int count,
 	for (int i = 0; i < starts->count; i++) {
 		struct start *start = &starts->all[i];
 
-		start->handle = requests[i];
-		start->known = requests_take(start->handle, UINT64_MAX, &start->request);
+		start->known = requests_take(requests[i], UINT64_MAX, &start->request);
 		if (start->known)
 			start->announcement = announce_start(&call->span, &start->request);
 	}
@@ -55,10 +54,7 @@ void starts_end(struct mpi_call *call, struct starts *starts, int result)
 		} else if (record) {
 			record->step.object = 0;
 		}
-		if (starts->current[i] == start->handle)
-			requests_restore(start->handle, &start->request);
-		else
-			requests_add(starts->current[i], &start->request);
+		requests_restore(starts->current[i], &start->request);
 	}
 	if (starts->all != starts->few)
 		free(starts->all);

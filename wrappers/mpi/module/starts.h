@@ -8,7 +8,6 @@ enum {
 };
 
 struct start {
-	MPI_Request handle;
 	struct request request;
 	struct announcement announcement;
 	bool known;
