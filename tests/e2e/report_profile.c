@@ -89,12 +89,22 @@ Test(report_profile, a_hung_job_shows_where_it_stuck_and_what_is_missing)
 
 	const char *text = must_run("tracerun report t").out;
 	assert_contains(text, "1. Call that never returned: 90.0 ms");
-	assert_contains(text, "rank 0 had been in MPI_Recv from solve at app.c:42");
+	assert_contains(text, "rank 0 was still in MPI_Recv from solve at app.c:42");
 	assert_contains(text, "rank 0 and 1 more: was killed by signal 9");
 	assert_contains(text, "could not be recorded: 7");
 	assert_contains(text, "recording ended: 2. Their ends are inferred");
 	assert_contains(text, "Pauses in the recording: 1");
 	assert_contains(text, "receive is not in the trace: 1");
+}
+
+Test(report_profile, a_deadlock_comes_first_though_the_trace_stops_where_it_began)
+{
+	script_build("t", "rank; 0 enter MPI_Barrier; 50 barrier; 50 leave; 51 enter MPI_Recv "
+			  "swap; 51 cutoff;"
+			  "rank; 50 enter MPI_Barrier; 50 barrier; 50 leave; 51 enter MPI_Recv "
+			  "swap; 51 cutoff");
+	assert_text(report_row(report_json("t"), "findings", 0), "text",
+		    "When the trace ended, rank 0 and 1 more were still in MPI_Recv from swap.");
 }
 
 Test(report_profile, the_suggested_filter_has_only_short_frequent_leaves)

@@ -30,5 +30,7 @@ const char *finder_place(struct finder *finder, const struct place *place);
 
 /* findings_waiting.c */
 void find_waiting(struct finder *finder);
+/* findings_hangs.c */
+void find_hangs(struct finder *finder);
 /* findings_costs.c */
 void find_costs(struct finder *finder);

@@ -68,8 +68,8 @@ static int largest_loss_first(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
 
-	if (a->is_work != b->is_work)
-		return a->is_work - b->is_work;
+	if (a->class != b->class)
+		return a->class - b->class;
 	return (a->time < b->time) - (a->time > b->time);
 }
 
@@ -96,6 +96,7 @@ GArray *findings_of(const struct analysis *analysis)
 
 	g_array_set_clear_func(findings, clear_finding);
 	find_waiting(&finder);
+	find_hangs(&finder);
 	find_costs(&finder);
 	g_array_sort(findings, largest_loss_first);
 	return findings;

@@ -3,15 +3,21 @@
 
 #include "tools/analyse/analysis.h"
 
+enum finding_class {
+	FINDING_HANG = -1,
+	FINDING_LOSS,
+	FINDING_WORK, /* No loss: it says where the rest of the time goes. */
+};
+
 struct finding {
 	const char *kind; /* As JSON and CSV spell it. */
 	const char *title, *advice;
 	const char *site;
 	char *text;
-	uint64_t time;        /* Summed over threads. */
-	bool is_work;         /* No loss: it says where the rest of the time goes. */
+	uint64_t time; /* Summed over threads. */
+	enum finding_class class;
 	struct moment moment; /* Its worst instance; empty if it has none. */
 };
 
-/* Of struct finding: the losses, largest first, and then the rest. The caller unrefs it. */
+/* Of struct finding: by class, and then the largest first. The caller unrefs it. */
 GArray *findings_of(const struct analysis *analysis);

@@ -113,7 +113,7 @@ static void judge_call(struct finder *finder, const struct place *place)
 		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
 					    "Even out the threads' work before the barrier." };
 	else if (place->region->is_sleep && place->activity == ACTIVITY_COMPUTE)
-		finding = (struct finding){ "sleep", "Sleeping", "", .is_work = true };
+		finding = (struct finding){ "sleep", "Sleeping", "", .class = FINDING_WORK };
 	else if (is_metadata(place))
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
 					    "Look files up less often, or use fewer of them." };
@@ -127,9 +127,10 @@ static void judge_call(struct finder *finder, const struct place *place)
 
 	finding.site = place->site;
 	finding.time = time;
-	finder_add(finder, finding, "%s ran %s, for %s each%s.", finder_place(finder, place),
+	finder_add(finder, finding, "%s ran %s, for %s%s%s.", finder_place(finder, place),
 		   finder_times(finder, totals->calls),
 		   finder_time(finder, time / MAX(totals->calls, 1)),
+		   totals->calls > 1 ? " each" : "",
 		   totals->waiting ? " beyond its waits for other ranks" : "");
 }
 
@@ -154,7 +155,7 @@ static bool find_hot_function(struct finder *finder)
 	const char *site = finder_keep(finder, region_describe(hottest));
 	finder_add(finder,
 		   (struct finding){ "hot_spot", "Most of the work", "", site, .time = most,
-				     .is_work = true },
+				     .class = FINDING_WORK },
 		   "%s has the most time of its own among the program's functions.", site);
 	return true;
 }
@@ -177,7 +178,7 @@ static void find_hot_stretch(struct finder *finder)
 		   (struct finding){ "hot_spot", "Most of the work",
 				     "To see inside it, build with -finstrument-functions.",
 				     hottest->site, .time = hottest->totals.before,
-				     .is_work = true },
+				     .class = FINDING_WORK },
 		   "The largest part of the critical path is the program's own code before %s.",
 		   finder_place(finder, hottest));
 }
@@ -197,7 +198,7 @@ static void find_startup(struct finder *finder)
 		finder_add(finder,
 			   (struct finding){ "mpi_startup", "MPI start-up",
 					     "A longer run would spend a smaller share here.",
-					     "MPI_Init", .time = time, .is_work = true },
+					     "MPI_Init", .time = time, .class = FINDING_WORK },
 			   "Each rank spent about %s starting MPI.",
 			   finder_time(finder, time / MAX(analysis->profile->ranks, 1)));
 }

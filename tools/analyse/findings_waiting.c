@@ -1,7 +1,6 @@
 /* Findings about threads that wait for each other. */
 #include "tools/analyse/finder.h"
 
-#include "tools/analyse/gaps.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/profile.h"
 #include "tools/analyse/waits.h"
@@ -317,54 +316,6 @@ static void add_lock(struct finder *finder, const struct lock *lock)
 		holder);
 }
 
-/* Ranks stuck at one place share a finding. */
-static void find_unfinished_calls(struct finder *finder)
-{
-	const struct analysis *analysis = finder->analysis;
-	const GArray *calls = analysis->gaps->unfinished;
-	struct stuck {
-		uint64_t time;
-		uint32_t threads;
-		struct moment longest;
-	};
-	g_autofree struct stuck *by_place = g_new0(struct stuck, analysis->tree->places->len);
-
-	for (guint i = 0; i < calls->len; i++) {
-		const struct unfinished_call *call =
-			&g_array_index(calls, struct unfinished_call, i);
-		struct stuck *stuck = &by_place[call->place->index];
-
-		if (analysis->threads[call->moment.location].is_helper ||
-		    (call->place->activity != ACTIVITY_MPI && call->place->kind != CALL_LOCK))
-			continue;
-		stuck->time += call->moment.end - call->moment.begin;
-		stuck->threads++;
-		moment_keep_longest(&stuck->longest, call->moment);
-	}
-	for (guint i = 0; i < analysis->tree->places->len; i++) {
-		const struct place *place = analysis->tree->places->pdata[i];
-		const struct stuck *stuck = &by_place[i];
-
-		if (!finder_matters(finder, stuck->time))
-			continue;
-
-		g_autofree char *others =
-			stuck->threads > 1 ? g_strdup_printf(" and %u more", stuck->threads - 1)
-					   : g_strdup("");
-		g_hash_table_add(finder->blamed, (void *)place->region);
-		finder_add(finder,
-			   (struct finding){ "unfinished_call", "Call that never returned",
-					     "If the job hung, look for the call that should have "
-					     "answered this one.",
-					     place->site, .time = stuck->time,
-					     .moment = stuck->longest },
-			   "When the trace ended, %s%s had been in %s for %s.",
-			   finder_thread(finder, stuck->longest.location), others,
-			   finder_place(finder, place),
-			   finder_time(finder, stuck->longest.end - stuck->longest.begin));
-	}
-}
-
 void find_waiting(struct finder *finder)
 {
 	const struct analysis *analysis = finder->analysis;
@@ -384,5 +335,4 @@ void find_waiting(struct finder *finder)
 	}
 	find_uneven_finish(finder);
 	find_uneven_threads(finder);
-	find_unfinished_calls(finder);
 }

@@ -54,11 +54,10 @@ struct lineage *lineage_new(struct analysis *analysis)
 	lineage->by_location = g_new0(struct thread_life *, trace->locations->len);
 	lineage->processes = g_new0(struct process_life, trace->processes->len);
 	for (guint i = 0; i < trace->processes->len; i++) {
-		const struct process *process = trace->processes->pdata[i],
-				     *parent = process->parent;
+		const struct process *process = trace->processes->pdata[i];
 
-		if (parent && process->pid && parent->pid == process->pid && parent != process)
-			lineage->processes[parent->index].next_image = process;
+		if (process->is_exec)
+			lineage->processes[process->parent->index].next_image = process;
 	}
 	return lineage;
 }

@@ -145,6 +145,8 @@ static void complete_process(struct loader *loader, struct process *process)
 
 	if (g_hash_table_lookup_extended(loader->creators, process, NULL, &creator))
 		process->parent = input_find(input, IDS_PROCESS, GPOINTER_TO_UINT(creator));
+	process->is_exec = process->pid && process->parent && process->parent != process &&
+			   process->parent->pid == process->pid;
 	process->label = label_of(input, process);
 }
 

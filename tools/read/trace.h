@@ -48,6 +48,7 @@ struct process {
 	const char *host;
 	int rank;                     /* Among all MPI ranks of the job, or NO_RANK. */
 	const struct process *parent; /* Or NULL. */
+	bool is_exec;                 /* It is a new image of its parent. */
 	GPtrArray *locations;         /* struct location; the main thread comes first. */
 
 	/* From tools/common/vocabulary.h: "", 0 or empty in other tools' archives. */

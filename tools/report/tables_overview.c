@@ -24,8 +24,12 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 
 		if (!thread->selected)
 			continue;
-		threads += location->type == OTF2_LOCATION_TYPE_CPU_THREAD;
-		processes += location->thread == 0;
+
+		/* An exec goes on with the process and the thread that made it. */
+		bool is_new = location->thread > 0 || !location->process->is_exec ||
+			      !selection_has(analysis->selection, location->process->parent);
+		threads += is_new && location->type == OTF2_LOCATION_TYPE_CPU_THREAD;
+		processes += is_new && location->thread == 0;
 		ranks += location->thread == 0 && location->process->rank != NO_RANK;
 		if (thread->is_helper)
 			continue;
