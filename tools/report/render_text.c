@@ -64,9 +64,11 @@ static void write_findings(const struct page *page, const struct table *table)
 		g_autofree char *share =
 			cell_for_people(table_find(table, row, "share"), CELL_SHARE);
 
-		fprintf(page->out, "%s%3u. %s%s: %s, %s of the run%s\n", row ? "\n" : "", row + 1,
-			page->alert, table_find(table, row, "title")->text, time, share,
-			page->plain);
+		fprintf(page->out, "%s%3u. %s%s", row ? "\n" : "", row + 1, page->alert,
+			table_find(table, row, "title")->text);
+		if (table_find(table, row, "seconds")->number > 0)
+			fprintf(page->out, ": %s, %s of the run", time, share);
+		fprintf(page->out, "%s\n", page->plain);
 		write_sentences(page, "", table_find(table, row, "text"));
 		write_sentences(page, page->faint, table_find(table, row, "advice"));
 	}

@@ -39,7 +39,7 @@ function findingOf(finding, index) {
   const link = !moments[index] ? null
     : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
   return element(["hot_spot", "mpi_startup", "sleep"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
-    element("div.cost", {}, element("b", {}, finding.shown.seconds),
+    element("div.cost", { style: finding.seconds ? "" : "visibility: hidden" }, element("b", {}, finding.shown.seconds),
       element("span.faint", {}, `${finding.shown.share} of the run`)),
     element("div", {}, element("h3", {}, `${index + 1}. ${finding.title}`, link), sentenceOf(finding),
       element("p.faint", {}, finding.advice)));

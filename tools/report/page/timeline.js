@@ -159,7 +159,7 @@ class Timeline {
   // Frames and marks a stretch of the thread whose location has the given id.
   reveal({ begin, end, id }) {
     const row = this.rows.find((candidate) => candidate.id === id);
-    const margin = (end - begin) * 1.5;
+    const margin = (end - begin) * 1.5 || (this.data.end - this.data.begin) / 20;
     this.mark = { begin, end, row };
     this.setView(begin - margin, end + margin);
     if (row && row.top !== null) this.scroller.scrollTop = row.top - this.height / 3;
