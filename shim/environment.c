@@ -13,6 +13,11 @@
 /* Points at argc, above which the kernel put the arguments and then the environment. */
 extern void *__libc_stack_end;
 
+char **environment_arguments(void)
+{
+	return (char **)__libc_stack_end + 1;
+}
+
 char **environment_current(void)
 {
 	const long *argc = __libc_stack_end;

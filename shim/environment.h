@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* The process's arguments, which end with NULL. */
+char **environment_arguments(void);
+
 /* The process's environment, also before libc has set `environ`. */
 char **environment_current(void);
 

@@ -21,6 +21,7 @@ struct job_settings settings;
 static char variable[sizeof JOB_VARIABLE + PATH_MAX];
 static struct utsname system_names;
 static struct job_file *job;
+static bool spools_locally;
 
 const char *job_folder(void)
 {
@@ -39,9 +40,14 @@ char *job_variable(void)
 
 void job_add_host_path(struct text *path)
 {
-	text_add(path, job_folder());
+	text_add(path, spools_locally ? job->local_folder : job_folder());
 	text_add(path, "/" JOB_RAW_FOLDER "/");
 	text_add(path, job_host());
+}
+
+bool job_leave_local_storage(void)
+{
+	return __atomic_exchange_n(&spools_locally, false, __ATOMIC_RELAXED);
 }
 
 static void set_folder(const char *folder)
@@ -53,15 +59,10 @@ static void set_folder(const char *folder)
 }
 
 /* Returns 0 or a negative errno. */
-static long map_job_file(void)
+static long map_file(const char *path)
 {
-	char buffer[PATH_MAX];
-	struct text path = text_in(buffer, sizeof buffer);
+	long fd = SYS(openat, AT_FDCWD, path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
 
-	job_add_host_path(&path);
-	text_add(&path, JOB_SUFFIX);
-
-	long fd = SYS(openat, AT_FDCWD, buffer, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0)
 		return fd;
 
@@ -73,6 +74,27 @@ static long map_job_file(void)
 		return address;
 	job = (struct job_file *)address;
 	return strncmp(job->version, TRACERUN_VERSION, sizeof job->version) != 0 ? -EINVAL : 0;
+}
+
+static long map_job_file(void)
+{
+	char buffer[PATH_MAX];
+	struct text path = text_in(buffer, sizeof buffer);
+
+	text_add(&path, job_folder());
+	text_add(&path, "/" JOB_RAW_FOLDER "/" JOB_HOSTS_FOLDER "/");
+	text_add(&path, job_host());
+	text_add(&path, JOB_SUFFIX);
+
+	long error = map_file(buffer);
+	if (error || !(spools_locally = *job->local_folder))
+		return error;
+
+	text_shorten(&path, 0);
+	text_add(&path, job->local_folder);
+	text_add(&path, "/" JOB_LOCAL_FILE);
+	SYS(munmap, job, sizeof *job);
+	return map_file(buffer);
 }
 
 static bool ask_for_job(void)

@@ -11,8 +11,11 @@ bool job_join(void);
 /* DIR, absolute. */
 const char *job_folder(void);
 
-/* Adds "DIR/raw/HOST" to `path`. */
+/* Adds "DIR/raw/HOST" to `path`, or the same on local storage if the host spools there. */
 void job_add_host_path(struct text *path);
+
+/* Has spools go to DIR/raw from now on. Returns false if they already did. */
+bool job_leave_local_storage(void);
 
 const char *job_host(void);
 

@@ -7,6 +7,7 @@
 #include "shim/real.h"
 #include "shim/service.h"
 #include "shim/spool.h"
+#include "shim/starters.h"
 #include "shim/sys.h"
 
 #include <errno.h>
@@ -101,6 +102,7 @@ __attribute__((constructor)) static void start_recorder(void)
 		at_quick_exit(after_quick_exit_handlers);
 	}
 	environment_lend(); /* For good, so that every child joins this job. */
+	starter_forward();
 	errno = saved_errno;
 }
 

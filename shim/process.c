@@ -8,6 +8,7 @@
 #include "shim/modules.h"
 #include "shim/points.h"
 #include "shim/spool.h"
+#include "shim/starters.h"
 #include "shim/sys.h"
 #include "shim/threads.h"
 #include "shim/throttle.h"
@@ -30,28 +31,9 @@ struct fresh_state {
 	long pid;
 };
 
-/* Programs that start jobs pass tracing on, but stay out of the trace. */
-static const char *const job_starters[] = {
-	"mpirun",
-	"mpiexec",
-	"orterun",
-	"orted",
-	"prterun",
-	"prted",
-	"prte",
-	"srun",
-	"mpiexec.hydra",
-	"hydra_pmi_proxy",
-	"hydra_bstrap_proxy",
-	"slurmstepd",
-	"mpirun_rsh",
-	"mpispawn",
-	"aprun",
-	"jsrun",
-};
-
 static struct fresh_state spare_state, *state;
 static enum process_mode program_mode; /* Decided once, for this program and its forks. */
+static uint32_t program_flags;
 
 static SHIM_THREAD_LOCAL unsigned lock_depth;
 static SHIM_THREAD_LOCAL uint64_t mask_before_lock;
@@ -120,10 +102,8 @@ static enum process_mode choose_program_mode(void)
 	install_locate();
 	if (!strcmp(++name, "tracerun") || !job_join())
 		return PROCESS_UNTRACED;
-	for (size_t i = 0; i < ARRAY_SIZE(job_starters); i++)
-		if (!strcmp(name, job_starters[i]))
-			return PROCESS_BYSTANDER;
-	return PROCESS_TRACED;
+	program_flags = starter_flags(name);
+	return program_flags & SPOOL_BYSTANDER ? PROCESS_BYSTANDER : PROCESS_TRACED;
 }
 
 static void report_no_spool(int error)
@@ -154,8 +134,7 @@ static void start(void)
 	if (program_mode == PROCESS_UNTRACED)
 		return;
 
-	int error = spool_open((program_mode == PROCESS_BYSTANDER ? SPOOL_BYSTANDER : 0) |
-			       (settings.ring_size ? SPOOL_RING : 0));
+	int error = spool_open(program_flags | (settings.ring_size ? SPOOL_RING : 0));
 	if (error) {
 		report_no_spool(error);
 		return;

@@ -68,6 +68,10 @@ int spool_file_create(struct spool_file *file, size_t page)
 		/* O_EXCL follows no link that somebody planted. */
 		fd = SYS(openat, AT_FDCWD, file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	}
+	/* The host's last process may have just moved the other spools, and removed their folder.
+	 */
+	if (fd == -ENOENT && job_leave_local_storage())
+		return spool_file_create(file, page);
 	if (fd < 0)
 		return (int)fd;
 
@@ -113,6 +117,8 @@ void spool_file_describe(struct spool_header *header)
 	identity->start_time = stat_field_number(text, STAT_START_TIME);
 	read_file(BOOT_ID_PATH, text, sizeof text);
 	identity->pid_space = pid_space_of(text, inode_of(PID_NAMESPACE_PATH));
+	header->clock_space =
+		clock_space_of(text, header->clock_kind, inode_of(TIME_NAMESPACE_PATH));
 	header->command_size =
 		(uint32_t)read_file("/proc/self/cmdline", header->command, sizeof header->command);
 }

@@ -1,11 +1,14 @@
 /* How both sides derive a process's identity from what /proc says. */
 #pragma once
 
+#include "shim/format/clock.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 #define BOOT_ID_PATH "/proc/sys/kernel/random/boot_id"
 #define PID_NAMESPACE_PATH "/proc/self/ns/pid"
+#define TIME_NAMESPACE_PATH "/proc/self/ns/time"
 
 enum stat_field {
 	STAT_STATE = 3,
@@ -46,4 +49,13 @@ static inline uint64_t pid_space_of(const char *boot_id, uint64_t namespace_inod
 	for (; *boot_id; boot_id++)
 		hash = hash * 1000003 + (unsigned char)*boot_id;
 	return hash;
+}
+
+/* Likewise from TIME_NAMESPACE_PATH. A time namespace shifts the kernel's clock, not the counter.
+ */
+static inline uint64_t clock_space_of(const char *boot_id, enum clock_kind kind,
+				      uint64_t namespace_inode)
+{
+	return *boot_id ? pid_space_of(boot_id, kind == CLOCK_KIND_COUNTER ? 0 : namespace_inode)
+			: 0;
 }

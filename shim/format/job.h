@@ -1,5 +1,6 @@
-/* The job file, DIR/raw/HOST.job: the checked options, which `tracerun` writes and every traced
- * process on that host maps. It serves only while the job runs, so its layout is free to change. */
+/* The job file, DIR/raw/hosts/HOST.job: the checked options, which `tracerun` writes and every
+ * traced process on that host maps. It serves only while the job runs, so its layout is free to
+ * change. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,14 +8,20 @@
 
 /* DIR as an absolute path. With LD_PRELOAD, it is all that a child needs to join the job. */
 #define JOB_VARIABLE "TRACERUN_JOB"
+/* What a host needs to join without JOB_VARIABLE, or without seeing DIR. */
+#define JOB_TICKET_VARIABLE "TRACERUN_TICKET"
 #define JOB_RAW_FOLDER "raw"
+#define JOB_HOSTS_FOLDER "hosts"
+#define JOB_LOCAL_FILE "job"
 #define JOB_SUFFIX ".job"
 
 /* What the shim asks of `tracerun`, as its first argument. */
 #define SERVICE_JOIN "--shim-join" /* PID: makes or joins a job for it, and prints DIR. */
-#define SERVICE_FILTER                                                                           \
-	"--shim-filter"                /* DIR MODULE: prints excluded offsets, as sorted uint64. \
-					*/
+#define SERVICE_FILTER                                                            \
+	"--shim-filter" /* DIR MODULE: prints excluded offsets, as sorted uint64. \
+			 */
+/* DIR PRELOAD: prints the variables for a job starter, each ending in a null. */
+#define SERVICE_FORWARD "--shim-forward"
 #define SERVICE_FINISH "--shim-finish" /* DIR STATUS: converts if no other process is left. */
 
 /* What --only and --skip choose from. */
@@ -55,4 +62,7 @@ struct job_file {
 	char version[32];     /* TRACERUN_VERSION */
 	uint64_t spool_bytes; /* Taken so far; updated atomically. */
 	struct job_settings settings;
+	/* Unless empty, spools go to its raw/, and the job file that counts is its JOB_LOCAL_FILE.
+	 */
+	char local_folder[2048];
 };

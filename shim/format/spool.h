@@ -32,6 +32,8 @@ enum spool_flag {
 	SPOOL_PEERS_STARTED = 1 << 1,
 	/* Chunks are reused, so a reader of a running process must copy them at once. */
 	SPOOL_RING = 1 << 2,
+	/* A bystander through which a job starter reaches another host, such as ssh. */
+	SPOOL_REMOTE_SHELL = 1 << 3,
 };
 
 /* Tells a process from any other. */
@@ -63,7 +65,8 @@ struct spool_header {
 	uint32_t latest_pair;
 	uint32_t rank, ranks; /* As the job starter numbered this process; else 0 and 0. */
 	uint32_t command_size;
-	char reserved[264];
+	uint64_t clock_space; /* Equal for processes that read the same clock; 0 if unknown. */
+	char reserved[256];
 	char command[3584]; /* The arguments, each ending in a null; cut if they are longer. */
 };
 _Static_assert(sizeof(struct spool_header) == SPOOL_UNIT, "the stored header is fixed");

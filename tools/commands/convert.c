@@ -4,9 +4,8 @@
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
 #include "tools/launch/finish.h"
+#include "tools/launch/host.h"
 #include "tools/launch/job.h"
-
-#include <unistd.h>
 
 /* A job starter may return while its ranks are still dying. */
 #define PATIENCE_SECONDS 2.0
@@ -17,24 +16,80 @@ static const enum option_id shared_options[] = {
 	OPTION_skip,   OPTION_filter, OPTION_include, OPTION_exclude,  OPTION_max_depth,
 };
 
-static bool convert_folder(const char *folder, struct plan *plan, bool *whole, GError **error)
+/* Brings in what this host still has on its local storage. */
+static bool collect(char **folders, GError **error)
+{
+	for (; *folders; folders++) {
+		struct census census = finish_host(*folders, false, PATIENCE_SECONDS);
+
+		if (census.activity == JOB_RUNNING)
+			return fail(error,
+				    "process %u of the job in %s is still running; wait for it, or "
+				    "use `tracerun snapshot`",
+				    census.pid, *folders);
+	}
+	return true;
+}
+
+/* A folder is a run's, or holds copies of spools. */
+static GPtrArray *list_spools(char **folders, GError **error)
+{
+	g_autoptr(GPtrArray) spools = g_ptr_array_new_with_free_func(g_free);
+
+	for (char **folder = folders; *folder; folder++) {
+		guint before = spools->len;
+
+		g_ptr_array_extend_and_steal(spools, host_reachable_spools(*folder));
+		if (spools->len == before)
+			g_ptr_array_extend_and_steal(spools, spool_list(*folder));
+		if (spools->len > before || (!folders[1] && folder_has(*folder, "traces.otf2")))
+			continue;
+		if (hosts_report_held_spools(*folder))
+			fail(error, "%s holds no spools yet", *folder);
+		else
+			fail(error,
+			     "%s holds no spools; give the folder that a traced run left, with "
+			     "raw/ "
+			     "in it",
+			     *folder);
+		return NULL;
+	}
+	if (folders[1])
+		spool_drop_copies(spools);
+	return g_steal_pointer(&spools);
+}
+
+static bool is_narrowed(const struct convert_request *request, const struct plan *plan)
+{
+	return request->rules.skipped_interfaces || request->rules.max_depth ||
+	       plan->settings.filtered;
+}
+
+static struct convert_request request_of(const char *folder, struct plan *plan)
 {
 	uint32_t skipped = ~plan->settings.interfaces &
 			   ~(plan->settings.interfaces & INTERFACE_MPI ? INTERFACE_MPI_QUERIES : 0);
-	bool narrowed = skipped || plan->settings.max_depth || plan->settings.filtered;
-	struct convert_request request = {
+
+	if (!plan->settings.filtered)
+		job_read_filter(folder, plan->filter);
+	return (struct convert_request){
 		.output = plan->output ?: folder,
 		.rules = { plan->filter, skipped, plan->settings.max_depth },
 		.quiet = plan->settings.quiet,
 	};
-	g_autofree char *raw = job_path(folder, NULL), *word = text_shell_word(folder);
-	g_autoptr(GPtrArray) spools = spool_list(raw);
+}
 
-	if (!spools->len && !folder_has(folder, "traces.otf2"))
-		return fail(error,
-			    "%s holds no spools; give the folder that a traced run left, with raw/ "
-			    "in it",
-			    folder);
+static bool convert_folders(char **folders, struct plan *plan, struct convert_request request,
+			    bool *whole, GError **error)
+{
+	const char *folder = folders[0];
+	AUTO_LOCK lock = job_lock(folder);
+	g_autoptr(GPtrArray) spools = list_spools(folders, error);
+	g_autofree char *word = text_shell_word(folder);
+	bool narrowed = is_narrowed(&request, plan);
+
+	if (!spools)
+		return false;
 	if (!spools->len && (narrowed || plan->output))
 		return fail(
 			error,
@@ -52,37 +107,28 @@ static bool convert_folder(const char *folder, struct plan *plan, bool *whole, G
 			    "%s already holds a trace; choose another folder, or replace it with "
 			    "--force",
 			    plan->output);
-	if (!plan->settings.filtered)
-		job_read_filter(folder, plan->filter);
-	return finish_convert(folder, request, plan->settings.keep_raw || narrowed, whole, error);
+	request.spools = spools;
+	return finish_convert(folder, request, plan->settings.keep_raw || narrowed || folders[1],
+			      whole, error);
 }
 
 int command_convert(int argc, char **argv)
 {
 	g_autoptr(GArray) options = options_new();
-	g_auto(GStrv) operands = command_parse_recording(
-		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, 1);
+	g_auto(GStrv) folders = command_parse_recording(
+		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, G_MAXUINT);
 	g_autoptr(GError) error = NULL;
 	AUTO_PLAN plan = { 0 };
 	bool whole = true;
 
-	if (!operands)
+	if (!folders)
 		return EXIT_BAD_USAGE;
 	if (!plan_make(&plan, options, &error))
 		return command_failed(error);
 
-	const char *folder = operands[0];
-	struct census census = finish_await(folder, false, PATIENCE_SECONDS);
-	if (census.activity == JOB_RUNNING) {
-		message("process %u of the job in %s is still running; wait for it, or use "
-			"`tracerun snapshot`",
-			census.pid, folder);
-		return EXIT_BAD_INPUT;
-	}
-
 	finish_lift_limits();
-	int lock = job_lock(folder);
-	bool converted = convert_folder(folder, &plan, &whole, &error);
-	close(lock);
-	return !converted ? command_failed(error) : whole ? 0 : EXIT_BAD_INPUT;
+	if (!collect(folders, &error) ||
+	    !convert_folders(folders, &plan, request_of(folders[0], &plan), &whole, &error))
+		return command_failed(error);
+	return whole ? 0 : EXIT_BAD_INPUT;
 }

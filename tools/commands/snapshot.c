@@ -1,11 +1,9 @@
 #include "tools/commands/commands.h"
 #include "tools/common/files.h"
 #include "tools/common/message.h"
-#include "tools/convert/spool.h"
 #include "tools/launch/finish.h"
+#include "tools/launch/host.h"
 #include "tools/launch/job.h"
-
-#include <unistd.h>
 
 static const enum option_id shared_options[] = { OPTION_output, OPTION_force, OPTION_quiet };
 
@@ -21,8 +19,7 @@ static char *next_snapshot_folder(const char *folder)
 
 static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GError **error)
 {
-	g_autofree char *raw = job_path(folder, NULL);
-	g_autoptr(GPtrArray) spools = spool_list(raw);
+	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
 	g_autofree char *output =
 		plan->output ? g_strdup(plan->output) : next_snapshot_folder(folder);
 	struct convert_request request = {
@@ -43,6 +40,7 @@ static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GE
 			    "--force",
 			    output);
 	job_read_filter(folder, plan->filter);
+	hosts_report_held_spools(folder);
 	return convert(&request, whole, error);
 }
 
@@ -61,8 +59,8 @@ int command_snapshot(int argc, char **argv)
 		return command_failed(error);
 
 	/* If the job ends meanwhile, its spools must stay until we have read them. */
-	int lock = job_lock(operands[0]);
+	AUTO_LOCK own_spools = host_lock(operands[0]);
+	AUTO_LOCK lock = job_lock(operands[0]);
 	bool taken = take_snapshot(operands[0], &plan, &whole, &error);
-	close(lock);
 	return !taken ? command_failed(error) : whole ? 0 : EXIT_BAD_INPUT;
 }

@@ -4,6 +4,7 @@
 #include "tools/convert/clocks.h"
 #include "tools/convert/layout.h"
 #include "tools/convert/load.h"
+#include "tools/convert/missing.h"
 #include "tools/convert/replay.h"
 #include "tools/convert/spool.h"
 #include "tools/convert/summary.h"
@@ -104,6 +105,7 @@ static bool write_archive(struct conversion *conversion, bool *whole, GError **e
 	replay_all(conversion);
 	if (report_damage(conversion->processes))
 		*whole = false;
+	missing_report(conversion);
 	write_definitions(conversion);
 
 	bool written = archive_commit(g_steal_pointer(&conversion->archive), error);

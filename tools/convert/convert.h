@@ -18,6 +18,7 @@ struct convert_request {
 	bool quiet;
 	/* For a snapshot: whether that process is still running here. Else NULL. */
 	bool (*is_running)(const struct spool_header *header);
+	bool *lacks_ranks; /* Unless NULL, set if an MPI rank left no spool. */
 };
 
 /* Unless quiet, it ends with a summary on stderr. Damaged spools give what they can and a message

@@ -82,6 +82,28 @@ void spool_free(struct spool *spool)
 	g_free(spool);
 }
 
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(strrchr(*(char *const *)a, '/'), strrchr(*(char *const *)b, '/'));
+}
+
+void spool_drop_copies(GPtrArray *paths)
+{
+	g_ptr_array_sort(paths, compare_names);
+	for (guint i = paths->len; i-- > 1;) {
+		if (compare_names(&paths->pdata[i - 1], &paths->pdata[i]))
+			continue;
+
+		struct spool *a = spool_open(paths->pdata[i - 1], NULL);
+		struct spool *b = spool_open(paths->pdata[i], NULL);
+		if (a && b && a->header->first_pair.ticks == b->header->first_pair.ticks)
+			g_ptr_array_remove_index(paths,
+						 a->header->used < b->header->used ? i - 1 : i);
+		spool_free(a);
+		spool_free(b);
+	}
+}
+
 void spool_mark_damaged(struct spool *spool, const char *damage)
 {
 	g_atomic_pointer_compare_and_exchange(&spool->damage, NULL, damage);

@@ -21,6 +21,9 @@ struct spool {
 /* The paths of the spools in `folder`, sorted; empty if it cannot be read. */
 GPtrArray *spool_list(const char *folder);
 
+/* Keeps one path of each spool, that of its longest copy, and sorts them by name. */
+void spool_drop_copies(GPtrArray *paths);
+
 /* Reads the header. Returns NULL with no error for a file that its process has not yet begun. */
 struct spool *spool_open(const char *path, GError **error);
 void spool_free(struct spool *spool);

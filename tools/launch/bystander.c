@@ -2,6 +2,7 @@
 
 #include "shim/format/process.h"
 #include "tools/common/message.h"
+#include "tools/launch/host.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
 #include "tools/launch/starter.h"
@@ -58,20 +59,27 @@ static int create_file(const char *folder, uint32_t pid)
 struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_state state,
 				 GError **error)
 {
+	AUTO_LOCK lock = host_lock(folder);
+	struct job_file job;
+
+	if (!host_join(folder, &job, error))
+		return NULL;
+	if (*job.local_folder)
+		folder = job.local_folder;
+
 	struct bystander *bystander = g_new0(struct bystander, 1);
 	struct spool_header *header = &bystander->file.header;
 	struct starter_rank rank = starter_rank();
-	struct job_settings settings = { 0 };
 
-	job_read_settings(folder, &settings);
 	*header = (struct spool_header){
 		.version = SPOOL_VERSION,
 		.first_chunk = SPOOL_UNIT,
 		.used = sizeof bystander->file,
 		.flags = SPOOL_BYSTANDER,
 		.state = state,
-		.clock_kind = settings.clock_kind,
-		.first_pair = clock_read_pair(settings.clock_kind),
+		.clock_kind = job.settings.clock_kind,
+		.first_pair = clock_read_pair(job.settings.clock_kind),
+		.clock_space = procfs_clock_space(job.settings.clock_kind),
 		.rank = rank.rank,
 		.ranks = rank.ranks,
 	};

@@ -8,7 +8,7 @@
 
 struct bystander;
 
-/* For the process `pid`, which is this one or an ancestor. */
+/* For the process `pid`, which is this one or an ancestor. Its host joins the job. */
 struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_state state,
 				 GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "shim/format/process.h"
 #include "tools/convert/spool.h"
+#include "tools/launch/host.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
 
@@ -73,30 +74,15 @@ static bool has_newcomer(const GPtrArray *spools, GHashTable *latest)
 	return search.found;
 }
 
-static bool lacks_ranks(const GPtrArray *spools)
-{
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	uint32_t ranks = 0;
-
-	for (guint i = 0; i < spools->len; i++) {
-		const struct spool_header *header = ((struct spool *)spools->pdata[i])->header;
-
-		if (header->flags & SPOOL_PEERS_STARTED)
-			return false;
-		if (header->ranks)
-			g_hash_table_add(seen, GUINT_TO_POINTER(header->rank));
-		ranks = MAX(ranks, header->ranks);
-	}
-	return g_hash_table_size(seen) < ranks;
-}
-
-static bool is_on_other_hosts(GHashTable *latest)
+/* Such processes have this host's name, but are in another pid namespace. */
+static bool has_unseen_process(GHashTable *latest)
 {
 	GHashTableIter spools;
 
 	g_hash_table_iter_init(&spools, latest);
 	for (struct spool *spool; g_hash_table_iter_next(&spools, NULL, (void **)&spool);)
 		if (spool->header->state != SPOOL_EXITED &&
+		    g_str_equal(spool->header->identity.host, procfs_host()) &&
 		    !procfs_can_see(&spool->header->identity))
 			return true;
 	return false;
@@ -104,36 +90,79 @@ static bool is_on_other_hosts(GHashTable *latest)
 
 struct census census_take(const char *folder, bool whole_launch)
 {
-	g_autofree char *raw = job_path(folder, NULL);
-	g_autoptr(GPtrArray) paths = spool_list(raw);
+	g_autoptr(GPtrArray) paths = host_spools(folder);
 	g_autoptr(GPtrArray) spools = g_ptr_array_new_with_free_func((GDestroyNotify)spool_free);
 	g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	for (guint i = 0; i < paths->len; i++) {
+	/* Backwards, so that the first spool of a process is its latest. */
+	for (guint i = paths->len; i--;) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
 
 		if (!spool)
 			continue;
 		g_ptr_array_add(spools, spool);
-		g_hash_table_insert(latest, key_of(&spool->header->identity), spool);
-	}
 
-	GHashTableIter images;
-	g_hash_table_iter_init(&images, latest);
-	for (struct spool *spool; g_hash_table_iter_next(&images, NULL, (void **)&spool);) {
+		g_autofree char *key = key_of(&spool->header->identity);
 		uint32_t pid = spool->header->identity.pid;
-
+		if (g_hash_table_contains(latest, key))
+			continue;
 		if (pid != (uint32_t)getpid() && census_is_running(spool->header))
 			return (struct census){ JOB_RUNNING, pid };
+		g_hash_table_insert(latest, g_steal_pointer(&key), spool);
 	}
-	if (whole_launch && is_on_other_hosts(latest))
+	if (whole_launch && has_unseen_process(latest))
 		return (struct census){ JOB_ON_OTHER_HOSTS };
-	if (whole_launch && lacks_ranks(spools))
-		return (struct census){ JOB_LACKS_RANKS };
 	if (has_newcomer(spools, latest))
 		return (struct census){ JOB_HAS_NEWCOMER };
 
 	/* A process may have started a child and ended since the folder was listed. */
-	g_autoptr(GPtrArray) again = spool_list(raw);
+	g_autoptr(GPtrArray) again = host_spools(folder);
 	return (struct census){ again->len > paths->len ? JOB_HAS_NEWCOMER : JOB_OVER };
+}
+
+static bool lacks_ranks(const char *folder)
+{
+	g_autofree char *raw = job_path(folder, NULL);
+	g_autoptr(GPtrArray) paths = spool_list(raw);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	uint32_t ranks = 0;
+	bool all_started = false;
+
+	for (guint i = 0; i < paths->len && !all_started; i++) {
+		struct spool *spool = spool_open(paths->pdata[i], NULL);
+
+		if (!spool)
+			continue;
+		all_started = spool->header->flags & SPOOL_PEERS_STARTED;
+		if (spool->header->ranks)
+			g_hash_table_add(seen, GUINT_TO_POINTER(spool->header->rank));
+		ranks = MAX(ranks, spool->header->ranks);
+		spool_free(spool);
+	}
+	return !all_started && g_hash_table_size(seen) < ranks;
+}
+
+enum job_activity census_of_launch(const char *folder)
+{
+	if (hosts_are_busy(folder))
+		return JOB_ON_OTHER_HOSTS;
+	if (lacks_ranks(folder))
+		return JOB_LACKS_RANKS;
+	/* The last rank may have made its host busy, and then its spool, since we first looked. */
+	return hosts_are_busy(folder) ? JOB_ON_OTHER_HOSTS : JOB_OVER;
+}
+
+uint32_t census_find_process(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = host_spools(folder);
+	uint32_t pid = 0;
+
+	for (guint i = 0; i < paths->len && !pid; i++) {
+		struct spool *spool = spool_open(paths->pdata[i], NULL);
+
+		if (spool && exists(&spool->header->identity))
+			pid = spool->header->identity.pid;
+		spool_free(spool);
+	}
+	return pid;
 }

@@ -19,9 +19,16 @@ struct census {
 	uint32_t pid; /* Of a process that is running. */
 };
 
-/* The calling process does not count. Unless `whole_launch`, nor do other hosts and missing ranks:
- * for one who has seen the job starter end, they are over. */
+/* Looks at this host alone. The calling process does not count. Unless `whole_launch`, nor do those
+ * that cannot be seen: for one who has seen the job starter end, they are over. */
 struct census census_take(const char *folder, bool whole_launch);
+
+/* For one whose host is idle: whether other hosts are busy, or ranks have yet to start. Only the
+ * last host reads the spools of others. */
+enum job_activity census_of_launch(const char *folder);
+
+/* The pid of any process of the job that still exists on this host, done or not; else 0. */
+uint32_t census_find_process(const char *folder);
 
 /* Whether that image is running on this host. */
 bool census_is_running(const struct spool_header *header);

@@ -4,18 +4,26 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
+#include "tools/launch/host.h"
 #include "tools/launch/job.h"
+#include "tools/launch/procfs.h"
 #include "tools/launch/starter.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
 	NEWCOMER_SECONDS = 1,
 	WATCH_SECONDS = 15, /* For a job starter to kill the other ranks. */
+	MOVE_SECONDS = 10,  /* For another host to get on with moving its spools. */
+	KEEPER_NAP_SECONDS = 2,
 	LONGEST_NAP_MICROSECONDS = 200000,
 };
 
@@ -84,45 +92,45 @@ static void trim_spools(const GPtrArray *paths)
 bool finish_convert(const char *folder, struct convert_request request, bool keep_raw, bool *whole,
 		    GError **error)
 {
-	g_autofree char *raw = job_path(folder, NULL);
-	g_autoptr(GPtrArray) paths = spool_list(raw);
+	bool lacks_ranks = false;
 
-	request.spools = paths;
+	request.lacks_ranks = &lacks_ranks;
 	if (!convert(&request, whole, error))
 		return false;
+	if (hosts_report_held_spools(folder))
+		*whole = false;
 	if (!g_str_equal(request.output, folder))
 		return true;
 
-	keep_raw = keep_raw || !*whole || folder_has(raw, JOB_KEEP_FILE);
+	g_autofree char *raw = job_path(folder, NULL), *local = host_local_folder(folder);
+	keep_raw = keep_raw || !*whole || lacks_ranks || local || folder_has(raw, JOB_KEEP_FILE);
 	job_close(folder, !keep_raw);
+	hosts_dismiss(folder);
 	if (keep_raw && *whole)
-		trim_spools(paths);
+		trim_spools(request.spools);
 	return true;
 }
 
 static void convert_job(const char *folder)
 {
-	int lock = job_lock(folder);
-	g_autofree char *raw = job_path(folder, NULL), *word = text_shell_word(folder);
-	g_autoptr(GPtrArray) paths = spool_list(raw);
+	struct lock *lock = job_lock(folder);
+	g_autofree char *word = text_shell_word(folder);
+	g_autoptr(GPtrArray) paths = host_reachable_spools(folder);
 	g_autoptr(GError) error = NULL;
-	struct job_settings settings;
-	bool whole;
+	struct job_description job;
+	bool whole, empty = false;
 
 	/* Another process may have been last too, and have done it all while we waited. */
-	if (!job_read_settings(folder, &settings)) {
-		if (!folder_has(folder, "traces.otf2") && (lock < 0 || !paths->len))
+	if (!job_read_description(folder, &job)) {
+		if (!folder_has(folder, "traces.otf2") && !paths->len)
 			message("there is no trace: %s was moved or removed during the run",
 				folder);
-	} else if (!has_traced_process(paths)) {
-		message("no process was traced, so there is no archive");
-		job_close(folder, true);
-		rmdir(folder);
-	} else {
+	} else if (has_traced_process(paths)) {
 		struct filter *filter = filter_new();
-		struct convert_request request = { .output = folder,
+		struct convert_request request = { .spools = paths,
+						   .output = folder,
 						   .rules.filter = filter,
-						   .quiet = settings.quiet };
+						   .quiet = job.settings.quiet };
 
 		job_read_filter(folder, filter);
 		if (!finish_convert(folder, request, false, &whole, &error))
@@ -130,35 +138,127 @@ static void convert_job(const char *folder)
 				"another folder",
 				error->message, word);
 		filter_free(filter);
+	} else if ((empty = !hosts_report_held_spools(folder))) {
+		message("no process was traced, so there is no archive");
+		job_close(folder, true);
 	}
-	close(lock);
+	lock_release(lock);
+	if (empty)
+		rmdir(folder);
 }
 
-/* The ranks that are about to be killed cannot finish the job, so a watcher stays behind. It holds
- * none of the job starter's pipes, or the starter would wait for it. */
-static void leave_watcher(const char *folder)
+struct census finish_host(const char *folder, bool whole_launch, double patience)
 {
-	if (fork() != 0)
-		return;
+	AUTO_LOCK lock = host_lock(folder);
+	struct census census = finish_await(folder, whole_launch, patience);
+	g_autoptr(GError) error = NULL;
+
+	if (census.activity != JOB_OVER || host_leave(folder, &error))
+		return census;
+	if (!error)
+		return (struct census){ JOB_HAS_NEWCOMER };
+
+	g_autofree char *word = text_shell_word(folder);
+	message("%s. The spools stay on %s; make room, and run `tracerun convert %s` there",
+		error->message, procfs_host(), word);
+	return census;
+}
+
+/* The host that ran the job starter has seen the end of the launch. Any other must count. */
+static enum job_activity finish_job(const char *folder)
+{
+	struct job_description job;
+	bool whole_launch = job_read_description(folder, &job) &&
+			    (starter_rank().ranks || !g_str_equal(job.origin, procfs_host()));
+	enum job_activity activity = census_take(folder, whole_launch).activity;
+
+	if (activity != JOB_RUNNING)
+		activity = finish_host(folder, whole_launch, 0).activity;
+	if (activity != JOB_OVER)
+		return activity;
+	if (job.outpost)
+		return JOB_ON_OTHER_HOSTS;
+	if (whole_launch)
+		activity = census_of_launch(folder);
+	else
+		hosts_await_spools(folder, MOVE_SECONDS);
+	if (activity == JOB_OVER)
+		convert_job(folder);
+	return activity;
+}
+
+/* Returns true in a new process that is nobody's child. It holds none of the job starter's pipes,
+ * or the starter would wait for it. */
+static bool detach(void)
+{
+	pid_t go_between = fork();
+
+	if (go_between > 0)
+		waitpid(go_between, NULL, 0);
+	if (go_between != 0)
+		return false;
 	setsid();
+	if (fork() != 0)
+		_exit(0);
 	for (int null = open("/dev/null", O_RDWR), fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
 	closefrom(STDERR_FILENO + 1);
-	if (finish_await(folder, true, WATCH_SECONDS).activity == JOB_OVER)
-		convert_job(folder);
+	return true;
+}
+
+/* The ranks that are about to be killed cannot finish the job, so a watcher stays behind. */
+static void leave_watcher(const char *folder)
+{
+	if (!detach())
+		return;
+
+	g_autoptr(GTimer) timer = g_timer_new();
+	while (finish_await(folder, true, WATCH_SECONDS).activity == JOB_OVER &&
+	       finish_job(folder) == JOB_LACKS_RANKS &&
+	       g_timer_elapsed(timer, NULL) < WATCH_SECONDS)
+		g_usleep(LONGEST_NAP_MICROSECONDS);
 	_exit(0);
 }
 
 enum job_activity finish_if_last(const char *folder, bool failed)
 {
-	bool is_rank = starter_rank().ranks;
-
 	finish_lift_limits();
 
-	enum job_activity activity = finish_await(folder, is_rank, 0).activity;
-	if (activity == JOB_OVER)
-		convert_job(folder);
-	else if (failed && is_rank)
+	enum job_activity activity = finish_job(folder);
+	if (activity != JOB_OVER && failed && starter_rank().ranks)
 		leave_watcher(folder);
 	return activity;
+}
+
+/* Sleeps, so as not to disturb the job. Linux has pidfd_open() from 5.3 on. */
+static void await_end(uint32_t pid)
+{
+	struct pollfd process = { (int)syscall(SYS_pidfd_open, pid, 0), POLLIN };
+
+	poll(&process, 1, process.fd >= 0 ? -1 : KEEPER_NAP_SECONDS * 1000);
+	if (process.fd >= 0)
+		close(process.fd);
+}
+
+void finish_leave_keeper(const char *folder)
+{
+	g_autofree char *local = host_local_folder(folder);
+	g_autofree char *post = g_build_filename(local ?: "", "keeper", NULL);
+
+	if (!local || mkdir(post, 0700) || !detach())
+		return;
+	/* A batch system warns every process of the job before it kills them. */
+	(void)signal(SIGTERM, SIG_IGN);
+	finish_lift_limits();
+	while (!access(post, F_OK)) {
+		uint32_t pid = census_find_process(folder);
+
+		if (pid)
+			await_end(pid);
+		else if (finish_job(folder) == JOB_RUNNING)
+			g_usleep(LONGEST_NAP_MICROSECONDS);
+		else
+			break;
+	}
+	_exit(0);
 }

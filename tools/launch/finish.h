@@ -4,15 +4,23 @@
 #include "tools/convert/convert.h"
 #include "tools/launch/census.h"
 
-/* Waits up to `patience` seconds for the job to be over, and a second for a newcomer's spool. */
+/* Waits up to `patience` seconds for this host's processes to end, and a second for a newcomer's
+ * spool. */
 struct census finish_await(const char *folder, bool whole_launch, double patience);
 
 /* For one who has just marked itself done. Converts with the job's own options if nobody is left,
  * and reports any failure. `failed` says that a job starter is about to kill the other ranks. */
 enum job_activity finish_if_last(const char *folder, bool failed);
 
-/* Converts DIR/raw with `request`, whose spools it fills in, and ends the job. The spools stay if
- * `keep_raw`, or unless all of them went into an archive in `folder`. The caller holds the lock. */
+/* The same, and then has the host leave the job, which brings its spools to DIR/raw. */
+struct census finish_host(const char *folder, bool whole_launch, double patience);
+
+/* For one who has joined. If this host spools locally, one process stays behind to move the spools
+ * should the others be killed. */
+void finish_leave_keeper(const char *folder);
+
+/* Converts with `request`, and ends the job. The spools stay if `keep_raw`, or unless those of all
+ * ranks went into an archive in `folder`. The caller holds the lock. */
 bool finish_convert(const char *folder, struct convert_request request, bool keep_raw, bool *whole,
 		    GError **error);
 

@@ -7,17 +7,10 @@
 #include "tools/launch/starter.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-/* The archive takes about half as much again as the spools, and the program needs room too. */
-enum {
-	SHARE_OF_FREE_SPACE = 4
-};
-
+#define LOCK_FILE ".lock"
 #define DISCARDED_FOLDER ".raw-discarded"
 
 char *job_path(const char *folder, const char *name)
@@ -25,16 +18,12 @@ char *job_path(const char *folder, const char *name)
 	return g_build_filename(folder, JOB_RAW_FOLDER, name, NULL);
 }
 
-int job_lock(const char *folder)
+struct lock *job_lock(const char *folder)
 {
-	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd >= 0)
-		flock(fd, LOCK_EX);
-	return fd;
+	return lock_take(folder, LOCK_FILE);
 }
 
-static char *read_job_text(const char *folder, const char *name)
+char *job_read_text(const char *folder, const char *name)
 {
 	g_autofree char *path = job_path(folder, name);
 	char *text = NULL;
@@ -43,11 +32,9 @@ static char *read_job_text(const char *folder, const char *name)
 	return text;
 }
 
-/* The file appears whole or not at all, and takes the place of any link. */
-static bool write_job_file(const char *folder, const char *name, const void *data, size_t size,
-			   GError **error)
+bool job_write_file(const char *path, const void *data, size_t size, GError **error)
 {
-	g_autofree char *path = job_path(folder, name);
+	g_autofree char *folder = g_path_get_dirname(path);
 	g_autoptr(GError) cause = NULL;
 
 	return g_file_set_contents_full(path, data, (gssize)size,
@@ -58,87 +45,47 @@ static bool write_job_file(const char *folder, const char *name, const void *dat
 		    cause->message);
 }
 
-static GPtrArray *job_file_paths(const char *folder)
+static bool write_raw_file(const char *folder, const char *name, const void *data, size_t size,
+			   GError **error)
 {
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *raw = job_path(folder, NULL);
-	g_autoptr(GDir) dir = g_dir_open(raw, 0, NULL);
+	g_autofree char *path = job_path(folder, name);
 
-	for (const char *name; dir && (name = g_dir_read_name(dir));)
-		if (g_str_has_suffix(name, JOB_SUFFIX))
-			g_ptr_array_add(paths, job_path(folder, name));
-	return paths;
+	return job_write_file(path, data, size, error);
 }
 
-static bool read_job_file(const char *path, struct job_settings *settings)
+bool job_read_description(const char *folder, struct job_description *description)
 {
-	g_autofree struct job_file *job = NULL;
+	g_autofree char *path = job_path(folder, JOB_DESCRIPTION_FILE), *bytes = NULL;
 	size_t size;
 
-	if (!g_file_get_contents(path, (char **)&job, &size, NULL) || size != sizeof *job)
+	*description = (struct job_description){ 0 };
+	if (!g_file_get_contents(path, &bytes, &size, NULL) || size >= sizeof *description ||
+	    size < offsetof(struct job_description, spool_dir))
 		return false;
-	*settings = job->settings;
+	memcpy(description, bytes, size);
 	return true;
 }
 
-static char *own_job_file(void)
+size_t job_description_size(const struct job_description *description)
 {
-	return g_strconcat(procfs_host(), JOB_SUFFIX, NULL);
-}
-
-bool job_read_settings(const char *folder, struct job_settings *settings)
-{
-	g_autofree char *name = own_job_file(), *own = job_path(folder, name);
-
-	if (read_job_file(own, settings))
-		return true;
-
-	g_autoptr(GPtrArray) paths = job_file_paths(folder);
-	return paths->len && read_job_file(paths->pdata[0], settings);
+	return offsetof(struct job_description, spool_dir) + strlen(description->spool_dir);
 }
 
 void job_read_filter(const char *folder, struct filter *filter)
 {
-	g_autofree char *saved = read_job_text(folder, JOB_FILTER_FILE);
+	g_autofree char *saved = job_read_text(folder, JOB_FILTER_FILE);
 
 	if (saved)
 		filter_restore(filter, saved);
 }
 
-static bool add_host(const char *folder, struct job_settings settings, GError **error)
-{
-	struct job_file job = { .version = TRACERUN_VERSION, .settings = settings };
-	g_autofree char *name = own_job_file(), *raw = job_path(folder, NULL);
-	struct statvfs space;
-
-	if (!settings.max_size)
-		job.settings.max_size =
-			statvfs(raw, &space) || !space.f_blocks
-				? UINT64_MAX / 4
-				: (uint64_t)space.f_bavail * space.f_frsize / SHARE_OF_FREE_SPACE;
-	return folder_has(raw, name) || write_job_file(folder, name, &job, sizeof job, error);
-}
-
-bool job_add_host(const char *folder, GError **error)
-{
-	int lock = job_lock(folder);
-	struct job_settings settings;
-	bool added = job_read_settings(folder, &settings)
-			     ? add_host(folder, settings, error)
-			     : fail(error, "the job in %s is over", folder);
-
-	close(lock);
-	return added;
-}
-
 void job_close(const char *folder, bool remove_spools)
 {
-	g_autoptr(GPtrArray) paths = job_file_paths(folder);
 	g_autofree char *raw = job_path(folder, NULL);
+	g_autofree char *description = job_path(folder, JOB_DESCRIPTION_FILE);
 	g_autofree char *discarded = g_build_filename(folder, DISCARDED_FOLDER, NULL);
 
-	for (guint i = 0; i < paths->len; i++)
-		unlink(paths->pdata[i]);
+	unlink(description);
 	/* All at once: half of the spools would later convert into half of the archive. */
 	if (remove_spools && remove_tree(discarded) && !rename(raw, discarded))
 		remove_tree(discarded);
@@ -146,10 +93,10 @@ void job_close(const char *folder, bool remove_spools)
 
 static bool is_own_job(const char *folder, const char *key)
 {
-	g_autofree char *found = key ? read_job_text(folder, JOB_KEY_FILE) : NULL;
-	struct job_settings settings;
+	g_autofree char *found = key ? job_read_text(folder, JOB_KEY_FILE) : NULL;
+	struct job_description description;
 
-	return found && g_str_equal(found, key) && job_read_settings(folder, &settings);
+	return found && g_str_equal(found, key) && job_read_description(folder, &description);
 }
 
 static bool holds_spools(const char *folder)
@@ -194,22 +141,81 @@ static bool clear_earlier_trace(const char *folder, bool force, GError **error)
 	return true;
 }
 
-static bool create_job(const char *folder, const struct plan *plan, const char *key, GError **error)
+/* The description comes last: those who find it need no lock. */
+static bool create_job(const char *folder, const struct job_description *description,
+		       const char *key, const char *rules, GError **error)
 {
-	g_autofree char *raw = job_path(folder, NULL), *rules = filter_save(plan->filter);
+	g_autofree char *raw = job_path(folder, NULL), *hosts = job_path(folder, JOB_HOSTS_FOLDER);
 
-	if (!clear_earlier_trace(folder, plan->force, error))
+	if (!clear_earlier_trace(folder, description->force, error))
 		return false;
 	if (mkdir(raw, 0777))
 		return fail(error, "cannot write to %s: %s; choose another folder with -o", folder,
 			    g_strerror(errno));
-	if (write_job_file(folder, JOB_KEY_FILE, key ?: "", key ? strlen(key) : 0, error) &&
-	    (!*rules || write_job_file(folder, JOB_FILTER_FILE, rules, strlen(rules), error)) &&
-	    (!plan->settings.keep_raw || write_job_file(folder, JOB_KEEP_FILE, "", 0, error)) &&
-	    add_host(folder, plan->settings, error))
+	mkdir(hosts, 0777);
+	if (write_raw_file(folder, JOB_KEY_FILE, key, strlen(key), error) &&
+	    (!*rules || write_raw_file(folder, JOB_FILTER_FILE, rules, strlen(rules), error)) &&
+	    (!description->settings.keep_raw ||
+	     write_raw_file(folder, JOB_KEEP_FILE, "", 0, error)) &&
+	    write_raw_file(folder, JOB_DESCRIPTION_FILE, description,
+			   job_description_size(description), error))
 		return true;
 	remove_tree(raw);
 	return false;
+}
+
+static bool create_planned_job(const char *folder, const struct plan *plan, const char *key,
+			       GError **error)
+{
+	g_autofree char *rules = filter_save(plan->filter);
+	g_autofree char *spool_dir = plan->spool_dir ? realpath(plan->spool_dir, NULL) : NULL;
+	struct job_description description = {
+		.version = TRACERUN_VERSION,
+		.id = clock_nanoseconds(CLOCK_REALTIME),
+		.settings = plan->settings,
+		.clock_chosen = plan->clock_chosen,
+		.force = plan->force,
+	};
+
+	g_strlcpy(description.origin, procfs_host(), sizeof description.origin);
+	/* A link may lead elsewhere on another host, so it is followed only to recognise DIR. */
+	g_strlcpy(description.spool_dir, !g_strcmp0(spool_dir, folder) ? folder : plan->spool_dir ?: "",
+		  sizeof description.spool_dir);
+	return create_job(folder, &description, key ?: "", rules, error);
+}
+
+static bool holds_job(const char *folder, uint64_t id)
+{
+	struct job_description found;
+
+	return job_read_description(folder, &found) && found.id == id;
+}
+
+bool job_reach(const char *folder, const struct job_description *description, const char *filter,
+	       GError **error)
+{
+	struct job_description outpost = *description, found;
+
+	if (holds_job(folder, description->id))
+		return true;
+	if (g_str_equal(description->origin, procfs_host()))
+		return fail(error, "the job in %s is over", folder);
+	g_mkdir_with_parents(folder, 0777);
+
+	AUTO_LOCK lock = job_lock(folder);
+	if (holds_job(folder, description->id))
+		return true;
+	/* Then the folder may well be shared, and what it holds is not ours to replace. */
+	if (folder_has(folder, "traces.otf2") ||
+	    (job_read_description(folder, &found) && !found.outpost))
+		return fail(error, "the job in %s is over", folder);
+	outpost.outpost = true;
+	if (!create_job(folder, &outpost, "", filter, error))
+		return false;
+	message("%s does not share %s with %s, and keeps its spools in its own. Afterwards, copy "
+		"that folder over and give both to `tracerun convert`",
+		procfs_host(), folder, description->origin);
+	return true;
 }
 
 /* All ranks must arrive at the same name, so theirs comes from the key and not from the time. */
@@ -230,10 +236,13 @@ static char *default_folder(const char *program, const char *key)
 		if (!mkdir(folder, 0777) || errno != EEXIST)
 			return folder;
 
-		int lock = job_lock(folder);
+		if (is_own_job(folder, key))
+			return folder;
+
+		struct lock *lock = job_lock(folder);
 		bool usable = key && !folder_has(folder, "traces.otf2") &&
 			      (is_own_job(folder, key) || !folder_has(folder, JOB_RAW_FOLDER));
-		close(lock);
+		lock_release(lock);
 		if (usable)
 			return folder;
 		g_free(folder);
@@ -253,9 +262,12 @@ char *job_start(const struct plan *plan, const char *program, GError **error)
 		return NULL;
 	}
 
-	int lock = job_lock(folder);
-	bool started = is_own_job(folder, key) ? add_host(folder, plan->settings, error)
-					       : create_job(folder, plan, key, error);
-	close(lock);
-	return started ? g_steal_pointer(&folder) : NULL;
+	/* Of thousands of ranks, only the first few wait for the lock. */
+	if (is_own_job(folder, key))
+		return g_steal_pointer(&folder);
+
+	AUTO_LOCK lock = job_lock(folder);
+	return is_own_job(folder, key) || create_planned_job(folder, plan, key, error)
+		       ? g_steal_pointer(&folder)
+		       : NULL;
 }

@@ -183,6 +183,8 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 		return status;
 	}
 
+	finish_leave_keeper(folder);
+
 	g_auto(GStrv) environment = traced_environment(folder, shim);
 	uint64_t before = bystander_ticks(bystander);
 	pid_t child = start_command(command, environment, inheritance);

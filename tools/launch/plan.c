@@ -139,7 +139,7 @@ enum clock_kind plan_best_clock(void)
 	return CLOCK_KIND_COUNTER;
 }
 
-static bool read_clock(const GArray *options, uint32_t *kind, GError **error)
+static bool read_clock(const GArray *options, struct plan *plan, GError **error)
 {
 	static const char *const names[] = {
 		[CLOCK_KIND_COUNTER] = "tsc", [CLOCK_KIND_MONOTONIC] = "monotonic", "auto", NULL
@@ -148,18 +148,21 @@ static bool read_clock(const GArray *options, uint32_t *kind, GError **error)
 
 	if (!value_choice(options, OPTION_clock, names, &choice, error))
 		return false;
-	*kind = choice > CLOCK_KIND_MONOTONIC ? plan_best_clock() : choice;
+	plan->clock_chosen = choice <= CLOCK_KIND_MONOTONIC;
+	plan->settings.clock_kind = plan->clock_chosen ? choice : plan_best_clock();
 	return true;
 }
 
 bool plan_make(struct plan *plan, const GArray *options, GError **error)
 {
 	const struct option_value *output = options_find(options, OPTION_output);
+	const struct option_value *spool_dir = options_find(options, OPTION_spool_dir);
 	struct job_settings *settings = &plan->settings;
 	uint64_t max_depth = 0;
 
 	*plan = (struct plan){
 		.output = output ? g_strdup(output->text) : NULL,
+		.spool_dir = spool_dir ? g_canonicalize_filename(spool_dir->text, NULL) : NULL,
 		.settings = { .throttle = true,
 			      .throttle_after = 4000000,
 			      .throttle_calls = 10000,
@@ -182,8 +185,7 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 			 &settings->throttle_calls, error) ||
 	    !value_duration(options, OPTION_throttle_time, &settings->throttle_ns, error) ||
 	    !read_interfaces(options, &settings->interfaces, error) ||
-	    !read_clock(options, &settings->clock_kind, error) ||
-	    !read_filter(options, plan->filter, error))
+	    !read_clock(options, plan, error) || !read_filter(options, plan->filter, error))
 		return false;
 	settings->max_depth = (uint32_t)max_depth;
 	settings->filtered = !filter_is_empty(plan->filter);
@@ -193,5 +195,6 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 void plan_clear(struct plan *plan)
 {
 	g_free(plan->output);
+	g_free(plan->spool_dir);
 	filter_free(plan->filter);
 }

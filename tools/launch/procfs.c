@@ -24,19 +24,34 @@ const char *procfs_host(void)
 	return names.nodename;
 }
 
+static const char *boot_id(void)
+{
+	static char *id;
+
+	if (!id)
+		g_file_get_contents(BOOT_ID_PATH, &id, NULL, NULL);
+	return id ?: "";
+}
+
+static uint64_t inode_of(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
 static uint64_t own_pid_space(void)
 {
 	static uint64_t space;
 
-	if (!space) {
-		g_autofree char *boot_id = NULL;
-		struct stat status = { 0 };
-
-		g_file_get_contents(BOOT_ID_PATH, &boot_id, NULL, NULL);
-		stat(PID_NAMESPACE_PATH, &status);
-		space = pid_space_of(boot_id ?: "", status.st_ino);
-	}
+	if (!space)
+		space = pid_space_of(boot_id(), inode_of(PID_NAMESPACE_PATH));
 	return space;
+}
+
+uint64_t procfs_clock_space(enum clock_kind kind)
+{
+	return clock_space_of(boot_id(), kind, inode_of(TIME_NAMESPACE_PATH));
 }
 
 bool procfs_identify(uint32_t pid, struct process_identity *identity)

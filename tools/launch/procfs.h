@@ -9,6 +9,9 @@ bool procfs_identify(uint32_t pid, struct process_identity *identity);
 /* This host's name, as it stands in the names of spools. */
 const char *procfs_host(void);
 
+/* What a spool's header says of that clock, as this process reads it. */
+uint64_t procfs_clock_space(enum clock_kind kind);
+
 /* Whether that process's pid means the same here. */
 bool procfs_can_see(const struct process_identity *identity);
 

@@ -5,6 +5,7 @@
 #include "tools/launch/finish.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
+#include "tools/launch/ticket.h"
 #include "tools/symbols/symbols.h"
 
 #include <stdlib.h>
@@ -21,17 +22,19 @@ static char *start_job_for(uint32_t pid, GError **error)
 						: NULL;
 }
 
+static char *find_job(uint32_t pid, GError **error)
+{
+	const char *running = g_getenv(JOB_VARIABLE), *ticket = g_getenv(JOB_TICKET_VARIABLE);
+
+	if (ticket)
+		return ticket_redeem(ticket, running, error);
+	return running ? g_strdup(running) : start_job_for(pid, error);
+}
+
 static int join(uint32_t pid)
 {
-	const char *running = g_getenv(JOB_VARIABLE);
 	g_autoptr(GError) error = NULL;
-	g_autofree char *folder = NULL;
-
-	if (!running)
-		folder = start_job_for(pid, &error);
-	else if (job_add_host(running, &error))
-		folder = g_strdup(running);
-
+	g_autofree char *folder = find_job(pid, &error);
 	struct bystander *placeholder =
 		folder ? bystander_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
 	if (!placeholder) {
@@ -39,8 +42,18 @@ static int join(uint32_t pid)
 		return EXIT_FAILURE;
 	}
 	bystander_free(placeholder);
+	finish_leave_keeper(folder);
 	return fwrite(folder, strlen(folder) + 1, 1, stdout) == 1 && !fflush(stdout) ? EXIT_SUCCESS
 										     : EXIT_FAILURE;
+}
+
+static int forward(const char *folder, const char *preload)
+{
+	g_auto(GStrv) entries = ticket_environment(folder, preload);
+
+	for (char **entry = entries; *entry; entry++)
+		(void)fwrite(*entry, strlen(*entry) + 1, 1, stdout);
+	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int list_excluded(const char *folder, const char *path)
@@ -79,6 +92,8 @@ int service_serve(int argc, char **argv)
 
 	if (g_str_equal(argv[1], SERVICE_JOIN))
 		return join((uint32_t)strtoul(argv[2], NULL, 10));
+	if (g_str_equal(argv[1], SERVICE_FORWARD) && argc == 4)
+		return forward(argv[2], argv[3]);
 	if (g_str_equal(argv[1], SERVICE_FILTER) && argc == 4)
 		return list_excluded(argv[2], argv[3]);
 	if (!g_str_equal(argv[1], SERVICE_FINISH) || argc != 4)
