@@ -44,6 +44,8 @@ struct io_unseen_definition {
 enum io_event_kind {
 	EVENT_IO_DESTROY = KINDS_IO, /* Argument: a handle. */
 	EVENT_IO_END,                /* Argument: the bytes moved by what this call began. */
+	EVENT_IO_BEGIN_READ,  /* Argument: handle << IO_SMALL_BITS | requested. It has no offset. */
+	EVENT_IO_BEGIN_WRITE, /* The same. */
 
 	EVENT_IO_END_LONG = KIND_LONG | KINDS_IO, /* uint64_t: the same, or IO_UNKNOWN. */
 	EVENT_IO_BEGIN,                           /* struct io_begin; `offset` may be left off. */
@@ -53,6 +55,10 @@ enum io_event_kind {
 	EVENT_IO_DELETE,                          /* struct io_delete */
 	EVENT_IO_ISSUE,                           /* struct io_issue */
 	EVENT_IO_FINISH,                          /* struct io_finish */
+};
+
+enum {
+	IO_SMALL_BITS = 12
 };
 
 enum io_mode {

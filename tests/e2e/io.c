@@ -36,7 +36,7 @@ Test(io, a_handle_lives_from_its_opening_to_its_closing)
 
 	assert_contains(
 		facts_timeline(facts, 0),
-		"open dup pwrite lseek fsync dup2 close close fopen fseek fclose unlink open");
+		"open dup pwrite lseek read fsync dup2 close close fopen fseek fclose unlink open");
 	assert_count(facts_records(facts, "IoCreateHandle"), 3);
 	assert_count(facts_records(facts, "IoDuplicateHandle"), 2);
 	assert_count(facts_records(facts, "IoDestroyHandle"), 5);
@@ -49,6 +49,7 @@ Test(io, a_handle_lives_from_its_opening_to_its_closing)
 	assert_contains(events, "Offset Request: -1, Whence: FROM_END, Offset Result: 2");
 	assert_contains(events, "Offset Request: 1, Whence: FROM_START, Offset Result: 1");
 	assert_contains(events, "Mode: FLUSH");
+	assert_contains(events, "Mode: READ, Operation Flags: NONE, Bytes Request: 4095,");
 }
 
 Test(io, opening_in_a_loop_does_not_define_for_ever)
@@ -92,7 +93,7 @@ Test(io, inherited_descriptors_name_their_files)
 Test(io, raw_system_calls_are_noted)
 {
 	struct facts *facts = trace_scene("", "raw");
-	assert_contains(notes_of(facts), "1.0 MiB more written");
+	assert_contains(notes_of(facts), "1.0\u00a0MiB more written");
 }
 
 Test(io, the_bytes_of_children_and_earlier_images_are_not_taken_for_unseen)

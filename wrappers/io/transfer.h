@@ -4,12 +4,24 @@
 #include "wrappers/io/descriptors.h"
 #include "wrappers/io/unseen.h"
 
+/* The operations whose tracing weighs most beside their own cost take a single word. */
+SHIM_INLINE bool transfer_is_small(struct io_begin begin)
+{
+	return begin.mode != IO_FLUSH && begin.offset == IO_UNKNOWN &&
+	       begin.requested < 1 << IO_SMALL_BITS &&
+	       begin.handle <= RECORD_MAX_ARGUMENT >> IO_SMALL_BITS;
+}
+
 /* Does nothing for handle 0. The converter then ignores the end too. */
 SHIM_INLINE void transfer_put_begin(struct span *span, struct io_begin begin)
 {
 	if (unlikely(!begin.handle))
 		return;
-	if (begin.offset == IO_UNKNOWN)
+	if (transfer_is_small(begin))
+		span_put_word(span,
+			      begin.mode == IO_READ ? EVENT_IO_BEGIN_READ : EVENT_IO_BEGIN_WRITE,
+			      begin.handle << IO_SMALL_BITS | (uint32_t)begin.requested);
+	else if (begin.offset == IO_UNKNOWN)
 		span_put(span, EVENT_IO_BEGIN, &begin, offsetof(struct io_begin, offset));
 	else
 		span_put(span, EVENT_IO_BEGIN, &begin, sizeof begin);

@@ -11,15 +11,37 @@ enum {
 	UNREMARKABLE_MAPPINGS = 1 << 20,
 	/* The descriptors that are searched for an io_uring as the process ends. */
 	SEARCHED_DESCRIPTORS = 64,
+	STRIPES = 16,
 };
 
-struct seen_bytes seen_bytes[UNSEEN_STRIPES];
+SHIM_THREAD_LOCAL uint64_t unseen_batch[IO_FLUSH + 1];
+
+/* Threads on different descriptors mostly keep to different cache lines. */
+static struct {
+	_Alignas(64) uint64_t bytes[IO_FLUSH + 1];
+} seen_bytes[STRIPES];
 
 static struct {
 	uint64_t kernel_at_start[2]; /* An exec keeps the kernel's totals. */
 	uint64_t mapped_bytes;
 	bool noted_io_uring, noted_mappings, noted_totals;
 } state;
+
+void unseen_add_batch(int fd, enum io_mode mode)
+{
+	uint64_t bytes = unseen_batch[mode];
+
+	unseen_batch[mode] = 0;
+	__atomic_fetch_add(&seen_bytes[(unsigned)fd % STRIPES].bytes[mode], bytes,
+			   __ATOMIC_RELAXED);
+}
+
+static void add_last_batches(void)
+{
+	unseen_add_batch(0, IO_READ);
+	unseen_add_batch(0, IO_WRITE);
+}
+SHIM_HOOK(HOOK_THREAD_END, add_last_batches);
 
 static void note_once(bool *noted, const char *sentence)
 {
@@ -72,6 +94,7 @@ static bool read_kernel_totals(const char *path, uint64_t totals[2])
 static void start_counting(void)
 {
 	memset(&state, 0, sizeof state);
+	memset(unseen_batch, 0, sizeof unseen_batch);
 	memset(seen_bytes, 0, sizeof seen_bytes);
 	read_kernel_totals("/proc/self/io", state.kernel_at_start);
 }
@@ -82,7 +105,7 @@ static uint64_t missing_bytes(const uint64_t kernel[2], enum io_mode mode)
 {
 	uint64_t explained = state.kernel_at_start[mode];
 
-	for (int stripe = 0; stripe < UNSEEN_STRIPES; stripe++)
+	for (int stripe = 0; stripe < STRIPES; stripe++)
 		explained += seen_bytes[stripe].bytes[mode];
 	if (kernel[mode] < explained + explained / 100 + UNREMARKABLE_BYTES)
 		return 0;
@@ -114,6 +137,7 @@ static void look_for_unseen_io(void)
 		return;
 	for (int fd = 3; fd < SEARCHED_DESCRIPTORS; fd++)
 		unseen_check_for_io_uring(fd);
+	add_last_batches();
 	compare_with_kernel();
 }
 SHIM_HOOK(HOOK_PROCESS_END, look_for_unseen_io);

@@ -3,20 +3,21 @@
 
 #include "wrappers/io/wrapper.h"
 
+/* A thread gathers this many bytes before it adds them to the process's count. */
 enum {
-	UNSEEN_STRIPES = 16
+	UNSEEN_BATCH = 512
 };
 
-/* Bytes by enum io_mode, recorded or not, to set against the kernel's totals when the process ends.
- * Threads on different descriptors mostly keep to different cache lines. */
-extern struct seen_bytes {
-	_Alignas(64) uint64_t bytes[3];
-} seen_bytes[UNSEEN_STRIPES];
+extern SHIM_THREAD_LOCAL uint64_t unseen_batch[IO_FLUSH + 1];
 
+void unseen_add_batch(int fd, enum io_mode mode);
+
+/* Counts bytes that passed through a wrapper, recorded or not. They are set against the kernel's
+ * totals when the process ends. */
 SHIM_INLINE void unseen_discount(int fd, enum io_mode mode, uint64_t bytes)
 {
-	__atomic_fetch_add(&seen_bytes[(unsigned)fd % UNSEEN_STRIPES].bytes[mode], bytes,
-			   __ATOMIC_RELAXED);
+	if ((unseen_batch[mode] += bytes) >= UNSEEN_BATCH)
+		unseen_add_batch(fd, mode);
 }
 
 void unseen_note_io_uring(void);

@@ -17,7 +17,8 @@ static void lifecycle(void)
 {
 	int fd = open("a.dat", O_RDWR | O_CREAT | O_APPEND, 0644), copy = dup(fd);
 
-	CHECK(pwrite(copy, "abc", 3, 7) == 3 && lseek(fd, -1, SEEK_END) == 2 && fsync(fd) == 0);
+	CHECK(pwrite(copy, "abc", 3, 7) == 3 && lseek(fd, -1, SEEK_END) == 2);
+	CHECK(read(fd, megabyte, 4095) == 1 && fsync(fd) == 0);
 	CHECK(dup2(fd, copy) == copy && close(copy) == 0 && close(fd) == 0);
 
 	FILE *file = fopen("a.dat", "r");

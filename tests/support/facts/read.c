@@ -104,14 +104,12 @@ static void read_archive_properties(struct reading *reading)
 
 static void read_archive(struct reading *reading)
 {
-	g_autoptr(GHashTable) processes = reading->processes = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) locations = reading->locations =
-		g_hash_table_new(g_int64_hash, g_int64_equal);
-	g_autoptr(GHashTable) comms = reading->collective_comms = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) collectives = reading->collectives = table_new();
-	g_autoptr(GHashTable) created = reading->threads_created = table_new();
-	g_autoptr(GHashTable) begun = reading->threads_begun = table_new();
-
+	reading->processes = g_hash_table_new(NULL, NULL);
+	reading->locations = g_hash_table_new(g_int64_hash, g_int64_equal);
+	reading->collective_comms = g_hash_table_new(NULL, NULL);
+	reading->collectives = table_new();
+	reading->threads_created = table_new();
+	reading->threads_begun = table_new();
 	for (int kind = 0; kind < DEFINED_KINDS; kind++)
 		reading->defined[kind] = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	OTF2_Reader_SetSerialCollectiveCallbacks(reading->reader);
@@ -121,6 +119,12 @@ static void read_archive(struct reading *reading)
 	reading_match_partners(reading);
 	for (int kind = 0; kind < DEFINED_KINDS; kind++)
 		g_hash_table_unref(reading->defined[kind]);
+	g_hash_table_unref(reading->processes);
+	g_hash_table_unref(reading->locations);
+	g_hash_table_unref(reading->collective_comms);
+	g_hash_table_unref(reading->collectives);
+	g_hash_table_unref(reading->threads_created);
+	g_hash_table_unref(reading->threads_begun);
 }
 
 struct facts *facts_read(const char *trace)

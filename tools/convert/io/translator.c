@@ -20,6 +20,13 @@ static void on_begin(struct track *track, const struct record *record)
 	io_begin_operation(track, &begin);
 }
 
+static void on_small_begin(struct track *track, enum io_mode mode, uint32_t argument)
+{
+	io_begin_operation(track,
+			   &(struct io_begin){ argument >> IO_SMALL_BITS, mode,
+					       argument % (1 << IO_SMALL_BITS), IO_UNKNOWN });
+}
+
 static void on_create(struct track *track, const struct io_create *create)
 {
 	OTF2_IoHandleRef handle = io_handle_of(track->process, create->handle);
@@ -82,6 +89,12 @@ static void event(void *state, struct track *track, const struct record *record)
 	switch (record->kind) {
 	case EVENT_IO_BEGIN:
 		on_begin(track, record);
+		break;
+	case EVENT_IO_BEGIN_READ:
+		on_small_begin(track, IO_READ, record->argument);
+		break;
+	case EVENT_IO_BEGIN_WRITE:
+		on_small_begin(track, IO_WRITE, record->argument);
 		break;
 	case EVENT_IO_END:
 		io_end_operation(track, record->argument);
