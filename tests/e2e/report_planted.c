@@ -100,6 +100,16 @@ Test(report_planted, tiny_writes)
 	assert_value(report_row(report, "files", 0), "bytes_written", 200000);
 }
 
+Test(report_planted, openmp_imbalance)
+{
+	json_object *report = trace_threads("openmp"), *wait = report_row(report, "waits", 0);
+
+	assert_first(report, "load_imbalance", "planted_threads.c:");
+	assert_text(wait, "kind", "openmp_barrier");
+	assert_value(wait, "thread", 0);
+	assert_value(wait, "cause_thread", 1);
+}
+
 Test(report_planted, slow_child_process)
 {
 	json_object *report = trace_threads("child");

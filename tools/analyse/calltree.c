@@ -82,7 +82,7 @@ static char *describe_site(const struct call_node *node)
 {
 	if (!node->region)
 		return g_strdup("(outside traced calls)");
-	if (node->site)
+	if (node->site && !(node->is_own_code && *node->region->file))
 		return g_strdup(node->site);
 	if (node->is_own_code || *node->region->file || !node->parent->region)
 		return region_describe(node->region);

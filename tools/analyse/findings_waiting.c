@@ -21,7 +21,7 @@ static const struct {
 			      "Even out the work before the barrier, or remove it if nothing needs "
 			      "it.",
 			      "Load imbalance, with a wait at a barrier" },
-	[WAIT_AT_NXN] = { "Wait at N x N", "arrived last",
+	[WAIT_AT_NXN] = { "Wait at N x N, a collective of all ranks", "arrived last",
 			  "Even out the work before the collective, call it less often, or use its "
 			  "non-blocking form.",
 			  "Load imbalance, with a wait at N x N" },

@@ -10,14 +10,14 @@ function flameNode(parent, fields) {
   return node;
 }
 
-// A call outside any traced function is put under the function that its call site names.
+// A wrapped call outside any traced function is put under the function that its call site names.
 function buildFlames(records) {
   const root = flameNode(null, { name: "all traced calls", activity: "compute" });
   const byId = new Map(), callers = new Map();
   for (const record of records) {
     let parent = byId.get(record.parent) ?? root;
     if (parent === root) root.seconds += record.inclusive_seconds;
-    if (parent === root && record.site) {
+    if (parent === root && record.site && record.activity !== "compute") {
       const name = record.site.replace(/ at [^ ]*$/, "");
       if (!callers.has(name)) callers.set(name, flameNode(root, { name, activity: "compute" }));
       parent = callers.get(name);

@@ -112,8 +112,8 @@ class Timeline {
   arrange() {
     this.shown = this.rows.filter((row) => this.shows.helpers || !row.isHelper);
     const lanes = this.shown.reduce((sum, row) => sum + row.lanes.length + Boolean(row.shares), 0);
-    this.laneHeight = Math.max(13, Math.min(28, Math.floor(220 / lanes)));
-    const gap = this.laneHeight > 13 ? 16 : 6;
+    this.laneHeight = Math.max(13, Math.min(24, Math.floor(280 / lanes)));
+    const gap = this.laneHeight > 13 ? 12 : 6;
     let top = 4;
     for (const row of this.rows) row.top = null;
     for (const row of this.shown) {
