@@ -121,6 +121,13 @@ Test(functions, clang_exceptions_have_inferred_leaves)
 			 "}");
 }
 
+Test(functions, a_jump_to_before_the_first_event_closes_the_interrupted_call)
+{
+	build_plain("core/timed_out.c", "");
+	must_run("tracerun -o trace ./app");
+	cr_assert_str_eq(facts_timeline(must_be_sound("trace"), 0), "pipe read^ close");
+}
+
 Test(functions, coroutines_that_follow_each_other_share_a_location)
 {
 	build_instrumented("core/tasks.c", "");

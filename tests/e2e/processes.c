@@ -32,7 +32,7 @@ Test(processes, each_has_its_command_parent_and_status)
 
 Test(processes, unusual_children_are_traced)
 {
-	static const char *const ways[] = { "clone",   "clone-vfork", "syscall",
+	static const char *const ways[] = { "clone",   "clone-vfork", "vfork", "syscall",
 					    "forkpty", "system",      "daemon" };
 
 	build_instrumented("core/offspring.c", "");

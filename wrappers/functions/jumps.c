@@ -10,8 +10,7 @@ static void record(unsigned kind, const void *buffer)
 	struct stream *stream = gate_pass();
 	uint64_t address = (uintptr_t)buffer;
 
-	/* A stream with no events has nothing to unwind. */
-	if (stream && stream->chunk && !recording_paused())
+	if (stream && !recording_paused())
 		stream_put(stream, kind, &address, sizeof address, clock_ticks());
 }
 

@@ -6,6 +6,12 @@
 
 #define CALL(name, role) static const struct call call = { #name, INTERFACE_PTHREAD, role }
 
+/* glibc's cleanup handlers without the setjmp() of pthread_cleanup_push(), which we would record.
+ */
+extern void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
+				  void *argument);
+extern void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
 struct thread_start {
 	void *(*routine)(void *);
 	void *argument;
@@ -46,14 +52,14 @@ static void begin_thread(struct stream *stream, const struct thread_start *start
 static void *run_thread(void *stream)
 {
 	struct thread_start start;
-	void *result;
+	struct _pthread_cleanup_buffer cleanup;
 
 	memcpy(&start, ((struct stream *)stream)->start_data, sizeof start);
 	/* Also runs after pthread_exit() and cancellation. */
-	pthread_cleanup_push(end_thread, NULL);
+	_pthread_cleanup_push(&cleanup, end_thread, NULL);
 	begin_thread(stream, &start);
-	result = start.routine(start.argument);
-	pthread_cleanup_pop(1);
+	void *result = start.routine(start.argument);
+	_pthread_cleanup_pop(&cleanup, 1);
 	return result;
 }
 

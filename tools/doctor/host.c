@@ -1,0 +1,87 @@
+#include "tools/common/files.h"
+#include "tools/common/text.h"
+#include "tools/doctor/doctor.h"
+#include "tools/launch/plan.h"
+#include "tools/launch/program.h"
+
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* Nothing shows a seccomp filter, a noexec mount or a broken library as surely as a run. */
+static bool try_tracing(void)
+{
+	g_autofree char *folder = g_dir_make_tmp("tracerun-doctor-XXXXXX", NULL);
+	g_autofree char *self = installed_path("bin/tracerun");
+	g_autofree char *told = NULL;
+	char *argv[] = { self, "--quiet", "-o", folder, "true", NULL };
+
+	if (!folder) {
+		doctor_say(false, "tracing", "cannot write to %s for a trial; set TMPDIR",
+			   g_get_tmp_dir());
+		return false;
+	}
+	g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, &told, NULL, NULL);
+
+	bool works = folder_has(folder, "traces.otf2");
+	remove_tree(folder);
+	doctor_say(works, "tracing", "%s",
+		   works           ? "a trial run left an archive"
+		   : told && *told ? g_strchomp(told)
+				   : "a trial run failed; install tracerun again");
+	return works;
+}
+
+static void examine_mpi(const char *name, const char *abi)
+{
+	bool built = doctor_has_mpi_module(abi);
+
+	doctor_say(built, name,
+		   built ? "its module is installed"
+			 : "no module; build with make MPICC=/path/to/its/mpicc");
+}
+
+static void examine_folder(void)
+{
+	struct statvfs space;
+
+	if (access(".", W_OK) || statvfs(".", &space)) {
+		doctor_say(false, "this folder", "it is not writable; choose another with -o");
+		return;
+	}
+
+	g_autofree char *size = text_bytes((uint64_t)space.f_bavail * space.f_frsize);
+	doctor_say(space.f_bavail > 0, "this folder",
+		   "%s free, of which spools take up to a quarter (--max-size)", size);
+}
+
+static void examine_limit(int resource, const char *name)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY)
+		return;
+
+	g_autofree char *size = text_bytes(limit.rlim_cur);
+	doctor_say(false, "no limits", "`%s` is %s, and recording stops there; raise it", name,
+		   size);
+}
+
+bool doctor_examine_host(void)
+{
+	bool counter = plan_best_clock() == CLOCK_KIND_COUNTER;
+
+	puts("On this host, for this user:");
+
+	bool works = try_tracing();
+	examine_mpi("Open MPI", "openmpi");
+	examine_mpi("MPICH family", "mpich");
+	doctor_say(
+		counter, "fast clock",
+		counter ? "the processor's counter"
+			: "the TSC is not steady here, so events use the slower monotonic clock");
+	examine_folder();
+	examine_limit(RLIMIT_FSIZE, "ulimit -f");
+	examine_limit(RLIMIT_AS, "ulimit -v");
+	return works;
+}
