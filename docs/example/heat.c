@@ -7,8 +7,7 @@
 
 enum {
 	COLUMNS = 2048,
-	STEPS = 100,
-	THREADS = 2
+	STEPS = 200
 };
 
 struct band {
@@ -16,35 +15,29 @@ struct band {
 	int count;
 };
 
+static pthread_barrier_t step_barrier;
 static pthread_mutex_t total_lock = PTHREAD_MUTEX_INITIALIZER;
 static double total;
 
-static void *relax(void *data)
+static void relax(struct band band)
 {
-	const struct band *band = data;
 	double sum = 0;
 
-	for (double(*row)[COLUMNS] = band->rows; row < band->rows + band->count; row++)
+	pthread_barrier_wait(&step_barrier);
+	for (double(*row)[COLUMNS] = band.rows; row < band.rows + band.count; row++)
 		for (int x = 1; x < COLUMNS - 1; x++)
 			sum += (*row)[x] = ((*row)[x - 1] + (*row)[x + 1] + 1) / 2;
 	pthread_mutex_lock(&total_lock);
 	total += sum;
 	pthread_mutex_unlock(&total_lock);
-	return NULL;
+	pthread_barrier_wait(&step_barrier);
 }
 
-static void compute(struct band grid)
+static void *help(void *band)
 {
-	int share = grid.count / THREADS;
-	struct band bands[THREADS];
-	pthread_t threads[THREADS];
-
-	for (int i = 0; i < THREADS; i++) {
-		bands[i] = (struct band){ grid.rows + i * share, share };
-		pthread_create(&threads[i], NULL, relax, &bands[i]);
-	}
-	for (int i = 0; i < THREADS; i++)
-		pthread_join(threads[i], NULL);
+	for (int step = 0; step < STEPS; step++)
+		relax(*(struct band *)band);
+	return NULL;
 }
 
 static void exchange_edges(struct band grid, int rank, int ranks)
@@ -77,10 +70,17 @@ int main(int argc, char **argv)
 
 	struct band grid = { .count = rank == 1 ? 600 : 200 };
 	grid.rows = calloc(grid.count, sizeof *grid.rows);
+
+	struct band upper = { grid.rows, grid.count / 2 },
+		    lower = { grid.rows + upper.count, upper.count };
+	pthread_t helper;
+	pthread_barrier_init(&step_barrier, NULL, 2);
+	pthread_create(&helper, NULL, help, &lower);
 	for (int step = 0; step < STEPS; step++) {
-		compute(grid);
+		relax(upper);
 		exchange_edges(grid, rank, ranks);
 	}
+	pthread_join(helper, NULL);
 
 	int failed = save(grid, rank);
 	MPI_Finalize();

@@ -143,6 +143,17 @@ static void acquire(struct locks *locks, struct lock *lock, const struct event *
 	};
 }
 
+/* They have no times, so --from and --to cannot place them. */
+static uint64_t counted_acquisitions(const struct analysis *analysis, const struct event *event)
+{
+	GHashTable *counts = event->location->process->counted_acquisitions;
+
+	if (!analysis->threads[event->location->index].selected || analysis->selection->from ||
+	    analysis->selection->to != UINT64_MAX)
+		return 0;
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GUINT_TO_POINTER(event->lock.id)));
+}
+
 void locks_add(struct locks *locks, const struct event *event)
 {
 	if (event->kind != EVENT_LOCK_ACQUIRE && event->kind != EVENT_LOCK_RELEASE)
@@ -152,6 +163,7 @@ void locks_add(struct locks *locks, const struct event *event)
 	struct lock *lock = g_hash_table_lookup(locks->lock_set, &wanted);
 	if (!lock) {
 		wanted.first_use = analysis_node(locks->analysis, event)->place;
+		wanted.acquisitions = counted_acquisitions(locks->analysis, event);
 		wanted.state = g_new0(struct lock_state, 1);
 		wanted.state->first_used = event->time;
 		lock = g_memdup2(&wanted, sizeof(wanted));

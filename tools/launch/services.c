@@ -1,15 +1,33 @@
 #include "tools/launch/services.h"
 
 #include "tools/common/message.h"
+#include "tools/filter/scorep.h"
 #include "tools/launch/bystander.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
+#include "tools/launch/starter.h"
 #include "tools/launch/ticket.h"
 #include "tools/symbols/symbols.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+/* The program is already running, and a larger trace is better than none. */
+static void drop_wrong_filter(GArray *options)
+{
+	const struct option_value *file = options_find(options, OPTION_filter);
+	struct filter *trial = filter_new();
+	g_autoptr(GError) error = NULL;
+
+	if (file && !scorep_filter_read(trial, file->text, &error)) {
+		if (!starter_rank().rank)
+			message("%s. The program is traced without this filter", error->message);
+		g_array_remove_index(options,
+				     (guint)(file - (const struct option_value *)options->data));
+	}
+	filter_free(trial);
+}
 
 static char *start_job_for(uint32_t pid, GError **error)
 {
@@ -18,6 +36,7 @@ static char *start_job_for(uint32_t pid, GError **error)
 	AUTO_PLAN plan = { 0 };
 
 	options_add_environment(options);
+	drop_wrong_filter(options);
 	return plan_make(&plan, options, error) ? job_start(&plan, command ?: "program", error)
 						: NULL;
 }

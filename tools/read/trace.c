@@ -188,6 +188,7 @@ void trace_close(struct trace *trace)
 		g_ptr_array_unref(process->locations);
 		g_ptr_array_unref(process->notes);
 		g_hash_table_unref(process->lock_names);
+		g_hash_table_unref(process->counted_acquisitions);
 	}
 	for (guint i = 0; i < trace->locations->len; i++)
 		g_array_unref(((struct location *)trace->locations->pdata[i])->counted_calls);

@@ -54,8 +54,9 @@ struct process {
 	/* From tools/common/vocabulary.h: "", 0 or empty in other tools' archives. */
 	const char *command, *end;
 	uint64_t pid, lost_events;
-	GPtrArray *notes;       /* Strings. */
-	GHashTable *lock_names; /* GUINT_TO_POINTER(lock id) to string. */
+	GPtrArray *notes;                 /* Strings. */
+	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
+	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
 };
 
 /* Calls that were counted but left no events. */

@@ -90,6 +90,13 @@ static void take_thread_back(void)
 		stream_put_word(borrowed.child_stream, EVENT_ENDED, 0, clock_ticks());
 }
 
+/* qemu-user makes a vfork a fork, and takes any advice, MADV_WIPEONFORK too, without following it.
+ */
+static bool is_emulated(void)
+{
+	return SYS(madvise, NULL, 0, -1) == 0;
+}
+
 /* These two are called from vfork.S. */
 void vfork_before(const void *site);
 pid_t vfork_after(long result);
@@ -105,7 +112,10 @@ void vfork_before(const void *site)
 pid_t vfork_after(long result)
 {
 	if (result == 0) {
-		enter_borrowed_thread();
+		if (is_emulated())
+			process_forked();
+		else
+			enter_borrowed_thread();
 		return 0;
 	}
 	take_thread_back();
