@@ -157,6 +157,21 @@ Test(export_timeline, perfetto_takes_at_most_a_fifth_of_the_room)
 	cr_assert_leq(perfetto.st_size * 5, json.st_size);
 }
 
+Test(export_timeline, each_message_of_a_traced_program_has_its_arrow)
+{
+	need_command("mpicc");
+	must_run("mpicc $SOURCE/tests/bench/programs/messages.c -o messages && "
+		 "tracerun -o trace mpirun -np 1 ./messages 25");
+
+	char *listing = listing_of_exports("trace", "");
+	cr_assert(g_regex_match_simple(
+			  "MPI_Send \\[mpi\\] call_site=main.* bytes=8 peer=0 tag=0 starts:25\n"
+			  "E .*\nB .* MPI_Wait .*\nE 1 \\d+ ends:25\n",
+			  listing, 0, 0),
+		  "%s", listing);
+	assert_lacks(listing, "starts:26");
+}
+
 Test(export_timeline, nesting_beyond_the_viewer_is_told)
 {
 	script_build("trace", "process; repeat 600 1; 0 enter f; done");

@@ -18,7 +18,9 @@ static void mistakes(void)
 	static char huge[3 << 20];
 
 	memset(huge, 'x', sizeof huge - 1);
-	memcpy(huge + 999, "\xc3\xa9", sizeof "\xc3\xa9" - 1); /* NOLINT: no null is wanted. */
+	/* A character of two bytes, across the place of the cut. */
+	huge[999] = '\xc3';
+	huge[1000] = '\xa9';
 	tracerun_end("stray");
 	tracerun_begin(NULL, NULL);
 	tracerun_end(NULL);
@@ -137,7 +139,7 @@ static void on_alarm(int signal)
 
 static void signals(void)
 {
-	signal(SIGALRM, on_alarm);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 100 }, { 0, 100 } }, NULL);
 	for (int i = 0; i < 50000; i++) {
 		tracerun_begin("busy", NULL);

@@ -68,7 +68,9 @@ static void write_instant(struct track *track, OTF2_RegionRef region)
 
 static void write_counter(struct track *track, OTF2_MetricRef metric, const struct record *record)
 {
-	OTF2_MetricValue value = { .floating_point = record_as(record, struct annotation)->value };
+	const struct annotation *annotation =
+		record->payload; /* Its label shows that it is whole. */
+	OTF2_MetricValue value = { .floating_point = annotation->value };
 
 	OTF2_EvtWriter_Metric(track->writer, NULL, track->now, metric, 1,
 			      &(OTF2_Type){ OTF2_TYPE_DOUBLE }, &value);
