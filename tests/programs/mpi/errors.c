@@ -1,5 +1,6 @@
 /* One rank makes erroneous calls, and prints each error. Only its own communicator returns errors:
- * one that a tracer raised elsewhere would be fatal. It ends with one valid message. */
+ * one that a tracer raised elsewhere would be fatal. It sends one valid message. With an argument,
+ * it adds errors that an MPI may report as success. */
 #include "check.h"
 
 static int handled;
@@ -7,6 +8,12 @@ static int handled;
 static void count_error(MPI_Comm *comm, int *code, ...)
 {
 	handled++;
+}
+
+/* MPICH lets a handler turn an error into success. */
+static void forgive(MPI_Comm *comm, int *code, ...)
+{
+	*code = MPI_SUCCESS;
 }
 
 static void show(int line, int code)
@@ -72,6 +79,14 @@ int main(int argc, char **argv)
 	SHOW(MPI_Bcast(data, 1, MPI_INT, 5, comm));
 	SHOW(MPI_Allreduce(data, data + 1, 1, MPI_INT, MPI_OP_NULL, comm));
 	SHOW(MPI_Ialltoall(data, 1, MPI_DATATYPE_NULL, data + 1, 1, MPI_INT, comm, &request));
+	if (argc > 1) {
+		MPI_Errhandler forgiving;
+
+		MPI_Comm_create_errhandler(forgive, &forgiving);
+		MPI_Comm_set_errhandler(comm, forgiving);
+		SHOW(MPI_Send(data, 1, MPI_DATATYPE_NULL, 0, 0, comm));
+		MPI_Comm_set_errhandler(comm, handler);
+	}
 	without_communicator();
 	SHOW(MPI_Sendrecv(data, 1, MPI_INT, 0, 0, data + 1, 1, MPI_INT, 0, 0, comm,
 			  MPI_STATUS_IGNORE));

@@ -54,12 +54,13 @@ static inline bool request_is_shared(MPI_Request request)
 
 #endif
 
-/* With a count of 0, the type need not be valid. */
+/* With a count of 0, the type need not be valid. Even a call that reports success may have had a
+ * null one: MPICH 5 does so once the program's own error handler has returned. */
 static inline uint64_t type_bytes(MPI_Count count, MPI_Datatype type)
 {
 	MPI_Count size = 0;
 
-	if (count <= 0)
+	if (count <= 0 || !type || type == MPI_DATATYPE_NULL)
 		return 0;
 	PMPI(Type_size_x)(type, &size);
 	return (uint64_t)count * (uint64_t)size;
