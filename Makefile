@@ -37,6 +37,13 @@ $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so $(filter %.o,$^) -ldl -pthread -o $@
 
+# ---- The allocator that --heap preloads
+
+all: $(BUILD)/lib/tracerun/heap.so
+$(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/module)) $(BUILD)/lib/libshim.so
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-rpath,'$$ORIGIN/..' $^ -o $@
+
 # ---- MPI: the names that libshim.so exports, and a module for each ABI
 
 # The first compiler of each ABI counts. A site's own is remembered for `make install`.

@@ -3,6 +3,7 @@
 #include "shim/install.h"
 #include "shim/job.h"
 #include "shim/memory.h"
+#include "shim/process.h"
 #include "shim/text.h"
 
 #include <string.h>
@@ -42,11 +43,17 @@ const char *environment_get(char *const *environment, const char *name)
 	return value;
 }
 
+static bool lacks_heap_module(char *const *environment)
+{
+	return settings.heap &&
+	       !strstr(environment_get(environment, PRELOAD_VARIABLE) ?: "", HEAP_MODULE);
+}
+
 static bool lacks_preload(char *const *environment)
 {
 	const char *preload = environment_get(environment, PRELOAD_VARIABLE);
 
-	return !preload || !strstr(preload, install_shim_path());
+	return !preload || !strstr(preload, install_shim_path()) || lacks_heap_module(environment);
 }
 
 static size_t count_entries(char *const *environment)
@@ -60,7 +67,7 @@ static size_t count_entries(char *const *environment)
 
 static size_t preload_entry_size(char *const *environment)
 {
-	return sizeof PRELOAD_VARIABLE "=:" + strlen(install_shim_path()) +
+	return sizeof PRELOAD_VARIABLE "=::" HEAP_MODULE + 2 * strlen(install_shim_path()) +
 	       strlen(environment_get(environment, PRELOAD_VARIABLE) ?: "");
 }
 
@@ -83,6 +90,12 @@ static char *preload_entry(char *const *environment, char *buffer)
 
 	text_add(&text, PRELOAD_VARIABLE "=");
 	text_add(&text, install_shim_path());
+	if (lacks_heap_module(environment)) {
+		text_add(&text, ":");
+		text_add(&text, install_shim_path());
+		text_shorten(&text, text.length - own_length);
+		text_add(&text, HEAP_MODULE);
+	}
 	while (*(others += strspn(others, ": "))) {
 		size_t length = strcspn(others, ": ");
 		const char *slash = memrchr(others, '/', length);

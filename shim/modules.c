@@ -169,6 +169,7 @@ bool module_excludes(struct module *module, const void *address)
 void modules_forget_unloaded(void)
 {
 	struct module *module = __atomic_load_n(&modules, __ATOMIC_ACQUIRE);
+	bool any = false;
 
 	for (struct loaded_object object; module; module = module->next) {
 		if (!module->loaded ||
@@ -180,5 +181,8 @@ void modules_forget_unloaded(void)
 		module->loaded = false;
 		points_forget(module->definition.start, module->definition.end);
 		process_unlock();
+		any = true;
 	}
+	if (any)
+		hooks_run(HOOK_MODULE_UNLOADED);
 }

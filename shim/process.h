@@ -42,6 +42,7 @@ enum hook_moment {
 	HOOK_PROCESS_END,   /* Before an exit or an exec, which may yet fail. */
 	HOOK_THREAD_START,  /* In a thread from pthread_create. */
 	HOOK_THREAD_END,
+	HOOK_MODULE_UNLOADED, /* One that a definition has named. */
 };
 
 struct hook {

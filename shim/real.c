@@ -109,14 +109,21 @@ void *real_find_in(const struct link_map *map, const char *name)
 	return address;
 }
 
-void *real_find(const char *name)
+void *real_find_after(const void *dynamic, const char *name)
 {
-	const struct link_map *map = object_of_shim();
+	const struct link_map *map = _r_debug.r_map;
 	void *address = NULL;
 
+	while (map && map->l_ld != dynamic)
+		map = map->l_next;
 	while (!address && map && (map = map->l_next))
 		address = real_find_in(map, name);
 	return address;
+}
+
+void *real_find(const char *name)
+{
+	return real_find_after(_DYNAMIC, name);
 }
 
 void *real_resolve(struct real_slot *slot)

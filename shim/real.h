@@ -22,6 +22,9 @@ struct link_map;
 /* The definition of `name` in that one object, or NULL. */
 void *real_find_in(const struct link_map *map, const char *name);
 
+/* The same, after the object whose dynamic section is at `dynamic`. */
+void *real_find_after(const void *dynamic, const char *name) SHIM_API(real_find_after);
+
 void *real_resolve(struct real_slot *slot) SHIM_API(real_resolve);
 
 /* Empties the slots whose library is gone. */

@@ -9,6 +9,8 @@
 #include "shim/sys.h"
 #include "shim/throttle.h"
 
+void (*stream_watcher)(struct stream *stream, unsigned kind, uint64_t time);
+
 static int64_t cursor_room(uint64_t cursor)
 {
 	return (int64_t)cursor >> CURSOR_ROOM_SHIFT;
@@ -34,6 +36,12 @@ static bool define(struct stream *stream)
 		stream->defined =
 			definition_put(DEFINE_STREAM, &definition, sizeof definition, NULL, 0);
 	return stream->defined;
+}
+
+static void set_epoch(struct stream *stream, uint32_t epoch)
+{
+	stream->chunk_epoch = epoch;
+	stream->epoch = stream_watcher ? STREAM_NO_EPOCH : epoch;
 }
 
 /* Most threads record little, so chunks start small. */
@@ -83,13 +91,13 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 	if (!stream->chunk) {
 		stream->stopped = true;
 		stream->cursor = 0;
-		stream->epoch = STREAM_NO_EPOCH;
+		set_epoch(stream, STREAM_NO_EPOCH);
 		return;
 	}
 
 	uint64_t room = (stream->chunk->size - sizeof header) / 8 - written;
 	stream->cursor = room << CURSOR_ROOM_SHIFT | ((uintptr_t)(stream->chunk + 1) / 8 + written);
-	stream->epoch = header.epoch;
+	set_epoch(stream, header.epoch);
 }
 
 /* With signals blocked. */
@@ -98,16 +106,25 @@ static uint64_t *reserve(struct stream *stream, size_t words, uint64_t time)
 	uint32_t epoch = (uint32_t)(time >> 32);
 	uint64_t taken;
 
-	if (cursor_room(stream->cursor) < (int64_t)(words + (epoch != stream->epoch))) {
+	if (cursor_room(stream->cursor) < (int64_t)(words + (epoch != stream->chunk_epoch))) {
 		change_chunk(stream, words, time);
-	} else if (epoch != stream->epoch) {
+	} else if (epoch != stream->chunk_epoch) {
 		cursor_take(stream, 1, &taken);
 		*cursor_address(taken) = word_make(WORD_EPOCH, 0, epoch);
-		stream->epoch = epoch;
+		set_epoch(stream, epoch);
 		spool_note_clock();
 	}
 	return !stream->stopped && cursor_take(stream, words, &taken) ? cursor_address(taken)
 								      : NULL;
+}
+
+/* What the fast path would have done. */
+static bool reserve_watched(struct stream *stream, size_t words, uint64_t time, uint64_t *taken)
+{
+	uint32_t epoch = (uint32_t)(time >> 32);
+
+	return stream->chunk && stream->chunk_epoch == epoch && cursor_take(stream, words, taken) &&
+	       stream->chunk_epoch == epoch;
 }
 
 uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t time, uint64_t taken)
@@ -117,6 +134,8 @@ uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t ti
 	/* In a forked child, the call that this would end was begun in the parent. */
 	if (!stream->id)
 		return NULL;
+	if (stream_watcher && reserve_watched(stream, words, time, &taken))
+		return cursor_address(taken);
 	pad(taken, words);
 	if (!stream->stopped && !this_thread.changing_chunk) {
 		uint64_t mask = signals_block();
@@ -129,6 +148,31 @@ uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t ti
 	if (!slot)
 		spool_count_loss(1);
 	return slot;
+}
+
+static void store_word(struct stream *stream, unsigned kind, uint32_t argument, uint64_t time,
+		       uint64_t taken)
+{
+	uint64_t *slot = stream_reserve_slowly(stream, 1, time, taken);
+
+	if (slot)
+		*slot = word_make(kind, argument, (uint32_t)time);
+}
+
+void stream_put_word_slowly(struct stream *stream, unsigned kind, uint32_t argument, uint64_t time,
+			    uint64_t taken)
+{
+	if (stream_watcher && stream->id)
+		stream_watcher(stream, kind, time);
+	store_word(stream, kind, argument, time, taken);
+}
+
+void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t point)
+{
+	uint64_t time = clock_ticks();
+
+	stream_watcher(stream, WATCHED_FUNCTION, time);
+	store_word(stream, kind, point, kind == EVENT_ENTER ? clock_ticks() : time, 0);
 }
 
 struct call_counter *stream_counter(struct stream *stream, unsigned page, unsigned index)

@@ -23,6 +23,7 @@ struct stream {
 	uint32_t thread_id;
 	bool defined, stopped;
 	struct chunk_header *chunk;
+	uint32_t chunk_epoch; /* What `epoch` would be if there were no stream_watcher. */
 	uint64_t chunk_count;
 	struct ring *ring;
 	struct depth_limit *depth_limit;
@@ -48,6 +49,21 @@ extern SHIM_THREAD_LOCAL struct thread this_thread SHIM_API(this_thread);
  * NULL, having counted the loss, if recording has stopped. */
 uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t time, uint64_t taken)
 	SHIM_API(stream_reserve_slowly);
+
+/* The same for a short record, which it also stores. */
+void stream_put_word_slowly(struct stream *stream, unsigned kind, uint32_t argument, uint64_t time,
+			    uint64_t taken) SHIM_API(stream_put_word_slowly);
+
+/* If it is set as a process starts, every append takes the slow path, and it is called before each
+ * short record. It may append records of its own. */
+extern void (*stream_watcher)(struct stream *stream, unsigned kind, uint64_t time);
+
+/* The kind that the watcher is given for the enter or leave of an instrumented function. */
+#define WATCHED_FUNCTION WORD_UNWRITTEN
+
+/* Appends that enter or leave. The watcher's time falls outside the function, so that a short one
+ * is still throttled. */
+void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t point);
 
 /* Pads what a failed stream_try_reserve() took, for a caller that starts again. */
 void stream_give_back(struct stream *stream, uint64_t taken, size_t words);
@@ -110,10 +126,12 @@ SHIM_INLINE uint64_t *stream_reserve(struct stream *stream, size_t words, uint64
 SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t argument,
 				 uint64_t time)
 {
-	uint64_t *slot = stream_reserve(stream, 1, time);
+	uint64_t taken;
 
-	if (likely(slot))
-		*slot = word_make(kind, argument, (uint32_t)time);
+	if (likely(stream_try_reserve(stream, 1, time, &taken)))
+		*cursor_address(taken) = word_make(kind, argument, (uint32_t)time);
+	else
+		stream_put_word_slowly(stream, kind, argument, time, taken);
 }
 
 /* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words.

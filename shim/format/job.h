@@ -3,6 +3,8 @@
  * change. */
 #pragma once
 
+#include "shim/format/counters.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,6 +16,9 @@
 #define JOB_HOSTS_FOLDER "hosts"
 #define JOB_LOCAL_FILE "job"
 #define JOB_SUFFIX ".job"
+
+/* What --heap preloads too, from the folder of libshim.so. */
+#define HEAP_MODULE "tracerun/heap.so"
 
 /* What the shim asks of `tracerun`, as its first argument. */
 #define SERVICE_JOIN "--shim-join" /* PID: makes or joins a job for it, and prints DIR. */
@@ -56,6 +61,13 @@ struct job_settings {
 	uint64_t throttle_ns;
 	uint64_t ring_size; /* Bytes per thread; 0 keeps everything. */
 	uint64_t max_size;  /* Bytes, over all spools of this host. */
+
+	uint32_t sample_hz; /* Or 0. */
+	bool callstacks;
+	bool heap;
+	bool usage; /* Each process's CPU time and memory. Counters come only with it. */
+	uint32_t counter_count;
+	struct job_counter counters[JOB_MAX_COUNTERS];
 };
 
 struct job_file {

@@ -55,3 +55,18 @@ enum inferred_leave {
 #define PARAMETER_FLOW_END "TRACERUN::FLOW_END"
 /* The description of a counter's metric member. Its values, from any thread, are the process's. */
 #define METRIC_ANNOTATED "Set by the program"
+
+/* ---- Counters and the heap */
+
+/* The description of a counter of --counters, which rises from 0 in each thread. */
+#define METRIC_PERF_EVENT "A perf event, counted for one thread"
+/* The description of the three below. Their values, from any thread, are the process's. */
+#define METRIC_OF_PROCESS "Measured for the whole process"
+#define METRIC_CPU_TIME "CPU time"
+#define METRIC_RESIDENT "Resident memory"
+#define METRIC_HEAP "Heap in use"
+/* STRING on a location group, any number of them. Parted by tabs: allocations, frees, bytes
+ * allocated, bytes at the process's peak, blocks leaked, bytes leaked, the site and its caller. */
+#define PROPERTY_HEAP_SITE "TRACERUN::HEAP_SITE"
+/* UINT64 on a location group: the most bytes that were allocated at once. */
+#define PROPERTY_HEAP_PEAK "TRACERUN::HEAP_PEAK"

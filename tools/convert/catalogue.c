@@ -76,6 +76,13 @@ struct module *catalogue_module(const struct process *process, place_t place)
 	return entry ? entry->module : NULL;
 }
 
+const char *catalogue_module_path(const struct process *process, place_t place)
+{
+	const struct module_entry *entry = module_of(process, place);
+
+	return entry ? entry->path : "";
+}
+
 static void define_module(struct process *process, const struct record *record)
 {
 	const struct module_definition *definition = record_as(record, struct module_definition);

@@ -32,6 +32,9 @@ void catalogue_resolve(struct process *process);
 /* NULL if the place lies in no known module. */
 struct module *catalogue_module(const struct process *process, place_t place);
 
+/* Its path, or "". */
+const char *catalogue_module_path(const struct process *process, place_t place);
+
 /* The region whose calls `counter` counts, or undefined. */
 OTF2_RegionRef catalogue_counted_region(const struct process *process, uint32_t counter);
 

@@ -19,6 +19,12 @@ struct typed_name {
 
 struct metric {
 	uint32_t name, description, unit, mode, value_type;
+	int32_t exponent;
+};
+
+struct metric_class {
+	uint32_t occurrence, count;
+	OTF2_MetricMemberRef members[];
 };
 
 struct group {
@@ -37,6 +43,7 @@ enum {
 	GROUPS,
 	COMMS,
 	METRICS,
+	METRIC_CLASSES,
 	SERIES_COUNT
 };
 
@@ -154,15 +161,37 @@ OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name
 	return intern_typed(registry, PARAMETERS, name, type);
 }
 
-OTF2_MetricRef registry_metric(struct registry *registry, struct metric_description description)
+/* Under the lock. */
+static OTF2_MetricMemberRef intern_member(struct registry *registry,
+					  const struct metric_description *description)
+{
+	struct metric metric = { .mode = description->mode,
+				 .value_type = description->value_type,
+				 .exponent = description->exponent };
+
+	metric.name = archive_string(registry->archive, description->name);
+	metric.description = archive_string(registry->archive, description->description);
+	metric.unit = archive_string(registry->archive, description->unit);
+	return intern(&registry->series[METRICS], &metric, sizeof metric);
+}
+
+OTF2_MetricRef registry_metric_class(struct registry *registry,
+				     const struct metric_description *members, uint8_t count,
+				     OTF2_MetricOccurrence occurrence)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
-	struct metric metric = { .mode = description.mode, .value_type = description.value_type };
+	size_t size = sizeof(struct metric_class) + count * sizeof(OTF2_MetricMemberRef);
+	g_autofree struct metric_class *class = g_malloc(size);
 
-	metric.name = archive_string(registry->archive, description.name);
-	metric.description = archive_string(registry->archive, description.description);
-	metric.unit = archive_string(registry->archive, description.unit);
-	return intern(&registry->series[METRICS], &metric, sizeof metric);
+	*class = (struct metric_class){ occurrence, count };
+	for (uint8_t i = 0; i < count; i++)
+		class->members[i] = intern_member(registry, &members[i]);
+	return intern(&registry->series[METRIC_CLASSES], class, size);
+}
+
+OTF2_MetricRef registry_metric(struct registry *registry, struct metric_description metric)
+{
+	return registry_metric_class(registry, &metric, 1, OTF2_METRIC_ASYNCHRONOUS);
 }
 
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
@@ -243,9 +272,14 @@ static void write_metric(OTF2_GlobalDefWriter *writer, uint32_t id, const struct
 {
 	OTF2_GlobalDefWriter_WriteMetricMember(
 		writer, id, metric->name, metric->description, OTF2_METRIC_TYPE_USER, metric->mode,
-		metric->value_type, OTF2_BASE_DECIMAL, 0, metric->unit);
-	OTF2_GlobalDefWriter_WriteMetricClass(writer, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
-					      OTF2_RECORDER_KIND_CPU);
+		metric->value_type, OTF2_BASE_DECIMAL, metric->exponent, metric->unit);
+}
+
+static void write_metric_class(OTF2_GlobalDefWriter *writer, uint32_t id,
+			       const struct metric_class *class)
+{
+	OTF2_GlobalDefWriter_WriteMetricClass(writer, id, class->count, class->members,
+					      class->occurrence, OTF2_RECORDER_KIND_CPU);
 }
 
 static void write_entry(OTF2_GlobalDefWriter *writer, int series, uint32_t id, GBytes *bytes)
@@ -268,6 +302,8 @@ static void write_entry(OTF2_GlobalDefWriter *writer, int series, uint32_t id, G
 		OTF2_GlobalDefWriter_WriteParameter(writer, id, typed->name, typed->type);
 	else if (series == METRICS)
 		write_metric(writer, id, entry);
+	else if (series == METRIC_CLASSES)
+		write_metric_class(writer, id, entry);
 	else if (series == GROUPS)
 		OTF2_GlobalDefWriter_WriteGroup(
 			writer, id, 0, group->type, group->paradigm, OTF2_GROUP_FLAG_NONE,

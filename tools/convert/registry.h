@@ -17,13 +17,14 @@ struct region_description {
 	OTF2_Paradigm paradigm;
 };
 
-/* An asynchronous metric of one member, whose values are in `unit` as they stand. */
+/* A metric member, whose values times 10^exponent are in `unit`. */
 struct metric_description {
 	const char *name;
 	const char *description; /* Or NULL, as `unit` may be. */
 	const char *unit;
 	OTF2_MetricMode mode;
 	OTF2_Type value_type;
+	int exponent;
 };
 
 struct registry *registry_new(struct archive *archive);
@@ -35,6 +36,10 @@ OTF2_AttributeRef registry_attribute(struct registry *registry, const char *name
 OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name,
 				     OTF2_ParameterType type);
 OTF2_MetricRef registry_metric(struct registry *registry, struct metric_description metric);
+/* That is an asynchronous class of one member; this is any other. */
+OTF2_MetricRef registry_metric_class(struct registry *registry,
+				     const struct metric_description *members, uint8_t count,
+				     OTF2_MetricOccurrence occurrence);
 /* Register a paradigm's COMM_LOCATIONS group before its others. It also defines the paradigm. */
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
 			     const uint64_t *members, uint32_t count);

@@ -339,6 +339,7 @@ static void replay_track(void *data, void *progress)
 	track->now = track->start;
 	for (int i = 0; i < TRANSLATOR_COUNT; i++)
 		RUN_TRACK_HOOK(track, i, begin_track);
+	replay.plain &= !track->stack->edge_writer;
 	replay_chunks(&replay, progress);
 	finish_track(&replay);
 	read_counters(&replay);

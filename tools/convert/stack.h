@@ -1,5 +1,5 @@
 /* A track's open regions, and the Enter and Leave records that they give. It mends what a jump, an
- * exception or a death left unbalanced. Only track.c and replay.c look inside. */
+ * exception or a death left unbalanced. Only track.c, replay.c and observe/ look inside. */
 #pragma once
 
 #include "tools/convert/catalogue.h"
@@ -21,8 +21,15 @@ struct region_use {
 	OTF2_StringRef last_site;
 };
 
+/* Writes an Enter or a Leave in another way. The frame is the innermost at both. */
+struct edge_writer {
+	void (*enter)(struct track *track, OTF2_AttributeList *attributes);
+	void (*leave)(struct track *track, OTF2_AttributeList *attributes);
+};
+
 struct stack {
-	struct frame *frames; /* The first stands for no region. */
+	const struct edge_writer *edge_writer; /* Or NULL. */
+	struct frame *frames;                  /* The first stands for no region. */
 	size_t depth, capacity;
 	struct region_use *uses; /* By region. */
 	size_t use_count;
@@ -80,7 +87,10 @@ static inline void stack_push(struct track *track, const struct point_entry *poi
 		OTF2_AttributeList_AddStringRef(attributes = track->attributes,
 						stack->site_attribute, point->site);
 	use->last_site = point->site;
-	OTF2_EvtWriter_Enter(track->writer, attributes, track->now, point->region);
+	if (G_UNLIKELY(stack->edge_writer))
+		stack->edge_writer->enter(track, attributes);
+	else
+		OTF2_EvtWriter_Enter(track->writer, attributes, track->now, point->region);
 }
 
 static inline void stack_complete(struct track *track, struct frame *frame)
@@ -99,7 +109,10 @@ static inline void stack_pop(struct track *track, OTF2_AttributeList *attributes
 	struct frame *frame = stack_top(stack);
 
 	stack_complete(track, frame);
-	OTF2_EvtWriter_Leave(track->writer, attributes, track->now, frame->region);
+	if (G_UNLIKELY(stack->edge_writer))
+		stack->edge_writer->leave(track, attributes);
+	else
+		OTF2_EvtWriter_Leave(track->writer, attributes, track->now, frame->region);
 	stack->uses[frame->region].open--;
 	stack->depth--;
 }

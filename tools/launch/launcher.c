@@ -48,13 +48,15 @@ static struct inheritance take_over_signals(void)
 	return inheritance;
 }
 
-static GStrv traced_environment(const char *folder, const char *shim)
+static GStrv traced_environment(const char *folder, const char *shim, bool heap)
 {
 	const char *others = g_getenv("LD_PRELOAD");
+	g_autofree char *module = installed_path("lib/" HEAP_MODULE);
+	g_autofree char *ours = g_strjoin(":", shim, heap ? module : NULL, NULL);
 	g_autofree char *preload =
-		others && strstr(others, shim)
+		others && strstr(others, ours)
 			? g_strdup(others)
-			: g_strjoin(":", shim, others && *others ? others : NULL, NULL);
+			: g_strjoin(":", ours, others && *others ? others : NULL, NULL);
 
 	return g_environ_setenv(g_environ_setenv(g_get_environ(), "LD_PRELOAD", preload, TRUE),
 				JOB_VARIABLE, folder, TRUE);
@@ -185,7 +187,7 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 
 	finish_leave_keeper(folder);
 
-	g_auto(GStrv) environment = traced_environment(folder, shim);
+	g_auto(GStrv) environment = traced_environment(folder, shim, plan->settings.heap);
 	uint64_t before = bystander_ticks(bystander);
 	pid_t child = start_command(command, environment, inheritance);
 	if (child > 0) {

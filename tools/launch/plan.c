@@ -2,6 +2,7 @@
 
 #include "tools/common/message.h"
 #include "tools/filter/scorep.h"
+#include "tools/launch/counters.h"
 #include "tools/launch/values.h"
 
 #include <string.h>
@@ -13,7 +14,8 @@
 #define LARGEST_COUNT (UINT64_C(1) << 50)
 
 enum {
-	SMALLEST_SIZE = 16 << 10
+	SMALLEST_SIZE = 16 << 10,
+	HIGHEST_SAMPLE_HZ = 20000,
 };
 
 static const struct {
@@ -153,6 +155,18 @@ static bool read_clock(const GArray *options, struct plan *plan, GError **error)
 	return true;
 }
 
+static bool read_observations(const GArray *options, struct job_settings *settings, GError **error)
+{
+	uint64_t hz = 0;
+
+	if (!value_count(options, OPTION_sample, 0, HIGHEST_SAMPLE_HZ, &hz, error))
+		return false;
+	settings->sample_hz = (uint32_t)hz;
+	return value_flag(options, OPTION_callstacks, &settings->callstacks, error) &&
+	       value_flag(options, OPTION_heap, &settings->heap, error) &&
+	       counters_read_options(options, settings, error);
+}
+
 bool plan_make(struct plan *plan, const GArray *options, GError **error)
 {
 	const struct option_value *output = options_find(options, OPTION_output);
@@ -185,7 +199,8 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 			 &settings->throttle_calls, error) ||
 	    !value_duration(options, OPTION_throttle_time, &settings->throttle_ns, error) ||
 	    !read_interfaces(options, &settings->interfaces, error) ||
-	    !read_clock(options, plan, error) || !read_filter(options, plan->filter, error))
+	    !read_observations(options, settings, error) || !read_clock(options, plan, error) ||
+	    !read_filter(options, plan->filter, error))
 		return false;
 	settings->max_depth = (uint32_t)max_depth;
 	settings->filtered = !filter_is_empty(plan->filter);

@@ -108,7 +108,11 @@ static void put_named(struct stream *stream, unsigned kind, uint64_t *site, cons
 	memcpy(payload, &(struct annotation){ value, label }, sizeof(struct annotation));
 	if (!label)
 		copy_texts(payload + sizeof(struct annotation), &texts);
-	stream_put(stream, kind | KIND_LONG, payload, size, clock_ticks());
+
+	uint64_t time = clock_ticks();
+	if (stream_watcher)
+		stream_watcher(stream, kind, time);
+	stream_put(stream, kind | KIND_LONG, payload, size, time);
 }
 
 static void name_thread(const char *name)

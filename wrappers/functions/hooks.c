@@ -60,7 +60,12 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t f
 		if (!counter || hook || count_leave(counter))
 			return;
 	}
-	stream_put_word(stream, hook ? EVENT_ENTER : EVENT_LEAVE, point->id, clock_ticks());
+
+	unsigned kind = hook ? EVENT_ENTER : EVENT_LEAVE;
+	if (stream_watcher)
+		stream_put_watched_function(stream, kind, point->id);
+	else
+		stream_put_word(stream, kind, point->id, clock_ticks());
 }
 
 /* Returns whether the event is dealt with. If not, `*taken` is as for stream_try_reserve(). */

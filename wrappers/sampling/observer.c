@@ -1,0 +1,140 @@
+/* Decides when stacks and counters are taken: at ticks, at the edges of regions, and at the end. */
+#include "shim/format/annotations.h"
+#include "shim/format/observations.h"
+#include "shim/shim.h"
+#include "shim/spool.h"
+#include "wrappers/counters/counters.h"
+#include "wrappers/counters/usage.h"
+#include "wrappers/sampling/tick_signal.h"
+#include "wrappers/sampling/ticker.h"
+#include "wrappers/stacks/stacks.h"
+
+enum {
+	COUNTER_HZ = 100 /* Where nothing is sampled. */
+};
+
+static bool told_of[TICKER_TIMER + 1];
+
+/* NULL while nothing is to be recorded. */
+static struct stream *recording_stream(void)
+{
+	if (recording_paused() || process_in_vfork_child() ||
+	    __atomic_load_n(&spool_header->state, __ATOMIC_RELAXED) != SPOOL_RUNNING)
+		return NULL;
+	return stream_current();
+}
+
+static void on_tick(const ucontext_t *context)
+{
+	struct stream *stream = recording_stream();
+
+	if (!stream)
+		return;
+
+	uint64_t time = clock_ticks();
+	uint32_t stack = settings.sample_hz ? stack_of_signal(context) : 0;
+	if (settings.usage) {
+		usage_record_if_due(stream, time);
+		counters_record(stream, stack ? EVENT_COUNTERS : EVENT_COUNTERS_ALONE, time);
+	}
+	if (stack)
+		stream_put_word(stream, EVENT_STACK_SAMPLE, stack, time);
+}
+
+static void before_record(struct stream *stream, unsigned kind, uint64_t time)
+{
+	bool enters =
+		kind == EVENT_ENTER || kind == EVENT_REGION_BEGIN || kind == EVENT_SCOPE_BEGIN;
+	bool leaves = kind == EVENT_LEAVE || kind == EVENT_REGION_END || kind == EVENT_SCOPE_END;
+
+	if ((!enters && !leaves && kind != WATCHED_FUNCTION) || process_locked())
+		return;
+	if (settings.usage && !process_in_vfork_child()) {
+		usage_record_if_due(stream, time);
+		counters_record(stream, EVENT_COUNTERS, time);
+	}
+
+	uint32_t stack = settings.callstacks && enters ? stack_of_caller() : 0;
+	if (stack)
+		stream_put_word(stream, EVENT_CALL_STACK, stack, time);
+}
+
+static void start_ticks(bool alone)
+{
+	static const char *const shortfalls[] = {
+		[TICKER_NONE] = "a thread could not be sampled; raise `ulimit -l` and `ulimit -i`",
+		[TICKER_TIMER] = "perf events were denied, so it was sampled no faster than the "
+				 "kernel's tick; set kernel.perf_event_paranoid to 2 or less, and "
+				 "in a container allow perf_event_open",
+	};
+
+	tick_stack_lend();
+
+	enum ticker_kind kind = ticker_start(settings.sample_hz ?: COUNTER_HZ, alone);
+	bool falls_short =
+		kind == TICKER_NONE || (kind == TICKER_TIMER && settings.sample_hz > 100);
+	if (falls_short && !__atomic_exchange_n(&told_of[kind], true, __ATOMIC_RELAXED))
+		definition_note(shortfalls[kind]);
+}
+
+static bool wants_ticks(void)
+{
+	return settings.sample_hz || settings.usage;
+}
+
+static void observe_process(void)
+{
+	if (settings.callstacks || settings.usage)
+		stream_watcher = before_record;
+	if (settings.usage) {
+		usage_start();
+		counters_start_process();
+	}
+	if (wants_ticks()) {
+		memset(told_of, 0, sizeof told_of);
+		tick_signal_take(on_tick);
+		start_ticks(true);
+	}
+}
+SHIM_HOOK(HOOK_PROCESS_START, observe_process);
+
+static void observe_thread(void)
+{
+	if (!wants_ticks())
+		return;
+	tick_signal_take(on_tick);
+	/* The threads of the MPI library are not the program's work. */
+	if (this_thread.muted & INTERFACE_MPI)
+		return;
+	counters_start_thread();
+	start_ticks(false);
+}
+SHIM_HOOK(HOOK_THREAD_START, observe_thread);
+
+static void leave_thread(void)
+{
+	if (!wants_ticks())
+		return;
+	ticker_stop();
+	tick_stack_take_back();
+
+	struct stream *stream = recording_stream();
+	if (stream)
+		counters_record(stream, EVENT_COUNTERS_ALONE, clock_ticks());
+	counters_stop_thread();
+}
+SHIM_HOOK(HOOK_THREAD_END, leave_thread);
+
+static void leave_process(void)
+{
+	struct stream *stream = settings.usage ? recording_stream() : NULL;
+
+	if (stream) {
+		usage_record(stream, clock_ticks());
+		counters_record(stream, EVENT_COUNTERS_ALONE, clock_ticks());
+	}
+	if (wants_ticks() && tick_signal_lost())
+		definition_note("sampling stopped when libc started a thread of its own, as for "
+				"POSIX AIO, timers or thrd_create()");
+}
+SHIM_HOOK(HOOK_PROCESS_END, leave_process);

@@ -1,0 +1,154 @@
+#include "wrappers/stacks/walk.h"
+
+#include "shim/format/observations.h"
+#include "shim/shim.h"
+#include "wrappers/stacks/memo.h"
+
+#include <errno.h>
+
+enum {
+	SMALLEST_PAGE = 4096,
+	REMEMBERED_PAGES = 16,
+	ADDRESS_BITS = 48, /* AArch64 signs return addresses in the bits above. */
+};
+
+static const struct frame_rule unknown_code = { .function = STACK_FUNCTION_UNKNOWN };
+
+static struct memo rules;     /* By instruction. */
+static struct memo functions; /* Ids, by their start. */
+static uint32_t next_function;
+
+static SHIM_THREAD_LOCAL uintptr_t readable_pages[REMEMBERED_PAGES];
+
+static void forget_rules(void)
+{
+	rules = functions = (struct memo){ 0 };
+	next_function = STACK_FUNCTION_FIRST;
+}
+SHIM_HOOK(HOOK_PROCESS_START, forget_rules);
+
+static void forget_unloaded_rules(void)
+{
+	memo_forget_unloaded(&rules);
+	memo_forget_unloaded(&functions);
+}
+SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_unloaded_rules);
+
+/* ---- Rules */
+
+static uint32_t function_id(uintptr_t start, place_t place)
+{
+	struct stack_function_definition definition = { .id = next_function, .start = place };
+	uint32_t known = (uint32_t)memo_get(&functions, start);
+
+	if (known)
+		return known;
+	if (!definition_put(DEFINE_STACK_FUNCTION, &definition, sizeof definition, NULL, 0))
+		return STACK_FUNCTION_UNKNOWN;
+	memo_set(&functions, start, definition.id);
+	return next_function++;
+}
+
+static bool is_ours(const struct loaded_object *object)
+{
+	return (uintptr_t)is_ours - object->start < object->end - object->start ||
+	       strstr(object->name, "lib/tracerun/");
+}
+
+static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t address)
+{
+	struct loaded_object object;
+
+	if (!unwinder_started() || !object_at((const void *)address, &object))
+		return &unknown_code;
+
+	place_t place = definition_place((const void *)address);
+	process_lock();
+	struct frame_rule *rule = (struct frame_rule *)memo_get(&rules, address);
+	if (!rule && (rule = memory_keep(sizeof *rule))) {
+		uintptr_t start = unwinder_describe(&object, address, &rule->layout);
+
+		rule->function = is_ours(&object) ? STACK_FUNCTION_OURS
+						  : function_id(start, place - (address - start));
+		rule->in_libc =
+			strstr(object.name, "/libc.so.") || strstr(object.name, "/libpthread.so.");
+		memo_set(&rules, address, (uintptr_t)rule);
+	}
+	process_unlock();
+	return rule ?: &unknown_code;
+}
+
+const struct frame_rule *walk_rule(const struct walk *walk)
+{
+	return (const struct frame_rule *)memo_get(&rules, walk->address)
+		       ?: learn_rule(walk->address);
+}
+
+/* ---- Steps */
+
+/* Unwind tables can be wrong, above all those of assembly code. This call reads its argument before
+ * it refuses the request. */
+static bool is_readable(uintptr_t address)
+{
+	uintptr_t page = address / SMALLEST_PAGE;
+	uintptr_t *remembered = &readable_pages[memo_hash(page) % REMEMBERED_PAGES];
+
+	if (!page || address % sizeof address)
+		return false;
+	if (unlikely(*remembered != page) &&
+	    SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != -EINVAL)
+		return false;
+	*remembered = page;
+	return true;
+}
+
+/* 0 if it cannot be known. */
+SHIM_INLINE uintptr_t evaluate(const struct walk *walk, const struct formula *formula)
+{
+	if (formula->base == REGISTER_COUNT)
+		return 0;
+
+	uintptr_t value = walk->registers[formula->base] + formula->offsets[0];
+	for (unsigned i = 1; i <= formula->loads; i++) {
+		if (!is_readable(value))
+			return 0;
+		value = *(const uintptr_t *)value + formula->offsets[i];
+	}
+	return value;
+}
+
+bool walk_step(struct walk *walk, const struct frame_rule *rule)
+{
+	const struct frame_layout *layout = &rule->layout;
+	const struct formula *stack = &layout->caller_registers[REGISTER_STACK];
+	struct walk caller;
+
+	if (layout->kind != FRAME_CALLED)
+		return false;
+
+	/* Only a signal's frame has the stack pointer stored in it. What it interrupted made no
+	 * call, and may be on another stack. */
+	bool interrupted = stack->loads && stack->base == REGISTER_STACK;
+	caller.address =
+		evaluate(walk, &layout->caller_address) & ((UINT64_C(1) << ADDRESS_BITS) - 1);
+	for (size_t i = 0; i < REGISTER_COUNT; i++)
+		caller.registers[i] = evaluate(walk, &layout->caller_registers[i]);
+	if (caller.address < SMALLEST_PAGE ||
+	    (!interrupted && caller.registers[REGISTER_STACK] < walk->registers[REGISTER_STACK]))
+		return false;
+	caller.address -= !interrupted;
+	*walk = caller;
+	return true;
+}
+
+struct walk walk_from_signal(const ucontext_t *context)
+{
+	const mcontext_t *machine = &context->uc_mcontext;
+
+#if defined(__x86_64__)
+	return (struct walk){ machine->gregs[REG_RIP],
+			      { machine->gregs[REG_RSP], machine->gregs[REG_RBP] } };
+#else
+	return (struct walk){ machine->pc, { machine->sp, machine->regs[29], machine->regs[30] } };
+#endif
+}
