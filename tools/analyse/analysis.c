@@ -7,6 +7,7 @@
 #include "tools/analyse/lineage.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/profile.h"
+#include "tools/analyse/share.h"
 #include "tools/analyse/timeline.h"
 #include "tools/analyse/traffic.h"
 #include "tools/analyse/waits.h"
@@ -109,16 +110,54 @@ static bool read_process(struct analysis *analysis, const struct process *proces
 	return true;
 }
 
-static bool read_all(struct analysis *analysis, GError **error)
+static bool read_range(struct analysis *analysis, struct process_range range, GError **error)
 {
 	const struct trace *trace = analysis->trace;
 	struct progress *bar = progress_start("reading", trace->file_bytes);
 	bool whole = true;
 
-	for (guint i = 0; whole && i < trace->processes->len; i++)
+	for (guint i = range.first; whole && i < range.end; i++)
 		whole = read_process(analysis, trace->processes->pdata[i], bar, error);
 	progress_finish(bar);
+	lineage_mark_helpers(analysis->lineage);
 	return whole;
+}
+
+/* The profile of `range` alone, packed; or NULL. */
+static struct parcel *read_part(const struct analysis *analysis, struct process_range range,
+				GError **error)
+{
+	struct analysis *part = analysis_new(analysis->trace, analysis->selection, ANALYSE_PROFILE);
+	struct parcel *parcel = read_range(part, range, error) ? parcel_new() : NULL;
+
+	if (parcel)
+		share_carry_profile(parcel, part, range);
+	analysis_free(part);
+	return parcel;
+}
+
+/* Returns false in a helper, whose part is then with the leader. */
+static bool read_with_crew(struct analysis *analysis, struct crew *crew, GError **error)
+{
+	g_autoptr(GArray) all = share_ranges(analysis->trace, crew_size(crew));
+	const struct process_range *ranges = (const struct process_range *)all->data;
+
+	if (!crew_leads(crew)) {
+		AUTO_PARCEL part = read_part(analysis, ranges[crew_member(crew)], error);
+
+		if (part)
+			crew_report(crew, "profile", part);
+		return false;
+	}
+	for (uint32_t member = 0; member < all->len; member++) {
+		AUTO_PARCEL part = member ? crew_collect(crew, "profile", member) : NULL;
+
+		if (!part && !(part = read_part(analysis, ranges[member], error)))
+			return false;
+		part->received = true;
+		share_carry_profile(part, analysis, ranges[member]);
+	}
+	return true;
 }
 
 static void measure_run(struct analysis *analysis)
@@ -154,12 +193,15 @@ static bool relate_threads(struct analysis *analysis, GError **error)
 }
 
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
-			      enum analysis_level level, GError **error)
+			      enum analysis_level level, struct crew *crew, GError **error)
 {
 	struct analysis *analysis = analysis_new(trace, selection, level);
-	bool whole = read_all(analysis, error);
+	bool whole =
+		crew && level == ANALYSE_PROFILE
+			? read_with_crew(analysis, crew, error)
+			: read_range(analysis, (struct process_range){ 0, trace->processes->len },
+				     error);
 
-	lineage_mark_helpers(analysis->lineage);
 	measure_run(analysis);
 	if (!whole || (level >= ANALYSE_ALL && !relate_threads(analysis, error))) {
 		analysis_free(analysis);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "tools/analyse/calltree.h"
+#include "tools/common/crew.h"
 #include "tools/read/events.h"
 #include "tools/read/selection.h"
 
@@ -62,9 +63,10 @@ struct analysis {
 	struct timeline *timeline;
 };
 
-/* `trace` and `selection` must outlive the result. NULL on failure. */
+/* `trace` and `selection` must outlive the result. NULL on failure. A `crew`, which may be NULL,
+ * shares the reading at ANALYSE_PROFILE; its helpers get NULL. */
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
-			      enum analysis_level level, GError **error);
+			      enum analysis_level level, struct crew *crew, GError **error);
 void analysis_free(struct analysis *analysis);
 
 static inline double seconds_of(uint64_t nanoseconds)

@@ -6,6 +6,9 @@
 #include "tools/launch/finish.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
+#include "tools/launch/starter.h"
+
+#include <stdio.h>
 
 /* A job starter may return while its ranks are still dying. */
 #define PATIENCE_SECONDS 2.0
@@ -24,11 +27,34 @@ static bool collect(char **folders, GError **error)
 
 		if (census.activity == JOB_RUNNING)
 			return fail(error,
-				    "process %u of the job in %s is still running; wait for it, or "
+				    "process %u of the job in %s is still running on %s; wait for "
+				    "it, or "
 				    "use `tracerun snapshot`",
-				    census.pid, *folders);
+				    census.pid, *folders, g_get_host_name());
 	}
 	return true;
+}
+
+/* Under a job starter, every host does that. The leader speaks for all. */
+static bool collect_everywhere(struct crew *crew, char **folders, GError **error)
+{
+	g_autoptr(GError) own = NULL;
+	g_autofree char *problem = collect(folders, &own) ? NULL : g_strdup(own->message);
+
+	if (!crew_leads(crew)) {
+		AUTO_PARCEL parcel = parcel_new();
+
+		parcel_text(parcel, &problem);
+		crew_report(crew, "collected", parcel);
+		return true;
+	}
+	for (uint32_t member = 1; member < crew_size(crew) && !problem; member++) {
+		AUTO_PARCEL parcel = crew_collect(crew, "collected", member);
+
+		if (parcel)
+			parcel_text(parcel, &problem);
+	}
+	return !problem || fail(error, "%s", problem);
 }
 
 /* A folder is a run's, or holds copies of spools. */
@@ -115,6 +141,7 @@ static bool convert_folders(char **folders, struct plan *plan, struct convert_re
 int command_convert(int argc, char **argv)
 {
 	g_autoptr(GArray) options = options_new();
+	g_auto(GStrv) command = g_strdupv(argv);
 	g_auto(GStrv) folders = command_parse_recording(
 		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, G_MAXUINT);
 	g_autoptr(GError) error = NULL;
@@ -127,8 +154,20 @@ int command_convert(int argc, char **argv)
 		return command_failed(error);
 
 	finish_lift_limits();
-	if (!collect(folders, &error) ||
-	    !convert_folders(folders, &plan, request_of(folders[0], &plan), &whole, &error))
+	if (plan.output && starter_rank().ranks)
+		g_mkdir_with_parents(plan.output, 0777);
+
+	struct convert_request request = request_of(folders[0], &plan);
+	AUTO_CREW crew = request.crew = starter_crew(command, request.output, NULL);
+	if (!collect_everywhere(crew, folders, &error))
+		return command_failed(error);
+	if (!crew_leads(crew)) {
+		/* The leader meets the same faults. A failing helper would have it killed. */
+		if (freopen("/dev/null", "w", stderr))
+			convert(&request, &whole, NULL);
+		return 0;
+	}
+	if (!convert_folders(folders, &plan, request, &whole, &error))
 		return command_failed(error);
 	return whole ? 0 : EXIT_BAD_INPUT;
 }

@@ -50,9 +50,9 @@ static int run(const struct report_request *request, char **paths, double allowe
 	g_autoptr(GError) error = NULL;
 	/* A selection is bound to one trace. The copies share the list of ranks. */
 	struct selection first = request->selection, second = request->selection;
-	struct analysis *before = report_analyse(paths[0], &first, ANALYSE_ALL, &error);
+	struct analysis *before = report_analyse(paths[0], &first, ANALYSE_ALL, NULL, &error);
 	struct analysis *after =
-		before ? report_analyse(paths[1], &second, ANALYSE_ALL, &error) : NULL;
+		before ? report_analyse(paths[1], &second, ANALYSE_ALL, NULL, &error) : NULL;
 	int status =
 		after ? compare(request, before, after, allowed_percent) : command_failed(error);
 

@@ -2,6 +2,7 @@
 
 #include "tools/commands/commands.h"
 #include "tools/common/message.h"
+#include "tools/launch/starter.h"
 #include "tools/report/catalogue.h"
 
 static enum analysis_level level_for(const struct report_request *request)
@@ -14,12 +15,25 @@ static enum analysis_level level_for(const struct report_request *request)
 	return ANALYSE_PROFILE;
 }
 
-static int run(struct report_request *request, const char *path)
+static void help_leader(struct report_request *request, const char *path, struct crew *crew)
 {
+	if (level_for(request) == ANALYSE_PROFILE && crew_member(crew) < crew_size(crew))
+		report_analyse(path, &request->selection, ANALYSE_PROFILE, crew, NULL);
+}
+
+static int run(struct report_request *request, const char *path, char **command)
+{
+	AUTO_CREW crew = starter_crew(command, path, ".");
+
+	if (!crew_leads(crew)) {
+		help_leader(request, path, crew);
+		return 0;
+	}
+
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 	struct analysis *analysis =
-		report_analyse(path, &request->selection, level_for(request), &error);
+		report_analyse(path, &request->selection, level_for(request), crew, &error);
 
 	if (!analysis)
 		return command_failed(error);
@@ -65,6 +79,7 @@ int command_report(int argc, char **argv)
 		  "functions" },
 		{ 0 },
 	};
+	g_auto(GStrv) command = g_strdupv(argv);
 	g_auto(GStrv) operands = command_parse(argc, argv, options, 1, 1);
 	g_autoptr(GError) error = NULL;
 	struct report_request request;
@@ -84,7 +99,7 @@ int command_report(int argc, char **argv)
 			request.format = FORMAT_FILTER;
 			g_ptr_array_set_size(request.kinds, 0);
 		}
-		status = run(&request, operands[0]);
+		status = run(&request, operands[0], command);
 	}
 	report_request_clear(&request);
 	return status;

@@ -35,6 +35,9 @@ enum inferred_leave {
 #define PROPERTY_END "TRACERUN::END"
 /* UINT64: events that could not be recorded. */
 #define PROPERTY_LOST_EVENTS "TRACERUN::LOST_EVENTS"
+/* UINT64, if the job had several clocks: how many nanoseconds its times may be from those of the
+ * lowest rank. All ones if no messages bound that. */
+#define PROPERTY_CLOCK_UNCERTAINTY "TRACERUN::CLOCK_UNCERTAINTY"
 /* STRING, any number of them: a sentence on what the trace lacks, an abnormal end included. */
 #define PROPERTY_NOTE "TRACERUN::NOTE"
 /* STRING, the name followed by a decimal lock id: the lock's symbol, where it has one. */

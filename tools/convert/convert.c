@@ -1,11 +1,11 @@
 #include "tools/convert/convert.h"
 
 #include "tools/common/message.h"
-#include "tools/convert/clocks.h"
+#include "tools/convert/clocks/clocks.h"
 #include "tools/convert/layout.h"
 #include "tools/convert/load.h"
 #include "tools/convert/missing.h"
-#include "tools/convert/replay.h"
+#include "tools/convert/share.h"
 #include "tools/convert/spool.h"
 #include "tools/convert/summary.h"
 #include "tools/convert/translator.h"
@@ -90,6 +90,7 @@ static void write_definitions(struct conversion *conversion)
 		return;
 	registry_write_paradigms(conversion->registry, writer);
 	layout_write(conversion, writer);
+	clocks_write(conversion, writer);
 	registry_write(conversion->registry, writer);
 	RUN_HOOK(conversion, write_definitions, writer);
 	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++)
@@ -97,12 +98,8 @@ static void write_definitions(struct conversion *conversion)
 				 !(conversion->partial & promises[i].interface));
 }
 
-static bool write_archive(struct conversion *conversion, bool *whole, GError **error)
+static bool complete_archive(struct conversion *conversion, bool *whole, GError **error)
 {
-	conversion->registry = registry_new(conversion->archive);
-	conversion->symbols = symbols_new();
-	load(conversion);
-	replay_all(conversion);
 	if (report_damage(conversion->processes))
 		*whole = false;
 	missing_report(conversion);
@@ -111,7 +108,23 @@ static bool write_archive(struct conversion *conversion, bool *whole, GError **e
 	bool written = archive_commit(g_steal_pointer(&conversion->archive), error);
 	if (written && !conversion->request->quiet)
 		summary_print(conversion);
+	return written;
+}
+
+static bool write_archive(struct conversion *conversion, bool *whole, GError **error)
+{
+	bool written = true;
+
+	conversion->registry = registry_new(conversion->archive);
+	conversion->symbols = symbols_new();
+	load(conversion);
+	share_replay(conversion);
+	if (crew_leads(conversion->request->crew))
+		written = complete_archive(conversion, whole, error);
+	else
+		archive_abandon(g_steal_pointer(&conversion->archive));
 	RUN_HOOK(conversion, finish);
+	clocks_free(conversion->clocks);
 	symbols_free(conversion->symbols);
 	registry_free(conversion->registry);
 	return written;
@@ -123,17 +136,19 @@ bool convert(const struct convert_request *request, bool *whole, GError **error)
 		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
 	g_autoptr(GPtrArray) bystanders =
 		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+	g_autoptr(GPtrArray) spools = share_spools(request);
 	struct conversion conversion = { .request = request,
 					 .processes = processes,
 					 .bystanders = bystanders,
 					 .partial = request->rules.skipped_interfaces };
 
-	*whole = load_headers(&conversion);
+	*whole = load_headers(&conversion, spools);
 	if (!processes->len)
 		return fail(error,
 			    *whole ? "no process was traced, so there is no archive in %s"
 				   : "no spool could be read, so there is no archive in %s",
 			    request->output);
-	return (conversion.archive = archive_open(request->output, error)) &&
-	       write_archive(&conversion, whole, error);
+	conversion.archive = archive_open(
+		crew_leads(request->crew) ? request->output : crew_scratch(request->crew), error);
+	return conversion.archive && write_archive(&conversion, whole, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shim/format.h"
+#include "tools/common/crew.h"
 #include "tools/filter/filter.h"
 
 /* What is left out of the archive. Zero leaves everything in. */
@@ -18,6 +19,8 @@ struct convert_request {
 	bool quiet;
 	/* For a snapshot: whether that process is still running here. Else NULL. */
 	bool (*is_running)(const struct spool_header *header);
+	struct crew
+		*crew; /* Or NULL. A helper needs no spools, and writes no archive of its own. */
 	bool *lacks_ranks; /* Unless NULL, set if an MPI rank left no spool. */
 };
 

@@ -6,9 +6,8 @@
 #include "tools/convert/spool.h"
 #include "tools/convert/translator.h"
 
-bool load_headers(struct conversion *conversion)
+bool load_headers(struct conversion *conversion, const GPtrArray *paths)
 {
-	const GPtrArray *paths = conversion->request->spools;
 	bool all_read = true;
 
 	for (guint i = 0; i < paths->len; i++) {

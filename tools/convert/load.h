@@ -5,7 +5,7 @@
 
 /* Adds a process or a bystander for each spool. Returns false, having told the user, if any could
  * not be read. */
-bool load_headers(struct conversion *conversion);
+bool load_headers(struct conversion *conversion, const GPtrArray *paths);
 
 /* Passes its definitions to the catalogue and the translators, and finds its tracks and its end. */
 void load_process(struct process *process);

@@ -24,6 +24,10 @@ struct conversion {
 	 * must then convert them all. */
 	bool has_calling_contexts;
 	uint64_t unix_ns; /* At time 0 of the archive. */
+	struct clocks *clocks;
+	/* For a track hook to set if it gives out an id that is not the registry's. */
+	_Atomic bool has_late_ids;
+	uint32_t helpers; /* Other ranks that converted some of the tracks. */
 	void *state[TRANSLATOR_COUNT];
 };
 
@@ -31,7 +35,8 @@ struct conversion {
 struct timeline {
 	uint64_t origin_ticks;
 	OTF2_TimeStamp origin;
-	uint64_t scale; /* Nanoseconds per 2^32 ticks. */
+	uint64_t scale;                            /* Nanoseconds per 2^32 ticks. */
+	const struct clock_correction *correction; /* NULL if the job has one clock. */
 };
 
 /* One image of a process: an exec starts another. */
@@ -40,6 +45,7 @@ struct process {
 	struct spool *spool;               /* NULL for one that was not traced. */
 	const struct spool_header *header; /* All zero for one that was not traced. */
 	const char *host;
+	uint32_t clock; /* Which of the job's it reads. */
 	struct timeline timeline;
 	OTF2_TimeStamp start, end;
 	bool running; /* In a snapshot. */
@@ -63,13 +69,17 @@ struct process {
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 };
 
+/* In clocks/clocks.c. */
+OTF2_TimeStamp clocks_correct(const struct clock_correction *correction, uint64_t time);
+
 static inline OTF2_TimeStamp timeline_time(const struct timeline *timeline, uint64_t ticks)
 {
-	if (ticks < timeline->origin_ticks)
-		return timeline->origin;
-	return timeline->origin +
-	       (uint64_t)((unsigned __int128)(ticks - timeline->origin_ticks) * timeline->scale >>
-			  32);
+	uint64_t elapsed = ticks < timeline->origin_ticks ? 0 : ticks - timeline->origin_ticks;
+	uint64_t time = (uint64_t)((unsigned __int128)elapsed * timeline->scale >> 32);
+
+	if (G_UNLIKELY(timeline->correction))
+		return clocks_correct(timeline->correction, time);
+	return timeline->origin + time;
 }
 
 static inline OTF2_TimeStamp process_time(const struct process *process, uint64_t ticks)

@@ -146,6 +146,14 @@ static void end_track(void *conversion, struct track *track)
 	threads_end_track(shared->threads, track);
 }
 
+static void carry(void *conversion, struct process *process, struct parcel *parcel)
+{
+	const GArray *locks = state_of(process)->locks;
+
+	for (guint i = 0; i < locks->len; i++)
+		parcel_sum(parcel, &g_array_index(locks, struct lock, i).recorded);
+}
+
 static bool has_counted_calls(const struct process *process)
 {
 	for (guint i = 0; i < process->tracks->len; i++)
@@ -217,6 +225,7 @@ const struct translator pthread_translator = {
 	.begin_track = begin_track,
 	.event = event,
 	.end_track = end_track,
+	.carry = carry,
 	.write_definitions = write_definitions,
 	.finish = finish,
 };

@@ -228,6 +228,19 @@ OTF2_CommRef registry_comm(struct registry *registry, const char *name, OTF2_Gro
 	return registry_inter_comm(registry, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
 }
 
+uint64_t registry_fingerprint(const struct registry *registry)
+{
+	uint64_t hash = archive_strings_hash(registry->archive);
+
+	for (int series = 0; series < SERIES_COUNT; series++) {
+		const GPtrArray *entries = registry->series[series].entries;
+
+		for (guint id = 0; id < entries->len; id++)
+			hash = hash * 1000003 + g_bytes_hash(entries->pdata[id]);
+	}
+	return hash;
+}
+
 void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *writer)
 {
 	static const struct {

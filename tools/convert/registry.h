@@ -56,6 +56,9 @@ const char *registry_site_text(struct registry *registry, OTF2_StringRef site);
 
 const char *registry_region_name(struct registry *registry, OTF2_RegionRef region);
 
+/* A hash of all definitions and strings so far. No other thread may be calling in. */
+uint64_t registry_fingerprint(const struct registry *registry);
+
 /* Paradigms come before the system tree, the rest after the locations. */
 void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *writer);
 void registry_write(struct registry *registry, OTF2_GlobalDefWriter *writer);

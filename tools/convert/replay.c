@@ -367,22 +367,28 @@ static int longest_first(const void *a, const void *b)
 	       (int)(*(struct track *const *)a)->chunks->len;
 }
 
-void replay_all(struct conversion *conversion)
+GPtrArray *replay_prepare(struct conversion *conversion)
 {
-	g_autoptr(GPtrArray) tracks = g_ptr_array_new();
-	uint64_t bytes = 0;
+	GPtrArray *tracks = g_ptr_array_new();
 
 	for (guint i = 0; i < conversion->processes->len; i++)
 		g_ptr_array_extend(tracks,
 				   ((struct process *)conversion->processes->pdata[i])->tracks,
 				   NULL, NULL);
-	for (guint i = 0; i < tracks->len; i++)
-		bytes += track_bytes(tracks->pdata[i]);
 	g_ptr_array_sort(tracks, longest_first);
 	stack_prepare(conversion);
+	return tracks;
+}
+
+void replay_tracks(struct conversion *conversion, const GPtrArray *tracks)
+{
+	uint64_t bytes = 0;
+
+	for (guint i = 0; i < tracks->len; i++)
+		bytes += track_bytes(tracks->pdata[i]);
 
 	struct progress *progress = progress_start("converting", bytes);
-	int workers = (int)MIN(g_get_num_processors(), tracks->len);
+	int workers = (int)MIN(crew_threads(conversion->request->crew), tracks->len);
 	/* Where no thread can be had, as under a low `ulimit`, this one does the work. */
 	GThreadPool *pool =
 		workers > 1 ? g_thread_pool_new(replay_track, progress, workers, TRUE, NULL) : NULL;

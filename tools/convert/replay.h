@@ -3,5 +3,8 @@
 
 #include "tools/convert/model.h"
 
-/* Writes every track's events, on all cores. */
-void replay_all(struct conversion *conversion);
+/* Returns all tracks, the longest first. */
+GPtrArray *replay_prepare(struct conversion *conversion);
+
+/* Writes the events of those tracks, on all cores. */
+void replay_tracks(struct conversion *conversion, const GPtrArray *tracks);

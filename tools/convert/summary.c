@@ -2,6 +2,7 @@
 
 #include "tools/common/message.h"
 #include "tools/common/text.h"
+#include "tools/convert/clocks/clocks.h"
 #include "tools/convert/convert.h"
 #include "tools/convert/registry.h"
 #include "tools/convert/track.h"
@@ -218,6 +219,10 @@ void summary_print(const struct conversion *conversion)
 			add_whereabouts(&places, process);
 	}
 	print_totals(conversion);
+	if (conversion->request->crew)
+		message("%u of %u ranks shared the conversion", conversion->helpers + 1,
+			crew_size(conversion->request->crew));
+	clocks_print(conversion->clocks);
 	print_throttled(conversion);
 	digest_print(&notes, MOST_NOTES);
 	digest_print(&places, conversion->request->is_running ? G_MAXUINT : MOST_WHEREABOUTS);

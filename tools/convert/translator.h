@@ -5,6 +5,7 @@
  * tracks at once, so they may only read what is shared. */
 #pragma once
 
+#include "tools/common/parcel.h"
 #include "tools/convert/model.h"
 #include "tools/convert/record.h"
 #include "tools/convert/registry.h"
@@ -30,6 +31,11 @@ struct translator {
 	void (*interrupt_track)(void *state, struct track *track);
 	/* After they are closed, at its end. Free the track's state here. */
 	void (*end_track)(void *state, struct track *track);
+
+	/* When ranks share the tracks: packs or merges whatever the track hooks have left in memory
+	 * about `process`. It runs in each rank that converted some of its tracks, and for each of
+	 * those in the leader. Notes, `partial` and struct track's own members travel anyway. */
+	void (*carry)(void *state, struct process *process, struct parcel *parcel);
 
 	/* After the registry's definitions. Not called if the conversion has failed. */
 	void (*write_definitions)(void *state, OTF2_GlobalDefWriter *writer);

@@ -1,7 +1,7 @@
 /* What the job starter (mpirun, Hydra, srun) that started this process says of it. */
 #pragma once
 
-#include <stdint.h>
+#include "tools/common/crew.h"
 
 struct starter_rank {
 	uint32_t rank;
@@ -13,3 +13,7 @@ struct starter_rank starter_rank(void);
 /* A text that all ranks of this launch share and no other launch has, for the caller to free; or
  * NULL unless this process is one of several ranks. */
 char *starter_key(void);
+
+/* The ranks of this launch that run the same `command`, which meet as crew_form() says. NULL unless
+ * this process is one of several ranks. */
+struct crew *starter_crew(char **command, const char *folder, const char *spare);

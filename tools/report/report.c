@@ -120,13 +120,13 @@ guint report_limit(const struct report_request *request, const struct table_kind
 }
 
 struct analysis *report_analyse(const char *path, struct selection *selection,
-				enum analysis_level level, GError **error)
+				enum analysis_level level, struct crew *crew, GError **error)
 {
 	struct trace *trace = trace_open(path, error);
 	struct analysis *analysis = NULL;
 
 	if (trace && selection_bind(selection, trace, error))
-		analysis = analysis_run(trace, selection, level, error);
+		analysis = analysis_run(trace, selection, level, crew, error);
 	if (!analysis)
 		trace_close(trace);
 	return analysis;

@@ -160,14 +160,18 @@ struct archive *archive_open(const char *folder, GError **error)
 	return NULL;
 }
 
+void archive_take_events(struct archive *archive, OTF2_LocationRef location)
+{
+	g_mutex_lock(&archive->lock);
+	g_array_append_val(archive->locations, location);
+	g_mutex_unlock(&archive->lock);
+}
+
 OTF2_EvtWriter *archive_events_open(struct archive *archive, OTF2_LocationRef location)
 {
 	if (archive_failed(archive))
 		return NULL;
-
-	g_mutex_lock(&archive->lock);
-	g_array_append_val(archive->locations, location);
-	g_mutex_unlock(&archive->lock);
+	archive_take_events(archive, location);
 	return OTF2_Archive_GetEvtWriter(archive->otf2, location);
 }
 
@@ -180,6 +184,30 @@ uint64_t archive_events_close(struct archive *archive, OTF2_EvtWriter *writer)
 	OTF2_EvtWriter_GetNumberOfEvents(writer, &events);
 	OTF2_Archive_CloseEvtWriter(archive->otf2, writer);
 	return events;
+}
+
+bool archive_give_events(struct archive *archive, const char *folder)
+{
+	for (guint i = 0; i < archive->locations->len && !archive_failed(archive); i++) {
+		g_autofree char *name =
+			g_strdup_printf(ARCHIVE_NAME "/%" G_GUINT64_FORMAT ".evt",
+					g_array_index(archive->locations, uint64_t, i));
+		g_autofree char *from = g_build_filename(archive->draft, name, NULL);
+		g_autofree char *to = g_build_filename(folder, DRAFT_FOLDER, name, NULL);
+
+		if (rename(from, to))
+			return false;
+	}
+	return !archive_failed(archive);
+}
+
+uint64_t archive_strings_hash(const struct archive *archive)
+{
+	uint64_t hash = 0;
+
+	for (guint id = 0; id < archive->strings->len; id++)
+		hash = hash * 1000003 + g_str_hash(archive->strings->pdata[id]);
+	return hash;
 }
 
 static char *cut_string(const char *text)

@@ -27,6 +27,14 @@ OTF2_EvtWriter *archive_events_open(struct archive *archive, OTF2_LocationRef lo
  * have been opened and closed; it gets its empty local definitions from that. NULL is ignored. */
 uint64_t archive_events_close(struct archive *archive, OTF2_EvtWriter *writer);
 
+/* Moves all events so far to the archive that another process is writing in `folder`, on the same
+ * file system. That one then takes each location, in place of opening and closing it. */
+bool archive_give_events(struct archive *archive, const char *folder);
+void archive_take_events(struct archive *archive, OTF2_LocationRef location);
+
+/* A hash of the strings so far. No other thread may be adding any. */
+uint64_t archive_strings_hash(const struct archive *archive);
+
 /* The id of `text`, cut to ARCHIVE_LONGEST_STRING bytes. NULL and "" are 0. It may be called in the
  * arguments of a definition: the string is then defined just before it. */
 OTF2_StringRef archive_string(struct archive *archive, const char *text);

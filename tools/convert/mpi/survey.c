@@ -1,0 +1,301 @@
+#include "tools/convert/mpi/survey.h"
+
+#include "tools/common/message.h"
+#include "tools/convert/mpi/pairing.h"
+#include "tools/convert/mpi/state.h"
+#include "tools/convert/spool.h"
+
+/* Numbers of instances on a world, beyond those that are counted. */
+#define INSTANCE_INIT UINT64_MAX
+#define INSTANCE_FINALIZE (UINT64_MAX - 1)
+
+struct survey {
+	struct mpi_state *state;
+	struct sorter *ends, *parts;
+	GHashTable *with_gaps; /* Processes whose sends and collectives cannot be counted. */
+
+	/* Of the process being read: */
+	const struct process *process;
+	const struct mpi_rank *rank;
+	bool has_gaps;
+	GHashTable *posted;  /* The time of each open receive, by its request. */
+	GArray *collectives; /* struct collective_part, not yet numbered. */
+	uint32_t stream;
+	int64_t collective_began; /* Or -1. */
+};
+
+static int64_t time_of(const struct survey *survey, const struct record *record)
+{
+	uint64_t time =
+		process_time(survey->process, record->ticks) - survey->process->timeline.origin;
+
+	return (int64_t)MIN(time, UINT64_C(1) << 60);
+}
+
+/* NULL if it is none. */
+static const struct process *peer_of(const struct survey *survey, const struct mpi_view *comm,
+				     uint32_t peer)
+{
+	struct mpi_object *const *groups = comm->object->groups;
+	const struct mpi_object *side = groups[1] && mpi_group_has(groups[0], survey->process->rank)
+						? groups[1]
+						: groups[0];
+
+	if (!side || peer >= side->members->len)
+		return NULL;
+	return survey->state->ranked->pdata[g_array_index(side->members, uint64_t, peer)];
+}
+
+static void take_message(struct survey *survey, const struct record *record,
+			 const struct mpi_message *message)
+{
+	const struct mpi_view *comm = mpi_view(survey->rank, message->comm, MPI_OBJECT_COMM);
+	const struct process *own = survey->process;
+	const struct process *peer = comm ? peer_of(survey, comm, message->peer) : NULL;
+	struct message_end end = { .time = time_of(survey, record),
+				   .clock = own->clock,
+				   .stream = survey->stream,
+				   .is_receive = record->kind >= EVENT_MPI_RECEIVE };
+	void *posted = GSIZE_TO_POINTER(end.time);
+
+	if (record->kind == EVENT_MPI_RECEIVE_DONE &&
+	    !g_hash_table_steal_extended(survey->posted, GUINT_TO_POINTER(message->request), NULL,
+					 &posted))
+		posted = GSIZE_TO_POINTER(end.time);
+	/* A lost receive only pairs later ones with earlier sends, which is still true. */
+	if (!peer || !peer->spool || peer->clock == own->clock ||
+	    (survey->has_gaps && !end.is_receive))
+		return;
+	end.posted = (int64_t)GPOINTER_TO_SIZE(posted);
+	end.channel.major = (uint64_t)(end.is_receive ? peer : own)->rank << 32 |
+			    (uint64_t)(end.is_receive ? own : peer)->rank;
+	end.channel.minor = (uint64_t)comm->object->serial << 32 | message->tag;
+	sorter_add(survey->ends, &end);
+}
+
+/* Only where the result depends on it must a member wait for another. */
+static void find_roles(struct collective_part *part, const struct mpi_collective *collective,
+		       bool is_root)
+{
+	bool has_data = collective->sent || collective->received;
+
+	switch (collective->operation) {
+	case OPERATION_BARRIER:
+	case OPERATION_CREATE_HANDLE:
+	case OPERATION_DESTROY_HANDLE:
+		part->gives = part->takes = true;
+		break;
+	case OPERATION_ALLREDUCE:
+		part->gives = part->takes = has_data;
+		break;
+	case OPERATION_ALLGATHER:
+	case OPERATION_ALLTOALL:
+		/* On a communicator that may have a topology, these may be among neighbours. */
+		part->gives = part->takes = has_data && collective->object == OBJECT_COMM_WORLD;
+		break;
+	case OPERATION_BCAST:
+	case OPERATION_SCATTER:
+		part->gives = is_root;
+		part->takes = has_data;
+		break;
+	case OPERATION_REDUCE:
+	case OPERATION_GATHER:
+		part->gives = has_data;
+		part->takes = is_root;
+		break;
+	default:
+		break;
+	}
+}
+
+static void take_collective(struct survey *survey, const struct record *record,
+			    const struct mpi_collective *collective)
+{
+	const struct mpi_view *comm = mpi_view(survey->rank, collective->object, MPI_OBJECT_COMM);
+	struct collective_part part = { .begin = survey->collective_began,
+					.end = time_of(survey, record),
+					.clock = survey->process->clock,
+					.operation = (uint16_t)collective->operation };
+
+	survey->collective_began = -1;
+	if (!comm || !comm->object->groups[0] || comm->object->groups[1] || part.begin < 0)
+		return;
+	part.instance.major = comm->object->serial;
+	find_roles(&part, collective, peer_of(survey, comm, collective->root) == survey->process);
+	if (collective->operation < OPERATION_CREATE_HANDLE) {
+		if (!survey->has_gaps)
+			g_array_append_val(survey->collectives, part);
+	} else if (collective->object == OBJECT_COMM_WORLD &&
+		   (collective->created == OBJECT_COMM_WORLD ||
+		    collective->operation == OPERATION_DESTROY_HANDLE)) {
+		part.instance.minor = collective->created ? INSTANCE_INIT : INSTANCE_FINALIZE;
+		sorter_add(survey->parts, &part);
+	}
+}
+
+static void take_event(struct survey *survey, const struct record *record)
+{
+	const struct mpi_step *step = record_as(record, struct mpi_step);
+
+	if (record->kind >= EVENT_MPI_SEND && record->kind <= EVENT_MPI_RECEIVE_DONE &&
+	    record_as(record, struct mpi_message))
+		take_message(survey, record, record->payload);
+	else if (record->kind == EVENT_MPI_RECEIVE_START && step)
+		g_hash_table_insert(survey->posted, GUINT_TO_POINTER(step->request),
+				    GSIZE_TO_POINTER(time_of(survey, record)));
+	else if (record->kind == EVENT_MPI_COLLECTIVE_BEGIN)
+		survey->collective_began = time_of(survey, record);
+	else if (record->kind == EVENT_MPI_COLLECTIVE_END &&
+		 record_as(record, struct mpi_collective))
+		take_collective(survey, record, record->payload);
+}
+
+static int by_communicator_and_time(const void *left, const void *right)
+{
+	const struct collective_part *a = left, *b = right;
+
+	if (a->instance.major != b->instance.major)
+		return a->instance.major < b->instance.major ? -1 : 1;
+	return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
+/* All members call a communicator's blocking collectives in one order. */
+static void number_collectives(struct survey *survey)
+{
+	struct collective_part *parts = (struct collective_part *)survey->collectives->data;
+
+	g_array_sort(survey->collectives, by_communicator_and_time);
+	for (guint i = 0; i < survey->collectives->len; i++) {
+		if (i && parts[i].instance.major == parts[i - 1].instance.major)
+			parts[i].instance.minor = parts[i - 1].instance.minor + 1;
+		if (parts[i].gives || parts[i].takes)
+			sorter_add(survey->parts, &parts[i]);
+	}
+	g_array_set_size(survey->collectives, 0);
+}
+
+static void read_events(struct survey *survey, const struct process *process)
+{
+	const GArray *chunks = process->spool->chunks;
+	struct spool_reader reader = spool_reader_open(process->spool);
+
+	survey->process = process;
+	survey->rank = process->state[TRANSLATOR_mpi];
+	survey->has_gaps = g_hash_table_contains(survey->with_gaps, process);
+	survey->stream = 0;
+	for (guint i = 0; i < chunks->len; i++) {
+		const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
+
+		if (chunk->header.kind != CHUNK_EVENTS)
+			continue;
+		if (chunk->header.stream != survey->stream)
+			survey->collective_began = -1;
+		survey->stream = chunk->header.stream;
+		spool_reader_load(&reader, chunk);
+		for (struct record record; spool_reader_next(&reader, &record);)
+			if (record.kind >= EVENT_MPI_SEND)
+				take_event(survey, &record);
+	}
+	spool_reader_close(&reader);
+	number_collectives(survey);
+	g_hash_table_remove_all(survey->posted);
+}
+
+static void define(const struct record *record, void *data)
+{
+	struct survey *survey = data;
+	const uint32_t *interfaces = record_as(record, uint32_t);
+
+	if (translator_of_kind(record->kind) == TRANSLATOR_mpi)
+		mpi_translator.define(survey->state, (struct process *)survey->process, record);
+	else if (record->kind == DEFINE_PARTIAL && interfaces && (*interfaces & INTERFACE_MPI))
+		g_hash_table_add(survey->with_gaps, (void *)survey->process);
+}
+
+static bool lacks_chunks(const GArray *array)
+{
+	const struct chunk *chunks = (const struct chunk *)array->data;
+
+	for (guint i = 0; i < array->len; i++) {
+		const struct chunk_header *own = &chunks[i].header, *last = &chunks[i - !!i].header;
+		bool goes_on = i && last->kind == own->kind && last->stream == own->stream;
+
+		if (own->kind == CHUNK_EVENTS &&
+		    own->sequence != (goes_on ? last->sequence + 1 : 0))
+			return true;
+	}
+	return false;
+}
+
+/* The real processes get their definitions only once their times are right, so these stand in. */
+static void add_stand_in(struct survey *survey, const struct process *original)
+{
+	struct conversion *conversion = survey->state->conversion;
+	struct spool *spool = spool_open(original->spool->path, NULL);
+
+	if (!spool)
+		return;
+
+	struct process *process = process_new(conversion, spool);
+	process->clock = original->clock;
+	process->timeline = original->timeline;
+	process->start = original->start;
+	g_ptr_array_add(conversion->processes, process);
+
+	survey->process = process;
+	spool_index(spool, false);
+	spool_each_definition(spool, define, survey);
+	if (lacks_chunks(spool->chunks) ||
+	    (spool->header->lost_events && !spool->header->stop_error))
+		g_hash_table_add(survey->with_gaps, process);
+}
+
+static uint32_t read_ranks(struct survey *survey, uint32_t first_clock)
+{
+	const GPtrArray *ranked = survey->state->ranked;
+	bool found = false;
+
+	for (guint i = 0; i < ranked->len; i++) {
+		const struct process *process = ranked->pdata[i];
+
+		if (!process->spool)
+			continue;
+		if (!found)
+			first_clock = process->clock;
+		found = true;
+		read_events(survey, process);
+	}
+	return first_clock;
+}
+
+uint32_t mpi_survey(const struct conversion *conversion, struct evidence *evidence)
+{
+	g_autoptr(GPtrArray) stand_ins =
+		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+	g_autoptr(GHashTable) with_gaps = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) posted = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) collectives = g_array_new(FALSE, FALSE, sizeof(struct collective_part));
+	g_autoptr(GError) error = NULL;
+	struct conversion draft = { .request = conversion->request, .processes = stand_ins };
+	struct survey survey = { .state = mpi_translator.start(&draft),
+				 .ends = sorter_new(sizeof(struct message_end)),
+				 .parts = sorter_new(sizeof(struct collective_part)),
+				 .with_gaps = with_gaps,
+				 .posted = posted,
+				 .collectives = collectives };
+
+	for (guint i = 0; i < conversion->processes->len; i++)
+		add_stand_in(&survey, conversion->processes->pdata[i]);
+	mpi_translator.unify(survey.state);
+
+	uint32_t reference = read_ranks(
+		&survey, ((const struct process *)conversion->processes->pdata[0])->clock);
+	pair_messages(survey.ends, evidence);
+	pair_collectives(survey.parts, evidence);
+	if (!sorter_check(survey.ends, &error) || !sorter_check(survey.parts, &error))
+		message("the clocks are aligned by only some of the messages: %s", error->message);
+	sorter_free(survey.ends);
+	sorter_free(survey.parts);
+	mpi_translator.finish(survey.state);
+	return reference;
+}
