@@ -3,7 +3,7 @@
 
 static json_object *trace_mpi(const char *flags, const char *fault)
 {
-	must_run("mpicc.openmpi -g %s $PROGRAMS/planted_mpi.c -o planted && "
+	must_run("mpicc.openmpi -g %s $PROGRAMS/mpi/planted_mpi.c -o planted && "
 		 "tracerun -o t mpirun.openmpi -np 2 ./planted %s",
 		 flags, fault);
 	return report_json("t");
@@ -11,7 +11,7 @@ static json_object *trace_mpi(const char *flags, const char *fault)
 
 static json_object *trace_threads(const char *fault)
 {
-	must_run("gcc -g -fopenmp $PROGRAMS/planted_threads.c -o planted && tracerun -o t "
+	must_run("gcc -g -fopenmp $PROGRAMS/openmp/planted_threads.c -o planted && tracerun -o t "
 		 "./planted %s",
 		 fault);
 	return report_json("t");
@@ -115,4 +115,23 @@ Test(report_planted, slow_child_process)
 	json_object *report = trace_threads("child");
 
 	assert_contains(report_text(report_row(report, "critical_path", 0), "site"), "slow_child");
+}
+
+Test(report_planted, lammps_is_told_by_its_callers)
+{
+	need_command("lmp");
+	must_run("OMP_NUM_THREADS=1 tracerun -o t mpirun.openmpi -np 2 lmp -log none "
+		 "-in /usr/share/lammps/examples/melt/in.melt");
+	assert_contains(must_run("tracerun report t").out, "CommBrick::forward_comm");
+	assert_value(report_find(report_json("t"), "messages", "sender", "0"), "bytes", 30074996);
+}
+
+Test(report_planted, pigz_has_its_most_contended_lock_named)
+{
+	need_command("pigz");
+	must_run("seq 500000 >numbers && tracerun -o t pigz -p 4 -b 32 numbers");
+
+	json_object *lock = report_row(report_json("t"), "locks", 0);
+	assert_contains(report_text(lock, "name"), "first used in ");
+	assert_contains(must_run("tracerun report t").out, report_text(lock, "name"));
 }
