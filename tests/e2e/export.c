@@ -66,11 +66,8 @@ Test(export, optrack_logs_keep_every_call_and_time)
 
 Test(export, optrack_says_when_its_ids_run_out)
 {
-	GString *script = g_string_new("process");
-
-	for (int i = 0; i < 65540; i++)
-		g_string_append_printf(script, ";%d call f%d %d", i, i, i);
-	script_build("trace", "%s", script->str);
+	must_run("cc -I$SOURCE $PROGRAMS/annotations/awkward.c -o program && "
+		 "tracerun --only annotations -o trace ./program many");
 
 	assert_contains(must_run("tracerun export --format optrack -o logs trace").err,
 			"65540 functions, but optrack has only 65535 ids; the last 6 ");

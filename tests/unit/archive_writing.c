@@ -95,7 +95,7 @@ Test(archive_writing, a_string_too_long_for_a_chunk_is_cut)
 Test(archive_writing, a_failed_write_is_reported_and_keeps_the_earlier_archive)
 {
 	/* Failing in fclose, in the last write, around the library's 4 MiB buffer, and midway. */
-	static const uint64_t calls[] = { 100, 10000, 180000, 195000, 205000, 1000000 };
+	static const uint64_t calls[] = { 100, 10000, 180000, 195000, 205000, 250000 };
 
 	cr_assert(write_archive(1, "earlier", NULL));
 	signal(SIGXFSZ, SIG_IGN);

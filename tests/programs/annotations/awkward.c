@@ -74,6 +74,16 @@ static void forgetful(void)
 		start_and_work();
 }
 
+static void many(void)
+{
+	for (int i = 0; i < 65540; i++) {
+		char name[16];
+
+		snprintf(name, sizeof name, "f%d", i);
+		tracerun_instant(name, NULL);
+	}
+}
+
 static jmp_buf target;
 
 static void jump_out(void)
@@ -156,8 +166,9 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} cases[] = {
 		{ "mistakes", mistakes },   { "helpers", helpers }, { "overlap", overlap },
-		{ "forgetful", forgetful }, { "jump", jump },       { "pauses", pauses },
-		{ "forks", forks },         { "killed", killed },   { "signals", signals },
+		{ "forgetful", forgetful }, { "many", many },       { "jump", jump },
+		{ "pauses", pauses },       { "forks", forks },     { "killed", killed },
+		{ "signals", signals },
 	};
 
 	for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
