@@ -135,3 +135,10 @@ Test(report_planted, pigz_has_its_most_contended_lock_named)
 	assert_contains(report_text(lock, "name"), "first used in ");
 	assert_contains(must_run("tracerun report t").out, report_text(lock, "name"));
 }
+
+Test(report_planted, a_failed_command_is_noted)
+{
+	assert_count(shell_run("tracerun -o t bash -c 'exit 3'").status, 3);
+	assert_contains(report_text(report_row(report_json("t"), "notes", 0), "text"),
+			"exited with status 3");
+}

@@ -64,6 +64,24 @@ static void note_count(GPtrArray *notes, uint64_t count, const char *format)
 		g_ptr_array_add(notes, g_strdup_printf(format, number));
 }
 
+/* A job that failed may have stopped early. Its children's statuses are its own business. */
+static bool failed(const struct process *process)
+{
+	return (process->rank != NO_RANK || !process->parent) &&
+	       g_str_has_prefix(process->end, "exited") && !g_str_has_suffix(process->end, " 0");
+}
+
+static void tally_note(GHashTable *counts, GPtrArray *firsts, const char *note,
+		       const struct process *process)
+{
+	guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, note));
+
+	if (g_hash_table_insert(counts, (void *)note, GUINT_TO_POINTER(count + 1))) {
+		g_ptr_array_add(firsts, (void *)note);
+		g_ptr_array_add(firsts, (void *)process->label);
+	}
+}
+
 /* Processes that have the same note share one sentence. */
 static void note_processes(const struct analysis *analysis, GPtrArray *notes)
 {
@@ -77,15 +95,10 @@ static void note_processes(const struct analysis *analysis, GPtrArray *notes)
 		if (!selection_has(analysis->selection, process))
 			continue;
 		lost += process->lost_events;
-		for (guint n = 0; n < process->notes->len; n++) {
-			char *note = process->notes->pdata[n];
-			guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, note));
-
-			if (g_hash_table_insert(counts, note, GUINT_TO_POINTER(count + 1))) {
-				g_ptr_array_add(firsts, note);
-				g_ptr_array_add(firsts, (void *)process->label);
-			}
-		}
+		for (guint n = 0; n < process->notes->len; n++)
+			tally_note(counts, firsts, process->notes->pdata[n], process);
+		if (!process->notes->len && failed(process))
+			tally_note(counts, firsts, process->end, process);
 	}
 	note_count(notes, lost,
 		   "Events that could not be recorded: %s. Times and counts are too low.");

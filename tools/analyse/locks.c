@@ -275,14 +275,14 @@ static void judge(struct locks *locks, const struct hold *hold)
 		state->recent = g_array_new(FALSE, FALSE, sizeof(*hold));
 
 	GArray *recent = state->recent;
-	const struct hold *previous =
-		recent->len ? &g_array_index(recent, struct hold, recent->len - 1) : NULL;
-	if (previous && obstructs(previous, hold))
-		critical_path_depend(analysis->critical_path, hold->location, previous->released,
-				     previous->location, previous->released);
+	struct hold previous = recent->len ? g_array_index(recent, struct hold, recent->len - 1)
+					   : (struct hold){ 0 };
+	if (obstructs(&previous, hold))
+		critical_path_depend(analysis->critical_path, hold->location, previous.released,
+				     previous.location, previous.released);
 
 	const struct hold *culprit = find_culprit(recent, hold);
-	bool holder_is_missing = hold->key.minor > (previous ? previous->key.minor : 0) + 1 &&
+	bool holder_is_missing = hold->key.minor > previous.key.minor + 1 &&
 				 hold->key.major - hold->requested >= SLOW_ACQUISITION;
 	if ((culprit || holder_is_missing) &&
 	    calltree_node(analysis->tree, hold->node)->place->kind != CALL_CONDITION_WAIT)

@@ -172,6 +172,7 @@ static void start_merge(struct sorter *sorter)
 	size_t records = MERGE_BYTES / sorter->record_bytes / sorter->runs->len;
 	sorter->buffer_bytes = MAX(records, LEAST_BUFFERED_RECORDS) * sorter->record_bytes;
 	sorter->heap = g_new(struct run *, sorter->runs->len);
+	sorter->heap_size = 0;
 	for (guint i = 0; i < sorter->runs->len && !sorter->failure; i++) {
 		struct run *run = &g_array_index(sorter->runs, struct run, i);
 

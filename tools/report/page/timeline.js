@@ -99,7 +99,7 @@ class Timeline {
     const { messageStep, omittedRows } = this.data;
     const shortest = this.rows.reduce((most, row) => Math.max(most, row.shortest), 0);
     const parts = [
-      shortest && `on busy threads, calls under at most ${formatSeconds(shortest / 1e9)} are left out, ` +
+      shortest && `on busy threads, the shortest calls (up to ${formatSeconds(shortest / 1e9)}) are left out, ` +
         "and a strip above the calls shows how the time was split",
       messageStep > 1 && `one message in ${formatCount(messageStep)} is drawn`,
       omittedRows && `${formatCount(omittedRows)} threads are left out`,
