@@ -29,7 +29,7 @@ void mpi_put_message(struct track *track, const struct record *record)
 {
 	struct mpi_small_message small = { 0 };
 
-	if (record_as(record, struct mpi_message)) {
+	if (record->size >= sizeof(struct mpi_message)) {
 		put_message(track, record->kind, record->payload);
 		return;
 	}
