@@ -171,6 +171,13 @@ MPI_TEST(mpi_programs, a_crash_leaves_the_other_rank_in_its_barrier)
 	assert_contains(facts_timeline(facts, 0), "MPI_Barrier!");
 }
 
+MPI_TEST(mpi_programs, a_program_without_mpirun_is_one_rank_and_lacks_nothing)
+{
+	mpi_build("crowd");
+	assert_lacks(must_run("tracerun -o trace ./app").err, "cannot be traced");
+	assert_count(must_be_sound("trace")->ranks, 1);
+}
+
 MPI_TEST(mpi_programs, untraced_ranks_keep_their_places)
 {
 	mpi_build("ping");

@@ -49,6 +49,23 @@ static int64_t exit_status(const struct process *process)
 						      : OTF2_UNDEFINED_INT64;
 }
 
+/* Open MPI forks its daemon like this in a program that runs without mpirun. */
+static bool became_job_starter(const struct process *process)
+{
+	const struct process_identity *own = &process->header->identity;
+	const GPtrArray *bystanders = process->conversion->bystanders;
+
+	for (guint i = 0; i < bystanders->len; i++) {
+		const struct process *bystander = bystanders->pdata[i];
+		const struct process_identity *other = &bystander->header->identity;
+
+		if (other->pid == own->pid && other->pid_space == own->pid_space &&
+		    other->start_time == own->start_time && bystander->start >= process->start)
+			return true;
+	}
+	return false;
+}
+
 static void describe_end(struct process *process)
 {
 	bool killed = process->wait_status >= 0 && WIFSIGNALED(process->wait_status);
@@ -58,6 +75,8 @@ static void describe_end(struct process *process)
 	} else if (process->running) {
 		process->ending = g_strdup("is still running");
 		process->cut_short = true;
+	} else if (process->header->state == SPOOL_REPLACED && became_job_starter(process)) {
+		process->ending = g_strdup("became a job starter");
 	} else if (process->header->state == SPOOL_REPLACED && !killed) {
 		process->ending = g_strdup("became a program that was not traced");
 		process_note(process, "it became a program that cannot be traced, such as a static "

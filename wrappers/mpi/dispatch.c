@@ -93,7 +93,8 @@ static void *answer_without_mpi(const struct symbol *symbol)
 		return answer_zero;
 	if (strcmp(function, "MPI_Initialized") != 0 && strcmp(function, "MPI_Finalized") != 0)
 		return answer_error;
-	return symbol->binding == BINDING_FORTRAN ? (void *)answer_false_in_fortran : answer_false;
+	return symbol->binding == BINDING_FORTRAN ? (void *)answer_false_in_fortran
+						  : (void *)answer_false;
 }
 
 /* ---- Routes */
