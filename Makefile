@@ -146,7 +146,7 @@ sanitize:
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
 
 $(BUILD)/tests/bench: $(call objects,$(wildcard tests/bench/*.c) tests/support/shell.c \
-		tests/support/script.c) $(TOOL_OBJECTS)
+		tests/support/script.c tests/support/spools/builder.c tests/support/spools/cluster.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 

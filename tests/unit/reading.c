@@ -1,8 +1,8 @@
 #include "tests/support/expect.h"
 #include "tests/support/script.h"
+#include "tools/common/sorter.h"
 #include "tools/read/messages.h"
 #include "tools/read/selection.h"
-#include "tools/read/sorter.h"
 
 #define MS 1000000
 

@@ -2,7 +2,7 @@
 
 #include "tools/analyse/critical_path.h"
 #include "tools/analyse/waits.h"
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 enum pattern {
 	PATTERN_OTHER, /* Not analysed. */

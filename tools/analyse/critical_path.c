@@ -2,7 +2,7 @@
 
 #include "tools/analyse/attribution.h"
 #include "tools/analyse/timeline.h"
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 struct dependency {
 	struct sort_key key; /* Its time and its serial number, inverted: the latest sorts first. */

@@ -1,7 +1,7 @@
 #include "tools/analyse/locks.h"
 
 #include "tools/analyse/critical_path.h"
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 enum {
 	REMEMBERED_HOLDS = 16,

@@ -1,10 +1,10 @@
 #include "tools/export/flows.h"
 
 #include "tools/common/message.h"
+#include "tools/common/sorter.h"
 #include "tools/common/text.h"
 #include "tools/export/relay.h"
 #include "tools/read/messages.h"
-#include "tools/read/sorter.h"
 
 /* Its key is a location's index and a time. */
 struct flow_end {

@@ -111,6 +111,19 @@ bool finish_convert(const char *folder, struct convert_request request, bool kee
 	return true;
 }
 
+static void leave_spools(const char *folder, const GPtrArray *paths, bool quiet)
+{
+	g_autofree char *word = text_shell_word(folder);
+
+	job_close(folder, false);
+	hosts_dismiss(folder);
+	trim_spools(paths);
+	hosts_report_held_spools(folder);
+	if (!quiet)
+		message("left the spools in %s/raw; to make the archive: tracerun convert %s",
+			folder, word);
+}
+
 static void convert_job(const char *folder)
 {
 	struct lock *lock = job_lock(folder);
@@ -125,6 +138,8 @@ static void convert_job(const char *folder)
 		if (!folder_has(folder, "traces.otf2") && !paths->len)
 			message("there is no trace: %s was moved or removed during the run",
 				folder);
+	} else if (job.no_convert && has_traced_process(paths)) {
+		leave_spools(folder, paths, job.settings.quiet);
 	} else if (has_traced_process(paths)) {
 		struct filter *filter = filter_new();
 		struct convert_request request = { .spools = paths,

@@ -175,6 +175,7 @@ static bool create_planned_job(const char *folder, const struct plan *plan, cons
 		.settings = plan->settings,
 		.clock_chosen = plan->clock_chosen,
 		.force = plan->force,
+		.no_convert = plan->no_convert,
 	};
 
 	g_strlcpy(description.origin, procfs_host(), sizeof description.origin);
@@ -207,7 +208,7 @@ bool job_reach(const char *folder, const struct job_description *description, co
 		return true;
 	/* Then the folder may well be shared, and what it holds is not ours to replace. */
 	if (folder_has(folder, "traces.otf2") ||
-	    (job_read_description(folder, &found) && !found.outpost))
+	    (holds_spools(folder) && !(job_read_description(folder, &found) && found.outpost)))
 		return fail(error, "the job in %s is over", folder);
 	outpost.outpost = true;
 	if (!create_job(folder, &outpost, "", filter, error))

@@ -184,6 +184,7 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 		.filter = filter_new(),
 	};
 	if (!value_flag(options, OPTION_force, &plan->force, error) ||
+	    !value_flag(options, OPTION_no_convert, &plan->no_convert, error) ||
 	    !value_flag(options, OPTION_quiet, &settings->quiet, error) ||
 	    !value_flag(options, OPTION_keep_raw, &settings->keep_raw, error) ||
 	    !value_flag(options, OPTION_paused, &settings->paused, error) ||

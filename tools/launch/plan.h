@@ -8,7 +8,7 @@
 struct plan {
 	char *output;    /* Or NULL. */
 	char *spool_dir; /* Absolute, or NULL. */
-	bool force;
+	bool force, no_convert;
 	bool clock_chosen;            /* Else each host takes its best. */
 	struct job_settings settings; /* A max_size of 0 is left for the job to choose. */
 	struct filter *filter;

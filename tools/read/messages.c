@@ -1,6 +1,6 @@
 #include "tools/read/messages.h"
 
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 #include <string.h>
 

@@ -196,7 +196,8 @@ static bool wants_colour(FILE *out)
 {
 	const char *refusal = g_getenv("NO_COLOR");
 
-	return isatty(fileno(out)) && !(refusal && *refusal) &&
+	/* Open MPI gives its ranks a terminal, wherever the output goes from there. */
+	return isatty(fileno(out)) && !g_getenv("OMPI_COMM_WORLD_RANK") && !(refusal && *refusal) &&
 	       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 

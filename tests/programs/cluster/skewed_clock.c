@@ -1,15 +1,16 @@
-/* Preloaded, it sets the wall clock $SKEW_SECONDS ahead, which no namespace can do. */
-#include <stdlib.h>
+/* Preloaded, it sets the wall clock of the host "two" 500 s ahead, which no namespace can do. */
+#include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-	const char *skew = clock == CLOCK_REALTIME ? getenv("SKEW_SECONDS") : NULL;
 	int result = (int)syscall(SYS_clock_gettime, clock, time);
+	struct utsname names;
 
-	if (skew)
-		time->tv_sec += strtol(skew, NULL, 10);
+	if (clock == CLOCK_REALTIME && !uname(&names) && !strcmp(names.nodename, "two"))
+		time->tv_sec += 500;
 	return result;
 }

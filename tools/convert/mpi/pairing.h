@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shim/format/mpi.h"
+#include "tools/common/sorter.h"
 #include "tools/convert/clocks/evidence.h"
-#include "tools/read/sorter.h"
 
 struct message_end {
 	struct sort_key channel; /* The same for messages that may not overtake each other. */

@@ -1,4 +1,4 @@
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 #include "tools/common/message.h"
 

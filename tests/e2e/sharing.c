@@ -1,0 +1,134 @@
+/* Converting spools from several folders, and converting and reporting on several ranks. */
+#include "tests/support/mpi.h"
+#include "tests/support/spools/cluster.h"
+
+static void generate(const char *folder)
+{
+	shell_scratch();
+	cluster_generate(folder, (struct cluster_job){ 12, 2, 100, 0.01, 500, 100e-6 });
+}
+
+/* The anchor file holds a random id. */
+static void assert_same_archive(const char *a, const char *b)
+{
+	must_run("diff -r %s/traces %s/traces >&2 && cmp %s/traces.def %s/traces.def >&2", a, b, a,
+		 b);
+	assert_text(
+		must_run("otf2-print -I %s/traces.otf2 | grep -iv 'identifier\\|anchor'", a).out,
+		must_run("otf2-print -I %s/traces.otf2 | grep -iv 'identifier\\|anchor'", b).out);
+}
+
+Test(folders, missing_ranks_are_named_and_can_be_added_later)
+{
+	generate("trace");
+	must_run("tracerun convert -o whole trace && mkdir -p other/raw loose &&"
+		 "mv trace/raw/node[12]-* other/raw && mv trace/raw/node4-1009-* loose");
+
+	assert_contains(must_run("tracerun convert trace").err,
+			"5 of 12 ranks are missing: 2-5, 9.");
+	assert_count(must_be_sound_if_unfinished("trace")->ranks, 12);
+	assert_contains(must_run("tracerun convert trace other").err,
+			"1 of 12 ranks is missing: 9.");
+	assert_lacks(must_run("tracerun convert trace loose other").err, "missing");
+	assert_same_archive("trace", "whole");
+}
+
+Test(folders, a_spool_that_was_copied_counts_once)
+{
+	generate("trace");
+	must_run("cp -r trace copy && tracerun convert -o whole trace &&"
+		 "tracerun convert -o both trace copy");
+	assert_same_archive("both", "whole");
+}
+
+Test(folders, one_without_spools_is_refused_by_name)
+{
+	generate("trace");
+
+	struct outcome outcome = shell_run("tracerun convert trace typo");
+	assert_count(outcome.status, 1);
+	assert_contains(outcome.err, "typo holds no spools");
+	assert_text(must_run("ls -A trace").out, "raw\n");
+}
+
+MPI_TEST(sharing, three_ranks_convert_to_the_same_archive)
+{
+	generate("trace");
+	must_run("tracerun convert -o alone trace");
+	assert_contains(must_run("$MPIRUN -np 3 tracerun convert trace").err,
+			"3 of 3 ranks shared the conversion");
+	assert_same_archive("trace", "alone");
+	assert_text(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n");
+}
+
+/* Some calls on its locks are only counted, and it is killed with calls open. */
+MPI_TEST(sharing, what_the_events_leave_in_memory_is_gathered)
+{
+	must_run("cc -pthread \"$PROGRAMS/cluster/lockers.c\" -o lockers");
+	shell_run("tracerun -o trace --keep-raw --throttle-after 100 --throttle-calls 100 "
+		  "--throttle-time 1ms ./lockers");
+
+	const char *alone =
+		must_run("tracerun convert -o alone trace 2>&1 | tail -n +2 | head -n -1").out;
+	const char *shared = must_run("$MPIRUN -np 4 tracerun convert -o shared trace").err;
+	assert_contains(alone, "throttled");
+	assert_contains(alone, "was in ");
+	assert_contains(shared, alone);
+	assert_contains(shared, "4 of 4 ranks");
+	assert_contains(must_run("otf2-print -G shared/traces.otf2").out, "COUNTED_ACQUISITIONS");
+	assert_same_archive("shared", "alone");
+}
+
+MPI_TEST(sharing, a_fault_is_reported_once)
+{
+	generate("trace");
+
+	struct outcome outcome = shell_run("truncate -s 12000 trace/raw/node3-1007-0.spool &&"
+					   "$MPIRUN -np 3 tracerun convert trace 2>log");
+	cr_assert_neq(outcome.status, 0);
+	assert_text(must_run("grep -c 'spool is cut short; the archive' log").out, "1\n");
+	must_be_sound_if_unfinished("trace");
+}
+
+MPI_TEST(sharing, the_report_is_the_same_and_appears_once)
+{
+	static const char *const requests[] = { "--format json --table regions --tree",
+						"--table regions --ranks 3-9", "" };
+
+	generate("trace");
+	must_run("tracerun convert trace");
+	for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
+		assert_text(must_run("$MPIRUN -np 3 tracerun report %s trace", requests[i]).out,
+			    must_run("tracerun report %s trace", requests[i]).out);
+	assert_text(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n");
+}
+
+/* Runs `tracerun ARGUMENTS` as a rank of two, the way that srun would. */
+#define AS_TASK "SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID="
+
+Test(sharing, the_leader_does_the_share_of_a_helper_that_fails)
+{
+	generate("trace");
+	must_run("tracerun convert -o alone trace");
+
+	struct outcome outcome =
+		must_run("(ulimit -f 1; " AS_TASK "1 tracerun convert trace) & " AS_TASK
+			 "0 tracerun convert trace && wait $!");
+	assert_contains(outcome.err, "1 of 2 ranks shared");
+	assert_same_archive("trace", "alone");
+}
+
+Test(sharing, the_leader_reads_only_its_own_part_of_the_profile)
+{
+	need_command("strace");
+	generate("trace");
+	must_run("tracerun convert trace");
+
+	must_run(AS_TASK
+		 "1 tracerun report --table regions trace & " AS_TASK
+		 "0 strace -f -o opened -e trace=open,openat tracerun report --table regions "
+		 "trace >shared && wait $!");
+	must_run("tracerun report --table regions trace | cmp - shared");
+	assert_contains(must_run("cat opened").out, "traces/0.evt");
+	assert_lacks(must_run("cat opened").out, "traces/11.evt");
+}
