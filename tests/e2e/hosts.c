@@ -20,7 +20,6 @@ static struct outcome on_hosts(const char *script)
 	g_setenv("SCRIPT", script, TRUE);
 	if (g_getenv("MPICC"))
 		must_run("$MPICC \"$PROGRAMS/cluster/exchange.c\" -o app");
-	must_run("cc -shared -fPIC \"$PROGRAMS/cluster/skewed_clock.c\" -o skew.so");
 	return must_run("PATH=$PATH:/usr/sbin \"$PROGRAMS/cluster/with-hosts\" \"$SCRIPT\"");
 }
 
@@ -73,7 +72,7 @@ MPI_TEST(hosts, a_preloaded_job_starter_forwards_too)
 MPI_TEST(hosts, local_spools_are_moved_at_the_end)
 {
 	struct outcome outcome = on_hosts("tracerun -o trace --spool-dir local --only mpi $ACROSS "
-					  "sh -c './app; ls local/*/raw trace/raw'");
+					  "sh -c './app; ls -1 local/*/raw trace/raw'");
 	const char *shared = strstr(outcome.out, "trace/raw:");
 
 	assert_contains(outcome.out, "two-");
@@ -131,10 +130,10 @@ Test(hosts_openmpi, lammps_melt_is_whole_and_in_order_with_clocks_500_s_apart)
 {
 	mpi_choose("openmpi");
 	need_command("lmp");
+	must_run("cc -shared -fPIC \"$PROGRAMS/cluster/skewed_clock.c\" -o skew.so");
 
-	struct outcome outcome =
-		on_hosts("LD_PRELOAD=$PWD/skew.so tracerun -o trace --clock monotonic $ACROSS lmp "
-			 "-in /usr/share/lammps/examples/melt/in.melt -log none");
+	struct outcome outcome = on_hosts("tracerun -o trace --clock monotonic $ACROSS lmp "
+					  "-in /usr/share/lammps/examples/melt/in.melt -log none");
 	struct facts *facts = must_be_sound("trace");
 	static const struct {
 		const char *name;

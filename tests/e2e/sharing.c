@@ -103,6 +103,23 @@ MPI_TEST(sharing, the_report_is_the_same_and_appears_once)
 	assert_text(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n");
 }
 
+MPI_TEST(sharing, ids_that_only_the_events_give_stay_right)
+{
+	static const char *const options[] = { "--callstacks", "" };
+
+	must_run("cc -g -pthread -I\"$SOURCE/shim\" \"$PROGRAMS/cluster/phases.c\" -o phases");
+	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+		must_run("tracerun -f -o trace --no-convert %s sh -c './phases one; ./phases two; "
+			 "./phases 3' &&"
+			 "tracerun convert -f -o alone trace && $MPIRUN -np 3 tracerun convert "
+			 "trace",
+			 options[i]);
+		assert_count(facts_calls(must_be_sound("trace"), "two"), 1);
+		assert_text(must_run("tracerun report --format csv --tree trace | sort").out,
+			    must_run("tracerun report --format csv --tree alone | sort").out);
+	}
+}
+
 /* Runs `tracerun ARGUMENTS` as a rank of two, the way that srun would. */
 #define AS_TASK "SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID="
 
@@ -129,6 +146,7 @@ Test(sharing, the_leader_reads_only_its_own_part_of_the_profile)
 		 "0 strace -f -o opened -e trace=open,openat tracerun report --table regions "
 		 "trace >shared && wait $!");
 	must_run("tracerun report --table regions trace | cmp - shared");
-	assert_contains(must_run("cat opened").out, "traces/0.evt");
-	assert_lacks(must_run("cat opened").out, "traces/11.evt");
+	/* Every file is opened once to check it. */
+	assert_text(must_run("grep -c traces/0.evt opened; grep -c traces/11.evt opened").out,
+		    "2\n1\n");
 }

@@ -25,8 +25,8 @@ struct conversion {
 	bool has_calling_contexts;
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;
-	/* For a track hook to set if it gives out an id that is not the registry's. */
-	_Atomic bool has_late_ids;
+	/* For a translator to set if its track hooks give out ids that are not the registry's. */
+	bool has_late_ids;
 	uint32_t helpers; /* Other ranks that converted some of the tracks. */
 	void *state[TRANSLATOR_COUNT];
 };

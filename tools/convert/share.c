@@ -109,10 +109,10 @@ static void help(struct conversion *conversion, const GPtrArray *share, uint64_t
 {
 	AUTO_PARCEL parcel = parcel_new();
 
-	if (fingerprint(conversion) != expected)
+	if (conversion->has_late_ids || fingerprint(conversion) != expected)
 		return;
 	replay_tracks(conversion, share);
-	if (conversion->has_late_ids || fingerprint(conversion) != expected ||
+	if (fingerprint(conversion) != expected ||
 	    !archive_give_events(conversion->archive, conversion->request->output))
 		return;
 	carry_share(parcel, conversion, share);

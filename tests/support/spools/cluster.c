@@ -111,11 +111,13 @@ static void run_round(struct generator *generator, uint32_t round)
 	double length = job->round_seconds * 1e9, start = INIT_NS + round * length;
 	double sent = start + length / 2, received = sent + latency(generator);
 	double reduced = start + length * 3 / 4;
+	/* One end in each of the two forms. */
 	struct mpi_message out = { OBJECT_COMM_WORLD, .peer = (generator->rank + 1) % job->ranks,
 				   .bytes = MESSAGE_BYTES };
-	struct mpi_message in = out;
+	struct mpi_small_message in = { OBJECT_COMM_WORLD,
+					(generator->rank + job->ranks - 1) % job->ranks,
+					.bytes = MESSAGE_BYTES };
 
-	in.peer = (generator->rank + job->ranks - 1) % job->ranks;
 	builder_word(at(generator, start), MAIN_STREAM, EVENT_ENTER, POINT_WORK);
 	builder_word(at(generator, sent - latency(generator)), MAIN_STREAM, EVENT_LEAVE,
 		     POINT_WORK);

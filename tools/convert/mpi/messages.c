@@ -25,18 +25,22 @@ static void put_message(struct track *track, unsigned kind, const struct mpi_mes
 					message->bytes, message->request);
 }
 
-void mpi_put_message(struct track *track, const struct record *record)
+struct mpi_message mpi_read_message(const struct record *record)
 {
 	struct mpi_small_message small = { 0 };
 
-	if (record->size >= sizeof(struct mpi_message)) {
-		put_message(track, record->kind, record->payload);
-		return;
-	}
+	if (record_as(record, struct mpi_message))
+		return *(const struct mpi_message *)record->payload;
 	memcpy(&small, record->payload, MIN(record->size, sizeof small));
-	put_message(track, record->kind,
-		    &(struct mpi_message){ small.comm, small.request, small.peer, small.tag,
-					   small.bytes });
+	return (struct mpi_message){ small.comm, small.request, small.peer, small.tag,
+				     small.bytes };
+}
+
+void mpi_put_message(struct track *track, const struct record *record)
+{
+	struct mpi_message message = mpi_read_message(record);
+
+	put_message(track, record->kind, &message);
 }
 
 void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *step)

@@ -119,6 +119,7 @@ void mpi_register_objects(void *state);
 void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer);
 
 /* ---- Events, in messages.c, collectives.c, windows.c and files.c */
+struct mpi_message mpi_read_message(const struct record *record);
 void mpi_put_message(struct track *track, const struct record *record);
 void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *step);
 void mpi_put_collective(struct track *track, const struct record *record);

@@ -46,12 +46,12 @@ static const struct process *peer_of(const struct survey *survey, const struct m
 	return survey->state->ranked->pdata[g_array_index(side->members, uint64_t, peer)];
 }
 
-static void take_message(struct survey *survey, const struct record *record,
-			 const struct mpi_message *message)
+static void take_message(struct survey *survey, const struct record *record)
 {
-	const struct mpi_view *comm = mpi_view(survey->rank, message->comm, MPI_OBJECT_COMM);
+	struct mpi_message message = mpi_read_message(record);
+	const struct mpi_view *comm = mpi_view(survey->rank, message.comm, MPI_OBJECT_COMM);
 	const struct process *own = survey->process;
-	const struct process *peer = comm ? peer_of(survey, comm, message->peer) : NULL;
+	const struct process *peer = comm ? peer_of(survey, comm, message.peer) : NULL;
 	struct message_end end = { .time = time_of(survey, record),
 				   .clock = own->clock,
 				   .stream = survey->stream,
@@ -59,7 +59,7 @@ static void take_message(struct survey *survey, const struct record *record,
 	void *posted = GSIZE_TO_POINTER(end.time);
 
 	if (record->kind == EVENT_MPI_RECEIVE_DONE &&
-	    !g_hash_table_steal_extended(survey->posted, GUINT_TO_POINTER(message->request), NULL,
+	    !g_hash_table_steal_extended(survey->posted, GUINT_TO_POINTER(message.request), NULL,
 					 &posted))
 		posted = GSIZE_TO_POINTER(end.time);
 	/* A lost receive only pairs later ones with earlier sends, which is still true. */
@@ -69,7 +69,7 @@ static void take_message(struct survey *survey, const struct record *record,
 	end.posted = (int64_t)GPOINTER_TO_SIZE(posted);
 	end.channel.major = (uint64_t)(end.is_receive ? peer : own)->rank << 32 |
 			    (uint64_t)(end.is_receive ? own : peer)->rank;
-	end.channel.minor = (uint64_t)comm->object->serial << 32 | message->tag;
+	end.channel.minor = (uint64_t)comm->object->serial << 32 | message.tag;
 	sorter_add(survey->ends, &end);
 }
 
@@ -137,11 +137,12 @@ static void take_event(struct survey *survey, const struct record *record)
 {
 	const struct mpi_step *step = record_as(record, struct mpi_step);
 
-	if (record->kind >= EVENT_MPI_SEND && record->kind <= EVENT_MPI_RECEIVE_DONE &&
-	    record_as(record, struct mpi_message))
-		take_message(survey, record, record->payload);
-	else if (record->kind == EVENT_MPI_RECEIVE_START && step)
-		g_hash_table_insert(survey->posted, GUINT_TO_POINTER(step->request),
+	if (record->kind >= EVENT_MPI_SEND && record->kind <= EVENT_MPI_RECEIVE_DONE)
+		take_message(survey, record);
+	else if (record->kind == EVENT_MPI_RECEIVE_START_SHORT ||
+		 (record->kind == EVENT_MPI_RECEIVE_START && step))
+		g_hash_table_insert(survey->posted,
+				    GUINT_TO_POINTER(step ? step->request : record->argument),
 				    GSIZE_TO_POINTER(time_of(survey, record)));
 	else if (record->kind == EVENT_MPI_COLLECTIVE_BEGIN)
 		survey->collective_began = time_of(survey, record);
@@ -193,7 +194,7 @@ static void read_events(struct survey *survey, const struct process *process)
 		survey->stream = chunk->header.stream;
 		spool_reader_load(&reader, chunk);
 		for (struct record record; spool_reader_next(&reader, &record);)
-			if (record.kind >= EVENT_MPI_SEND)
+			if (record.kind >= KINDS_MPI)
 				take_event(survey, &record);
 	}
 	spool_reader_close(&reader);
