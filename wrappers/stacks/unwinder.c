@@ -221,6 +221,13 @@ uintptr_t unwinder_describe(const struct loaded_object *object, uintptr_t addres
 	return question.function_start ?: address;
 }
 
+/* libunwind sets the mask around its locks, and libc would then unblock its own signals, ticks
+ * included. All are blocked already. */
+SHIM_EXPORT int sigprocmask(int how, const sigset_t *wanted, sigset_t *earlier)
+{
+	return process_locked() && library.busy ? 0 : REAL(sigprocmask)(how, wanted, earlier);
+}
+
 bool unwinder_started(void)
 {
 	return __atomic_load_n(&library.started, __ATOMIC_ACQUIRE);
