@@ -1,12 +1,15 @@
 #include "tools/analyse/analysis.h"
 
 #include "tools/analyse/collectives.h"
+#include "tools/analyse/counts.h"
 #include "tools/analyse/critical_path.h"
 #include "tools/analyse/gaps.h"
 #include "tools/analyse/io.h"
+#include "tools/analyse/lateness.h"
 #include "tools/analyse/lineage.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/profile.h"
+#include "tools/analyse/series.h"
 #include "tools/analyse/share.h"
 #include "tools/analyse/timeline.h"
 #include "tools/analyse/traffic.h"
@@ -35,6 +38,9 @@ static struct analysis *analysis_new(struct trace *trace, const struct selection
 		analysis->locks = locks_new(analysis);
 		analysis->io = io_new(analysis);
 		analysis->gaps = gaps_new(analysis);
+		analysis->series = series_set_new(analysis);
+		analysis->counts = counts_new(analysis);
+		analysis->lateness = trace->contexts->len ? lateness_new(analysis) : NULL;
 	}
 	if (level >= ANALYSE_TIMELINE)
 		analysis->timeline = timeline_new(analysis);
@@ -46,6 +52,9 @@ void analysis_free(struct analysis *analysis)
 	if (!analysis)
 		return;
 	g_clear_pointer(&analysis->timeline, timeline_free);
+	g_clear_pointer(&analysis->lateness, lateness_free);
+	g_clear_pointer(&analysis->counts, counts_free);
+	g_clear_pointer(&analysis->series, series_set_free);
 	g_clear_pointer(&analysis->gaps, gaps_free);
 	g_clear_pointer(&analysis->io, io_free);
 	g_clear_pointer(&analysis->locks, locks_free);
@@ -77,6 +86,8 @@ static void take_event(const struct event *event, void *data)
 	profile_add(analysis->profile, event);
 	if (analysis->timeline)
 		timeline_add(analysis->timeline, event);
+	if (analysis->counts)
+		counts_add(analysis->counts, event);
 	if (is_plain_call(event))
 		return;
 	lineage_add(analysis->lineage, event);
@@ -87,6 +98,8 @@ static void take_event(const struct event *event, void *data)
 	locks_add(analysis->locks, event);
 	io_add(analysis->io, event);
 	gaps_add(analysis->gaps, event);
+	if (event->kind == EVENT_METRIC)
+		series_set_add(analysis->series, event);
 }
 
 static bool read_process(struct analysis *analysis, const struct process *process,
@@ -97,8 +110,12 @@ static bool read_process(struct analysis *analysis, const struct process *proces
 		uint64_t records = 0;
 
 		profile_begin_thread(analysis->profile, location);
+		if (analysis->counts)
+			counts_begin_thread(analysis->counts);
 		bool whole = events_read(analysis->trace, location, take_event, analysis, bar,
 					 &records, error);
+		if (analysis->counts)
+			counts_end_thread(analysis->counts);
 		profile_end_thread(analysis->profile);
 		if (analysis->timeline)
 			timeline_end_thread(analysis->timeline);
@@ -189,7 +206,8 @@ static bool relate_threads(struct analysis *analysis, GError **error)
 		return false;
 	waits_finish(analysis->waits);
 	lineage_add_dependencies(analysis->lineage);
-	return critical_path_finish(analysis->critical_path, error);
+	return critical_path_finish(analysis->critical_path, error) &&
+	       (!analysis->lateness || lateness_finish(analysis->lateness, error));
 }
 
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,

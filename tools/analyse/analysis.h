@@ -60,6 +60,9 @@ struct analysis {
 	struct lineage *lineage;
 	struct gaps *gaps;
 	struct critical_path *critical_path;
+	struct series_set *series;
+	struct counts *counts;     /* Also NULL in a trace without counters, */
+	struct lateness *lateness; /* and this in one without call stacks. */
 	struct timeline *timeline;
 };
 

@@ -5,6 +5,7 @@ void attribution_begin(struct attribution *attribution, struct calltree *tree)
 	*attribution = (struct attribution){
 		.tree = tree,
 		.current = calltree_node(tree, 0),
+		.path = g_ptr_array_new(),
 		.touched = g_ptr_array_new(),
 	};
 }
@@ -41,12 +42,33 @@ static inline void settle(struct attribution *attribution, struct call_node *nod
 	attribution->unsampled = 0;
 }
 
+/* Beneath the node of `open`, the innermost call, if the context lies inside that: contexts know
+ * nothing of the call sites that tell nodes apart. */
+static struct call_node *node_of(struct attribution *attribution, const struct frame *open,
+				 const struct calling_context *context)
+{
+	const struct calling_context *outer = context, *base = open ? open->context : NULL;
+	struct call_node *node = attribution->current;
+	GPtrArray *path = attribution->path;
+
+	g_ptr_array_set_size(path, 0);
+	for (; base && outer && outer != base; outer = outer->parent)
+		g_ptr_array_add(path, (void *)outer->region);
+	if (!base || !outer)
+		return calltree_context(attribution->tree, context);
+	for (guint i = path->len; i--;)
+		node = calltree_child(attribution->tree, node, path->pdata[i], NULL);
+	return node;
+}
+
 static inline void enter(struct attribution *attribution, struct frame *frame, bool counts)
 {
 	struct calltree *tree = attribution->tree;
-	const struct call_node *parent = frame->context && frame->context->parent
-						 ? calltree_context(tree, frame->context->parent)
-						 : attribution->current;
+	const struct call_node *parent =
+		frame->context && frame->context->parent
+			? node_of(attribution, frame->depth ? frame - 1 : NULL,
+				  frame->context->parent)
+			: attribution->current;
 	struct call_node *node = calltree_child(tree, parent, frame->region, frame->site);
 	struct call_totals *totals = pending(attribution, node);
 
@@ -74,8 +96,11 @@ void attribution_step(struct attribution *attribution, const struct event *event
 			calltree_node(attribution->tree, frame->depth ? frame[-1].tag : 0);
 	} else if (event->kind == EVENT_SAMPLE) {
 		attribution->sampled = true;
-		if (attribution->current->is_own_code)
-			settle(attribution, calltree_context(attribution->tree, event->sample));
+		attribution->latest_sample = attribution->current->is_own_code
+						     ? node_of(attribution, frame, event->sample)
+						     : NULL;
+		if (attribution->latest_sample)
+			settle(attribution, attribution->latest_sample);
 	}
 }
 
@@ -89,5 +114,6 @@ void attribution_end(struct attribution *attribution, attribution_handler *take,
 		node->pending = (struct call_totals){ 0 };
 		node->has_pending = false;
 	}
+	g_clear_pointer(&attribution->path, g_ptr_array_unref);
 	g_clear_pointer(&attribution->touched, g_ptr_array_unref);
 }

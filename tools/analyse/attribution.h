@@ -10,11 +10,13 @@
 struct attribution {
 	struct calltree *tree;
 	struct call_node *current;
+	struct call_node *latest_sample; /* NULL if it fell in a wrapped call. */
 	uint64_t clock;
 	uint64_t spent[ACTIVITY_COUNT];
 	uint64_t outside;   /* Since the last call returned to the root. */
 	uint64_t unsampled; /* Awaits the next sample. */
 	bool started, sampled;
+	GPtrArray *path;    /* Room for the regions of one calling context. */
 	GPtrArray *touched; /* The nodes whose `pending` totals are this thread's. */
 };
 

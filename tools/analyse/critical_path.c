@@ -1,6 +1,6 @@
 #include "tools/analyse/critical_path.h"
 
-#include "tools/analyse/attribution.h"
+#include "tools/analyse/stretches.h"
 #include "tools/analyse/timeline.h"
 #include "tools/common/sorter.h"
 
@@ -10,21 +10,11 @@ struct dependency {
 	uint32_t location, cause;
 };
 
-/* A stretch of the path. */
-struct segment {
-	struct sort_key key; /* Its location, and its beginning. */
-	uint64_t end;
-};
-
 struct critical_path {
 	struct analysis *analysis;
-	struct sorter *dependencies, *segments;
+	struct sorter *dependencies;
+	struct stretches *segments;
 	uint64_t serial, length;
-
-	/* While a thread is read again: */
-	struct attribution attribution;
-	const struct segment *segment; /* The first that has not been passed. */
-	uint64_t passed;               /* The length of those that have. */
 };
 
 struct critical_path *critical_path_new(struct analysis *analysis)
@@ -33,14 +23,14 @@ struct critical_path *critical_path_new(struct analysis *analysis)
 
 	path->analysis = analysis;
 	path->dependencies = sorter_new(sizeof(struct dependency));
-	path->segments = sorter_new(sizeof(struct segment));
+	path->segments = stretches_new(analysis);
 	return path;
 }
 
 void critical_path_free(struct critical_path *path)
 {
 	sorter_free(path->dependencies);
-	sorter_free(path->segments);
+	stretches_free(path->segments);
 	g_free(path);
 }
 
@@ -91,7 +81,7 @@ static void add_segment(struct critical_path *path, uint32_t location, uint64_t 
 	if (!thread->selected)
 		return;
 	thread->critical += end - begin;
-	sorter_add(path->segments, &(struct segment){ { location, begin }, end });
+	stretches_add(path->segments, (struct moment){ begin, end, location });
 	if (analysis->timeline)
 		timeline_add_critical(analysis->timeline, (struct moment){ begin, end, location });
 }
@@ -122,58 +112,15 @@ static void walk_back(struct critical_path *path)
 
 /* ---- What the path was doing */
 
-/* A clock that runs only while the thread is on the path. */
-static uint64_t path_clock(struct critical_path *path, const struct event *event)
-{
-	const struct segment *segment;
-
-	while ((segment = path->segment) && segment->key.major == event->location->index) {
-		if (event->time < segment->end)
-			return path->passed + MAX(event->time, segment->key.minor) -
-			       segment->key.minor;
-		path->passed += segment->end - segment->key.minor;
-		path->segment = sorter_next(path->segments);
-	}
-	return path->passed;
-}
-
-static void take_event(const struct event *event, void *data)
-{
-	struct critical_path *path = data;
-
-	attribution_step(&path->attribution, event, path_clock(path, event), false);
-}
-
-static void take_node(struct call_node *node, void *data)
+static void take_node(struct call_node *node, uint32_t location, void *data)
 {
 	node->totals.critical += node->pending.exclusive;
 	node->totals.critical_before += node->pending.before;
 }
 
-static bool attribute_segments(struct critical_path *path, GError **error)
-{
-	struct analysis *analysis = path->analysis;
-	struct progress *bar = progress_start("critical path", analysis->trace->file_bytes);
-	bool whole = true;
-
-	path->segment = sorter_next(path->segments);
-	while (whole && path->segment) {
-		const struct location *location =
-			analysis_location(analysis, path->segment->key.major);
-
-		attribution_begin(&path->attribution, analysis->tree);
-		whole = events_read(analysis->trace, location, take_event, path, bar, NULL, error);
-		attribution_end(&path->attribution, take_node, NULL);
-		while (path->segment && path->segment->key.major == location->index)
-			path->segment = sorter_next(path->segments);
-	}
-	progress_finish(bar);
-	return whole;
-}
-
 bool critical_path_finish(struct critical_path *path, GError **error)
 {
 	walk_back(path);
-	return sorter_check(path->dependencies, error) && attribute_segments(path, error) &&
-	       sorter_check(path->segments, error);
+	return sorter_check(path->dependencies, error) &&
+	       stretches_attribute(path->segments, "critical path", take_node, NULL, error);
 }

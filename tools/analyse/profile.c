@@ -89,6 +89,11 @@ void profile_add(struct profile *profile, const struct event *event)
 		thread->begin = thread->work_begin = event->time;
 	}
 	thread->end = event->time;
+	/* A worker that spins between teams is idle. */
+	if (event->kind == EVENT_SAMPLE && thread->is_team_worker && !profile->open_teams) {
+		profile->attribution.latest_sample = NULL;
+		return;
+	}
 	attribution_step(&profile->attribution, event, clock, clock == event->time);
 	if (event->kind > EVENT_LEAVE || event->frame->region->activity == ACTIVITY_MPI)
 		follow_phases(profile, event, clock);

@@ -1,5 +1,7 @@
 #include "tools/analyse/timeline.h"
 
+#include "tools/analyse/profile.h"
+
 #include <string.h>
 
 /* These bound the size of the page that shows it. */
@@ -120,6 +122,7 @@ struct timeline *timeline_new(struct analysis *analysis)
 	timeline->slot_count = MIN(MOST_SLOTS_PER_ROW, MOST_SLOTS / MAX(1, timeline->rows->len));
 	timeline->slots = g_new0(struct timeline_slot, timeline->slot_count);
 	timeline->slots_begin = analysis->selection->from;
+	timeline->sampled.begin = timeline->sampled.end = timeline->slots_begin;
 	timeline->slot_length =
 		selection_overlap(analysis->selection, 0, trace->duration) / timeline->slot_count +
 		1;
@@ -155,19 +158,54 @@ static void fill_slots(struct timeline *timeline, uint64_t until)
 	}
 }
 
+static void end_samples(struct timeline *timeline)
+{
+	if (timeline->sampled.end > timeline->sampled.begin)
+		slices_add(&timeline->row->calls, timeline->sampled);
+	timeline->sampled.begin = timeline->sampled.end;
+}
+
+/* A sampled function is drawn like a call, from the previous sample or call on. */
+static void add_sample(struct timeline *timeline, const struct event *event)
+{
+	const struct analysis *analysis = timeline->analysis;
+	const struct call_node *node = analysis->profile->attribution.latest_sample;
+	uint32_t depth = event->frame ? event->frame->depth + 1 : 0;
+	struct timeline_slice *sampled = &timeline->sampled;
+	bool shows = node && node != analysis->profile->attribution.current && depth < DEEPEST_CALL;
+
+	if (!shows || node->place->index != sampled->owner)
+		end_samples(timeline);
+	sampled->end = selection_clamp(analysis->selection, event->time);
+	if (!shows) {
+		sampled->begin = sampled->end;
+		return;
+	}
+	sampled->begin = MAX(sampled->begin,
+			     MIN(sampled->end, analysis->threads[event->location->index].begin));
+	sampled->owner = node->place->index;
+	sampled->depth = depth;
+}
+
 void timeline_add(struct timeline *timeline, const struct event *event)
 {
 	const struct selection *selection = timeline->analysis->selection;
 	int row = timeline->row_of_location[event->location->index];
 
-	if (event->kind > EVENT_LEAVE || row < 0)
+	if (event->kind > EVENT_SAMPLE || row < 0)
 		return;
+	timeline->row = &g_array_index(timeline->rows, struct timeline_row, row);
+	if (event->kind == EVENT_SAMPLE) {
+		add_sample(timeline, event);
+		return;
+	}
 
 	const struct frame *frame = event->frame;
 	const struct call_node *node = analysis_node(timeline->analysis, event);
 	uint64_t clock = selection_clamp(selection, event->time);
 
-	timeline->row = &g_array_index(timeline->rows, struct timeline_row, row);
+	end_samples(timeline);
+	timeline->sampled.begin = timeline->sampled.end = clock;
 	if (timeline->activity != ACTIVITY_COMPUTE)
 		fill_slots(timeline, clock);
 	timeline->clock = clock;
@@ -181,8 +219,10 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 
 void timeline_end_thread(struct timeline *timeline)
 {
-	struct timeline_row *row = g_steal_pointer(&timeline->row);
+	end_samples(timeline);
+	timeline->sampled.begin = timeline->sampled.end = timeline->slots_begin;
 
+	struct timeline_row *row = g_steal_pointer(&timeline->row);
 	if (!row)
 		return;
 	if (row->calls.shortest)

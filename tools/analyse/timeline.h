@@ -48,7 +48,8 @@ struct timeline {
 	struct analysis *analysis;
 	uint32_t slot_count;
 	struct timeline_slot *slots;
-	struct timeline_row *row; /* Being read. */
+	struct timeline_row *row;      /* Being read. */
+	struct timeline_slice sampled; /* Samples in a row of one function; empty if none. */
 	enum activity activity;
 	uint64_t clock, messages_seen;
 };

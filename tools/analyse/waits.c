@@ -1,5 +1,7 @@
 #include "tools/analyse/waits.h"
 
+#include "tools/analyse/lateness.h"
+
 const char *wait_kind_key(enum wait_kind kind)
 {
 	static const char *const keys[WAIT_KINDS] = {
@@ -78,6 +80,9 @@ void waits_add(struct waits *waits, const struct wait *wait)
 	pair->time += time;
 	node->totals.waiting += time;
 	thread->waiting += time;
+	if (analysis->lateness)
+		lateness_add(analysis->lateness,
+			     (struct moment){ moment.begin, moment.end, wait->cause });
 	if (moment_keep_longest(&pair->longest, moment))
 		pair->cause_place = calltree_node(analysis->tree, wait->cause_node)->place;
 }

@@ -56,7 +56,7 @@ void counters_add(struct counters *counters, const struct event *event)
 
 	if (!isfinite(event->metric.value))
 		return;
-	if (g_str_equal(metric->description, METRIC_ANNOTATED))
+	if (metric->is_of_process)
 		owner = owner->process->locations->pdata[0];
 
 	uint64_t key = (uint64_t)owner->index << 32 | metric->index;

@@ -1,5 +1,6 @@
-/* Metrics as counter tracks. An annotated counter has one in each process, whichever threads set
- * it. Any other metric has one for each location that recorded it. */
+/* Metrics as counter tracks. A process's metric, such as an annotated counter, has one in each
+ * process, whichever threads set it. Any other metric has one for each location that recorded it.
+ */
 #pragma once
 
 #include "tools/export/canvas.h"

@@ -187,6 +187,8 @@ static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, O
 		.mode = mode,
 		.scale = pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent),
 	};
+	metric->is_of_process = g_str_equal(metric->description, METRIC_ANNOTATED) ||
+				g_str_equal(metric->description, METRIC_OF_PROCESS);
 	g_ptr_array_add(loader->trace->metrics, metric);
 	input_define(loader->input, IDS_METRIC_MEMBER, id, metric);
 	return DONE;
@@ -201,8 +203,13 @@ static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef id, uint8_t 
 		input_allocate(input, sizeof(*class) + count * sizeof(class->members[0]));
 
 	class->count = count;
-	for (uint8_t i = 0; i < count; i++)
-		class->members[i] = input_find(input, IDS_METRIC_MEMBER, members[i]);
+	for (uint8_t i = 0; i < count; i++) {
+		struct metric *member = input_find(input, IDS_METRIC_MEMBER, members[i]);
+
+		if (member)
+			member->is_at_calls |= occurrence == OTF2_METRIC_SYNCHRONOUS_STRICT;
+		class->members[i] = member;
+	}
 	input_define(input, IDS_METRIC_CLASS, id, class);
 	return DONE;
 }

@@ -20,6 +20,7 @@ static struct process *process_of(struct loader *loader, OTF2_LocationGroupRef i
 		.locations = g_ptr_array_new(),
 		.command = "",
 		.end = "",
+		.heap_sites = g_array_new(FALSE, FALSE, sizeof(struct heap_site)),
 		.notes = g_ptr_array_new(),
 		.lock_names = g_hash_table_new(NULL, NULL),
 		.counted_acquisitions = g_hash_table_new(NULL, NULL),
@@ -49,6 +50,24 @@ static bool numbered_property(const char *name, const char *prefix, uint64_t *id
 	       g_ascii_string_to_unsigned(name + strlen(prefix), 10, 0, UINT32_MAX, id, NULL);
 }
 
+static void add_heap_site(struct process *process, const char *text)
+{
+	struct heap_site site = { 0 };
+	uint64_t *numbers[] = { &site.allocations,   &site.frees,         &site.allocated_bytes,
+				&site.bytes_at_peak, &site.leaked_blocks, &site.leaked_bytes };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+		char *end;
+
+		*numbers[i] = g_ascii_strtoull(text, &end, 10);
+		if (*end != '\t')
+			return;
+		text = end + 1;
+	}
+	site.text = text;
+	g_array_append_val(process->heap_sites, site);
+}
+
 static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef id,
 					     OTF2_StringRef name_id, OTF2_Type type,
 					     OTF2_AttributeValue value)
@@ -70,6 +89,10 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 		process->lost_events = number;
 	else if (g_str_equal(name, PROPERTY_NOTE))
 		g_ptr_array_add(process->notes, (void *)text);
+	else if (g_str_equal(name, PROPERTY_HEAP_PEAK))
+		process->heap_peak = number;
+	else if (g_str_equal(name, PROPERTY_HEAP_SITE))
+		add_heap_site(process, text);
 	else if (numbered_property(name, PROPERTY_LOCK_NAME, &lock))
 		g_hash_table_insert(process->lock_names, GUINT_TO_POINTER(lock), (void *)text);
 	else if (numbered_property(name, PROPERTY_COUNTED_ACQUISITIONS, &lock))

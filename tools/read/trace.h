@@ -40,6 +40,12 @@ struct region {
 	bool is_sleep; /* The program's own choice, so its activity is COMPUTE. */
 };
 
+/* One call site's use of a process's heap. */
+struct heap_site {
+	uint64_t allocations, frees, allocated_bytes, bytes_at_peak, leaked_blocks, leaked_bytes;
+	const char *text; /* The site, a tab and its caller. */
+};
+
 /* An OTF2 location group. An exec starts a new one, whose parent is the previous image. */
 struct process {
 	uint32_t index;
@@ -54,6 +60,8 @@ struct process {
 	/* From tools/common/vocabulary.h: "", 0 or empty in other tools' archives. */
 	const char *command, *end;
 	uint64_t pid, lost_events;
+	uint64_t heap_peak;
+	GArray *heap_sites;               /* struct heap_site */
 	GPtrArray *notes;                 /* Strings. */
 	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
 	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
@@ -103,7 +111,9 @@ struct metric {
 	uint32_t index;
 	const char *name, *description, *unit;
 	OTF2_MetricMode mode;
-	double scale; /* From stored values to `unit`. Events carry scaled values. */
+	bool is_of_process; /* Whichever of its threads recorded it. */
+	bool is_at_calls;   /* It has a value at each enter and leave. */
+	double scale;       /* From stored values to `unit`. Events carry scaled values. */
 };
 
 struct trace {

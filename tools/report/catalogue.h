@@ -12,7 +12,12 @@ extern const struct table_kind summary_table, findings_table, efficiency_table, 
 /* tables_calls.c */
 extern const struct table_kind regions_table, tree_table, critical_path_table;
 /* tables_waits.c */
-extern const struct table_kind wait_sites_table, waits_table, locks_table, lock_waits_table;
+extern const struct table_kind wait_sites_table, waits_table, late_work_table, locks_table,
+	lock_waits_table;
+/* tables_counters.c */
+extern const struct table_kind counters_table, metrics_table, metric_values_table;
+/* tables_heap.c */
+extern const struct table_kind heap_table, heap_sites_table, leaks_table;
 /* tables_transfers.c */
 extern const struct table_kind messages_table, message_sizes_table, files_table, io_sizes_table;
 

@@ -1,10 +1,12 @@
 /* Fills page/page.html with its style, its scripts and the report's data. */
 #include "tools/report/render.h"
 
+#include "tools/analyse/series.h"
 #include "tools/analyse/timeline.h"
 #include "tools/common/text.h"
 #include "tools/report/catalogue.h"
 
+#include <math.h>
 #include <string.h>
 
 #define EMBED(name, files)                                                          \
@@ -14,14 +16,17 @@
 
 EMBED(page_markup, PAGE_FILE("page.html"));
 EMBED(page_style, PAGE_FILE("page.css"));
-EMBED(page_script, PAGE_FILE("common.js") PAGE_FILE("timeline.js") PAGE_FILE("flame.js")
-			   PAGE_FILE("matrix.js") PAGE_FILE("tables.js") PAGE_FILE("page.js"));
+EMBED(page_script,
+      PAGE_FILE("common.js") PAGE_FILE("timeline.js") PAGE_FILE("metrics.js") PAGE_FILE("flame.js")
+	      PAGE_FILE("matrix.js") PAGE_FILE("tables.js") PAGE_FILE("page.js"));
 
 enum {
 	MOST_DATA_BYTES = 19500000, /* Which leaves the page under 20 MB. */
 	MOST_PLACE_BYTES = 2000000,
 	LONGEST_PLACE_TEXT = 300,
 	LONGEST_ROW_LABEL = 60,
+	MOST_CHARTS = 32,
+	MOST_CHART_LINES = 256,
 };
 
 /* JSON that cannot end or confuse the script element that holds it. Releases `value`. */
@@ -215,6 +220,59 @@ static json_object *new_places(const struct analysis *analysis)
 	return places;
 }
 
+static json_object *new_line(const struct analysis *analysis, const struct series *series)
+{
+	g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct series_point));
+	g_autofree char *label = series_owner_label(series, analysis);
+	json_object *line = json_object_new_object();
+
+	for (guint i = 0; i < analysis->series->slot_count; i++)
+		if (!isnan(series->slots[i].value))
+			g_array_append_val(points, series->slots[i]);
+	g_array_append_val(points, series->last);
+	json_object_object_add(line, "label", new_label(label, LONGEST_ROW_LABEL));
+	json_object_object_add(line, "points", new_packed_array(points));
+	return line;
+}
+
+/* NULL if the metric has no values. */
+static json_object *new_chart(const struct analysis *analysis, const struct metric *metric)
+{
+	json_object *lines = json_object_new_array();
+	const GPtrArray *all = analysis->series->all;
+
+	for (guint i = 0; i < all->len && json_object_array_length(lines) < MOST_CHART_LINES; i++)
+		if (((const struct series *)all->pdata[i])->metric == metric)
+			json_object_array_add(lines, new_line(analysis, all->pdata[i]));
+	if (!json_object_array_length(lines)) {
+		json_object_put(lines);
+		return NULL;
+	}
+
+	json_object *chart = json_object_new_object();
+	json_object_object_add(chart, "name", new_label(metric->name, LONGEST_ROW_LABEL));
+	json_object_object_add(chart, "unit", new_label(metric->unit, LONGEST_ROW_LABEL));
+	json_object_object_add(
+		chart, "isRate",
+		json_object_new_boolean(metric->mode == OTF2_METRIC_ACCUMULATED_START));
+	json_object_object_add(chart, "lines", lines);
+	return chart;
+}
+
+static json_object *new_charts(const struct analysis *analysis)
+{
+	const GPtrArray *metrics = analysis->trace->metrics;
+	json_object *charts = json_object_new_array();
+
+	for (guint i = 0; i < metrics->len && json_object_array_length(charts) < MOST_CHARTS; i++) {
+		json_object *chart = new_chart(analysis, metrics->pdata[i]);
+
+		if (chart)
+			json_object_array_add(charts, chart);
+	}
+	return charts;
+}
+
 static char *serialise_timeline(const struct analysis *analysis)
 {
 	const struct timeline *timeline = analysis->timeline;
@@ -234,6 +292,7 @@ static char *serialise_timeline(const struct analysis *analysis)
 			       json_object_new_uint64(timeline->message_step));
 	json_object_object_add(object, "messages", new_packed_array(timeline->messages));
 	json_object_object_add(object, "critical", new_packed_array(timeline->critical.kept));
+	json_object_object_add(object, "charts", new_charts(analysis));
 	json_object_object_add(object, "places", new_places(analysis));
 	json_object_object_add(object, "rows", rows);
 	return serialise(object);

@@ -1,6 +1,7 @@
 /* Tables of wait states and locks. */
 #include "tools/report/catalogue.h"
 
+#include "tools/analyse/lateness.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/waits.h"
 
@@ -90,6 +91,41 @@ const struct table_kind waits_table = {
 	.fill = fill_waits,
 	.order = "seconds",
 	.is_detail = true,
+};
+
+static void fill_late_work(struct table *table, const struct analysis *analysis)
+{
+	const struct lateness *lateness = analysis->lateness;
+
+	for (guint i = 0; lateness && i < lateness->work->len; i++) {
+		const struct late_work *work = lateness->work->pdata[i];
+
+		add_thread(table, analysis, work->location);
+		table_time(table, work->time);
+		table_number(table, (double)work->time / (double)lateness->awaited[work->location]);
+		table_text(table, work->place->region ? work->place->region->name : NULL);
+		table_text(table, work->place->site);
+	}
+}
+
+const struct table_kind late_work_table = {
+	.name = "late_work",
+	.title = "What the late ranks were doing",
+	.explanation = "While at least one other waited for them. The share is of all that time, "
+		       "for that rank or thread.",
+	.columns =
+		(const struct column[]){
+			{ NULL, "late", CELL_TEXT },
+			{ "rank", NULL, CELL_INTEGER },
+			{ "thread", NULL, CELL_INTEGER },
+			{ "seconds", "time", CELL_SECONDS },
+			{ "share", "share", CELL_SHARE },
+			{ "region", "in", CELL_TEXT },
+			{ "site", "site", CELL_TEXT },
+			{ 0 },
+		},
+	.fill = fill_late_work,
+	.order = "seconds",
 };
 
 /* The order among locks that nobody waited for. */

@@ -3,6 +3,7 @@
 const FIRST_FINDINGS = 4;
 const LINKED_TABLES = {
   regions: "Profile", wait_sites: "Waits", messages: "Messages", locks: "Locks", files: "I/O",
+  counters: "Counters", heap: "Heap",
   efficiency: "Efficiency", critical_path: "Critical path", threads: "Threads", notes: "What the trace lacks",
 };
 
@@ -77,7 +78,7 @@ const timeline = new Timeline(readData("timeline-data"));
 const moments = findings.map(momentOf);
 fillFindings(findingsSection);
 for (const table of tables) {
-  if (!table.rows.length || ["summary", "findings"].includes(table.name)) continue;
+  if (!table.rows.length || ["summary", "findings", "metric_values"].includes(table.name)) continue;
   if (table.layout === "tree") addFlameGraph(table);
   else addTable(table, table.name === "messages" ? matrixOf(table) : null);
   if (table.name in LINKED_TABLES) addLink(table.name, LINKED_TABLES[table.name]);

@@ -17,7 +17,8 @@ function unpack(base64, recordBytes, read) {
   const view = new DataView(bytes.buffer);
   const u32 = (at) => view.getUint32(at, true);
   const u64 = (at) => u32(at) + u32(at + 4) * 2 ** 32;
-  return Array.from({ length: bytes.length / recordBytes }, (_, i) => read(i * recordBytes, u64, u32));
+  const f64 = (at) => view.getFloat64(at, true);
+  return Array.from({ length: bytes.length / recordBytes }, (_, i) => read(i * recordBytes, u64, u32, f64));
 }
 
 function unpackSlices(base64) {
@@ -66,6 +67,7 @@ class Timeline {
     this.canvas = element("canvas");
     this.spacer = element("div", {}, this.canvas);
     this.scroller = element("div.lanes", { tabIndex: 0, ariaLabel: "Timeline" }, this.spacer);
+    this.charts = data.charts.map((metric) => new MetricChart(metric, this));
     this.addToPage();
     this.listen();
     this.arrange();
@@ -90,7 +92,7 @@ class Timeline {
     const keys = legend([...Object.entries(ACTIVITIES), ["ink", "critical path (line)"]]);
     const section = addSection("timeline", "Timeline",
       "Drag to pan. Zoom with Ctrl and the wheel, a double click, or Shift and a drag.", tools);
-    section.append(this.axis, this.scroller, keys);
+    section.append(this.axis, this.scroller, keys, ...this.charts.map((chart) => chart.canvas));
     const omissions = this.describeOmissions();
     if (omissions) section.append(element("p.faint", { id: "summarised" }, omissions));
   }
@@ -258,6 +260,7 @@ class Timeline {
     this.colours = Object.fromEntries(["ink", "faint", "line", "card", "loss", "idle", ...Object.keys(ACTIVITIES)]
       .map((name) => [name, themeColour(name)]));
     this.drawAxis(context, width);
+    for (const chart of this.charts) chart.draw();
     context.translate(0, -scroll);
     for (const row of visible) this.drawRow(context, row);
     if (this.shows.messages) this.drawMessages(context);

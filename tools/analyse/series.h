@@ -1,0 +1,36 @@
+/* Every metric over time, for each thread or process that has it, within a fixed size. */
+#pragma once
+
+#include "tools/analyse/analysis.h"
+
+struct series_point {
+	uint64_t time;
+	double value; /* NAN in a slot that has none. */
+};
+
+struct series {
+	const struct metric *metric;
+	const struct location *owner; /* For a process's metric, its main thread. */
+	double least, most;
+	struct series_point last;
+	struct series_point *slots; /* The largest value in each slot of time. */
+};
+
+struct series_set {
+	GPtrArray *all; /* struct series */
+	guint slot_count;
+
+	/* Private: */
+	struct analysis *analysis;
+	uint64_t slot_length;
+	struct series **latest; /* By metric: that of the thread or process being read. */
+};
+
+struct series_set *series_set_new(struct analysis *analysis);
+void series_set_free(struct series_set *set);
+
+/* Takes EVENT_METRIC. The threads of a process must come together. */
+void series_set_add(struct series_set *set, const struct event *event);
+
+/* "rank 2" or "rank 2 thread 1". The caller frees it. */
+char *series_owner_label(const struct series *series, const struct analysis *analysis);
