@@ -1,7 +1,7 @@
 #include "tools/analyse/stretches.h"
 
 #include "tools/analyse/attribution.h"
-#include "tools/read/sorter.h"
+#include "tools/common/sorter.h"
 
 struct stretch {
 	struct sort_key key; /* Its location, and its beginning. */
