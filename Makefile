@@ -106,7 +106,7 @@ $(BUILD)/include/%: shim/%
 
 # ---- The tracerun command
 
-TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib
+TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib libtraceevent
 TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) -pthread $(SANITIZE)
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread $(SANITIZE)
 TOOL_SOURCES := $(call sources,tools)
@@ -115,6 +115,11 @@ TOOL_OBJECTS := $(call objects,$(filter-out tools/main.c,$(TOOL_SOURCES)))
 all: $(BUILD)/bin/tracerun
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
 $(call objects,tools/report/render_html.c): $(wildcard tools/report/page/*)
+$(call objects,tools/collect/groups.c) $(BUILD)/tidy/tools/collect/groups.c.ok: $(BUILD)/gen/syscalls.def
+$(BUILD)/gen/syscalls.def:
+	@mkdir -p $(@D)
+	$(CC) -dM -E -include sys/syscall.h -x c /dev/null | \
+		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/SYSCALL(\1)/p' | sort >$@
 $(BUILD)/bin/tracerun: $(call objects,tools/main.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@

@@ -34,6 +34,8 @@ enum spool_flag {
 	SPOOL_RING = 1 << 2,
 	/* A bystander through which a job starter reaches another host, such as ssh. */
 	SPOOL_REMOTE_SHELL = 1 << 3,
+	/* A bystander that holds kernel events and sensor readings: see collected.h. */
+	SPOOL_COLLECTOR = 1 << 7,
 };
 
 /* Tells a process from any other. */
@@ -76,6 +78,7 @@ enum chunk_kind {
 	CHUNK_DEFINITIONS = 2, /* Records of the process as a whole. */
 	CHUNK_COUNTERS = 3,    /* One stream's struct call_counter array; `sequence` is its page. */
 	CHUNK_DROPPED = 4,     /* By a ring. */
+	CHUNK_COLLECTED = 5,   /* Records of one of a collector's streams. */
 };
 
 struct chunk_header {

@@ -11,9 +11,11 @@
 #include "tools/analyse/profile.h"
 #include "tools/analyse/series.h"
 #include "tools/analyse/share.h"
+#include "tools/analyse/system.h"
 #include "tools/analyse/timeline.h"
 #include "tools/analyse/traffic.h"
 #include "tools/analyse/waits.h"
+#include "tools/read/kernel_events.h"
 
 static struct analysis *analysis_new(struct trace *trace, const struct selection *selection,
 				     enum analysis_level level)
@@ -30,6 +32,7 @@ static struct analysis *analysis_new(struct trace *trace, const struct selection
 	}
 	analysis->profile = profile_new(analysis);
 	analysis->lineage = lineage_new(analysis);
+	analysis->system = system_new(analysis);
 	if (level >= ANALYSE_ALL) {
 		analysis->critical_path = critical_path_new(analysis);
 		analysis->waits = waits_new(analysis);
@@ -62,6 +65,7 @@ void analysis_free(struct analysis *analysis)
 	g_clear_pointer(&analysis->traffic, traffic_free);
 	g_clear_pointer(&analysis->waits, waits_free);
 	g_clear_pointer(&analysis->critical_path, critical_path_free);
+	system_free(analysis->system);
 	lineage_free(analysis->lineage);
 	profile_free(analysis->profile);
 	calltree_free(analysis->tree);
@@ -91,6 +95,8 @@ static void take_event(const struct event *event, void *data)
 	if (is_plain_call(event))
 		return;
 	lineage_add(analysis->lineage, event);
+	if (event->kind == EVENT_METRIC || event->kind == EVENT_PARAMETER)
+		system_add(analysis->system, event);
 	if (analysis->level == ANALYSE_PROFILE)
 		return;
 	traffic_add(analysis->traffic, event);
@@ -98,7 +104,7 @@ static void take_event(const struct event *event, void *data)
 	locks_add(analysis->locks, event);
 	io_add(analysis->io, event);
 	gaps_add(analysis->gaps, event);
-	if (event->kind == EVENT_METRIC)
+	if (event->kind == EVENT_METRIC && !event_is_cpu_state(event))
 		series_set_add(analysis->series, event);
 }
 
@@ -117,6 +123,7 @@ static bool read_process(struct analysis *analysis, const struct process *proces
 		if (analysis->counts)
 			counts_end_thread(analysis->counts);
 		profile_end_thread(analysis->profile);
+		system_end_thread(analysis->system);
 		if (analysis->timeline)
 			timeline_end_thread(analysis->timeline);
 		if (!whole)
@@ -240,6 +247,8 @@ char *analysis_thread_label(const struct analysis *analysis, uint32_t index)
 	const struct location *location = analysis_location(analysis, index);
 	const struct process *process = location->process;
 
+	if (location->type == OTF2_LOCATION_TYPE_METRIC)
+		return g_strdup_printf("%s of %s", location->name, process->host);
 	if (analysis->trace->processes->len == 1 && process->rank == NO_RANK)
 		return g_strdup_printf("thread %u", location->thread);
 	if (location->thread == 0)

@@ -33,6 +33,12 @@ struct thread_summary {
 	uint64_t spent[ACTIVITY_COUNT], idle;
 	uint64_t waiting, critical;
 
+	/* From the kernel and the sensors: see system.h. */
+	bool has_switches, has_energy;
+	uint64_t context_switches, preemptions;
+	uint64_t off_cpu[CPU_STATES], interrupted;
+	double joules;
+
 	/* From the end of MPI_Init to the start of MPI_Finalize, or else all its life: */
 	uint64_t work_begin, work_end;
 	uint64_t work_spent[ACTIVITY_COUNT];
@@ -57,6 +63,7 @@ struct analysis {
 	struct collectives *collectives;
 	struct locks *locks;
 	struct io *io;
+	struct system *system;
 	struct lineage *lineage;
 	struct gaps *gaps;
 	struct critical_path *critical_path;

@@ -3,6 +3,7 @@
 
 #include "tools/analyse/io.h"
 #include "tools/analyse/profile.h"
+#include "tools/analyse/system.h"
 #include "tools/common/text.h"
 
 #include <string.h>
@@ -203,6 +204,35 @@ static void find_startup(struct finder *finder)
 			   finder_time(finder, time / MAX(analysis->profile->ranks, 1)));
 }
 
+static void find_noise(struct finder *finder)
+{
+	const struct analysis *analysis = finder->analysis;
+	const struct thread_summary *worst = NULL;
+	uint64_t time = 0;
+
+	for (guint i = 0; i < analysis->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+
+		if (!thread->selected || thread->is_helper)
+			continue;
+		time += system_noise(thread);
+		if (!worst || system_noise(thread) > system_noise(worst))
+			worst = thread;
+	}
+	if (!time || !finder_is_notable(finder, time))
+		return;
+
+	const char *rival = system_main_rival(analysis->system, worst->location->process);
+	finder_add(
+		finder,
+		(struct finding){ "os_noise", "Operating-system noise",
+				  "Give each thread a core of its own, and keep other work off it.",
+				  "the operating system", .time = time },
+		"Threads were kept from running, %s longest: for %s%s%s.",
+		finder_thread(finder, worst->location->index),
+		finder_time(finder, system_noise(worst)), rival ? ", mostly by " : "", rival ?: "");
+}
+
 void find_costs(struct finder *finder)
 {
 	const struct analysis *analysis = finder->analysis;
@@ -214,4 +244,5 @@ void find_costs(struct finder *finder)
 	if (!find_hot_function(finder))
 		find_hot_stretch(finder);
 	find_startup(finder);
+	find_noise(finder);
 }

@@ -11,6 +11,7 @@ enum {
 	MOST_SLOTS = 400000,
 	MOST_SLOTS_PER_ROW = 8000,
 	MOST_MESSAGES = 40000,
+	MOST_KERNEL_EVENTS = 40000,
 	MOST_CRITICAL = 20000,
 	DEEPEST_CALL = 40,
 };
@@ -97,6 +98,7 @@ static void share_room(struct timeline *timeline)
 			(double)analysis_location(analysis, rows[i].location)->file_bytes / bytes;
 
 		rows[i].calls = slices_new(MOST_CALLS * (share + 1.0 / count) / 2);
+		rows[i].kernel = slices_new(MOST_KERNEL_EVENTS / count);
 	}
 }
 
@@ -109,6 +111,7 @@ struct timeline *timeline_new(struct analysis *analysis)
 	timeline->rows = g_array_new(FALSE, FALSE, sizeof(struct timeline_row));
 	timeline->messages = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
 	timeline->message_step = 1;
+	timeline->kernel_names = g_hash_table_new(g_str_hash, g_str_equal);
 	timeline->critical = slices_new(MOST_CRITICAL);
 	timeline->row_of_location = g_new(int, trace->locations->len);
 	choose_rows(timeline);
@@ -135,11 +138,13 @@ void timeline_free(struct timeline *timeline)
 		struct timeline_row *row = &g_array_index(timeline->rows, struct timeline_row, i);
 
 		g_array_unref(row->calls.kept);
+		g_array_unref(row->kernel.kept);
 		g_clear_pointer(&row->shares, g_byte_array_unref);
 	}
 	g_array_unref(timeline->rows);
 	g_array_unref(timeline->messages);
 	g_array_unref(timeline->critical.kept);
+	g_hash_table_unref(timeline->kernel_names);
 	g_free(timeline->row_of_location);
 	g_free(timeline->slots);
 	g_free(timeline);
@@ -238,6 +243,24 @@ void timeline_end_thread(struct timeline *timeline)
 	}
 	memset(timeline->slots, 0, timeline->slot_count * sizeof(*timeline->slots));
 	timeline->activity = ACTIVITY_COMPUTE;
+}
+
+void timeline_add_kernel(struct timeline *timeline, const struct location *location,
+			 const char *name, uint64_t begin, uint64_t end)
+{
+	const struct selection *selection = timeline->analysis->selection;
+	int row = timeline->row_of_location[location->index];
+	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(timeline->kernel_names, name));
+
+	if (row < 0)
+		return;
+	if (!number) {
+		number = g_hash_table_size(timeline->kernel_names) + 1;
+		g_hash_table_insert(timeline->kernel_names, (char *)name, GUINT_TO_POINTER(number));
+	}
+	slices_add(&g_array_index(timeline->rows, struct timeline_row, row).kernel,
+		   (struct timeline_slice){ selection_clamp(selection, begin),
+					    selection_clamp(selection, end), number });
 }
 
 void timeline_add_message(struct timeline *timeline, const struct message *message)

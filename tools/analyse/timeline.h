@@ -25,6 +25,7 @@ struct timeline_slot {
 struct timeline_row {
 	uint32_t location;
 	struct timeline_slices calls;
+	struct timeline_slices kernel; /* Their owners are among the kernel_names. */
 	/* For each slot and each activity but COMPUTE, its share of the slot, from 0 to 255.
 	 * NULL if no call was dropped. */
 	GByteArray *shares;
@@ -40,9 +41,10 @@ struct timeline {
 	uint32_t omitted_rows; /* Selected threads for which there was no room. */
 	uint64_t slots_begin, slot_length;
 	struct timeline_slices critical;
-	GArray *messages;      /* struct timeline_message */
-	uint64_t message_step; /* One message in so many is kept. */
-	int *row_of_location;  /* Or -1. */
+	GArray *messages;         /* struct timeline_message */
+	uint64_t message_step;    /* One message in so many is kept. */
+	int *row_of_location;     /* Or -1. */
+	GHashTable *kernel_names; /* From "GROUP: WHAT" to its number, from 1. */
 
 	/* Private: */
 	struct analysis *analysis;
@@ -61,5 +63,8 @@ void timeline_free(struct timeline *timeline);
 void timeline_add(struct timeline *timeline, const struct event *event);
 void timeline_end_thread(struct timeline *timeline);
 
+/* `name` must outlive the timeline. */
+void timeline_add_kernel(struct timeline *timeline, const struct location *location,
+			 const char *name, uint64_t begin, uint64_t end);
 void timeline_add_message(struct timeline *timeline, const struct message *message);
 void timeline_add_critical(struct timeline *timeline, struct moment moment);

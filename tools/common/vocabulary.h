@@ -50,6 +50,35 @@ enum inferred_leave {
 /* UINT64, the name followed by a decimal region id: calls that were counted but left no events. */
 #define PROPERTY_COUNTED_CALLS "TRACERUN::COUNTED_CALLS::"
 
+/* ---- Kernel events and sensors
+ * What concerns no thread lies on locations of the type METRIC, in a process for each host. */
+
+/* A metric of each thread, from its start on: an enum cpu_state. */
+#define METRIC_CPU_STATE "CPU state"
+#define METRIC_CPU_STATE_MEANING "0 running, 1 sleeping, 2 preempted, 3 woken and waiting for a CPU"
+
+enum cpu_state {
+	CPU_RUNNING,
+	CPU_SLEEPING,
+	CPU_PREEMPTED,
+	CPU_WOKEN,
+	CPU_STATES
+};
+
+/* On that metric: UINT32, the CPU that a thread gets; and STRING, the task that it leaves it to. */
+#define ATTRIBUTE_CPU "Cpu"
+#define ATTRIBUTE_SUCCESSOR "NextTask"
+/* Starts the name of a ParameterUnsignedInt, which goes on "GROUP: WHAT". It stands at the end of
+ * what the kernel did, and its value is the nanoseconds that this took; 0 for an instant. */
+#define PARAMETER_KERNEL "TRACERUN::KERNEL::"
+/* Descriptions of a sensor's metric member. Those in the total, in J or W, do not overlap. */
+#define METRIC_SENSOR "A sensor"
+#define METRIC_SENSOR_IN_TOTAL "A sensor, part of the host's energy"
+/* UINT64, on one location group of each host: the collector's CPU time in nanoseconds, and the
+ * records for which the kernel found no room. */
+#define PROPERTY_COLLECTOR_CPU "TRACERUN::COLLECTOR_CPU_NS"
+#define PROPERTY_LOST_KERNEL_RECORDS "TRACERUN::LOST_KERNEL_RECORDS"
+
 /* ---- Annotations
  * A named region has paradigm USER and role CODE, and its description is its category. An instant
  * is an Enter and a Leave at one time, of a USER region with role ARTIFICIAL. A counter is an

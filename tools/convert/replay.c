@@ -209,6 +209,8 @@ static void replay_chunk(struct replay *replay)
 				return;
 			time = process->end;
 		}
+		if (G_UNLIKELY(track->merge))
+			track->merge(track, time);
 		/* A signal handler's records may stand before that of the event that it
 		 * interrupted. */
 		track->now = MAX(track->now, time);
@@ -231,7 +233,7 @@ static void replay_chunk(struct replay *replay)
 			enter(replay, point);
 		else
 			leave(track, point);
-		if (point->function && replay->plain && !track->watch)
+		if (point->function && replay->plain && !track->watch && !track->merge)
 			replay_plain_calls(replay);
 	}
 }

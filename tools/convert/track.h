@@ -31,6 +31,8 @@ struct track {
 	OTF2_AttributeList *leave_attributes; /* Go on the next Leave. */
 	OTF2_TimeStamp now;                   /* Never falls. */
 	struct stack *stack;
+	/* If set, writes events from elsewhere up to `until`, before each record of that time. */
+	void (*merge)(struct track *track, OTF2_TimeStamp until);
 	/* If set, sees each record first, with the function that returns in it or undefined. */
 	void (*watch)(struct track *track, const struct record *record, OTF2_RegionRef returning);
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */

@@ -3,6 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/export/counters.h"
+#include "tools/export/kernel.h"
 #include "tools/export/samples.h"
 #include "tools/export/slices.h"
 #include "tools/export/window.h"
@@ -22,6 +23,7 @@ struct timeline {
 	/* Of the location being read. Its track is announced at its first use. */
 	struct track thread;
 	struct samples samples;
+	struct kernel_tracks kernel;
 };
 
 static bool spans_hosts(const struct trace *trace)
@@ -67,6 +69,8 @@ static void draw_event(const struct event *event, void *data)
 {
 	struct timeline *timeline = data;
 
+	if (kernel_tracks_add(&timeline->kernel, event))
+		return;
 	if (event->kind == EVENT_METRIC) {
 		counters_add(timeline->counters, event);
 	} else if (event->kind == EVENT_SAMPLE) {
@@ -92,8 +96,11 @@ static bool draw_locations(struct timeline *timeline, GError **error)
 			continue;
 		timeline->thread.id = 0;
 		timeline->samples = (struct samples){ &timeline->canvas, request->selection->to };
+		timeline->kernel =
+			(struct kernel_tracks){ &timeline->canvas, request->selection->from };
 		read = window_read(request, location, draw_event, timeline, bar, error);
 		samples_finish(&timeline->samples);
+		kernel_tracks_finish(&timeline->kernel);
 	}
 	progress_finish(bar);
 	return read;

@@ -27,6 +27,8 @@ _Static_assert(sizeof(struct bystander_file) == 2 * SPOOL_UNIT, "a header and on
 
 struct bystander {
 	int fd;
+	char *folder; /* The one that this host spools in. */
+	uint64_t max_size;
 	size_t child_count;
 	struct bystander_file file;
 };
@@ -88,6 +90,8 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 	header->latest_pairs[0] = header->first_pair;
 	bystander->file.chunk = (struct chunk_header){ CHUNK_MAGIC, SPOOL_UNIT, CHUNK_DEFINITIONS };
 
+	bystander->folder = g_strdup(folder);
+	bystander->max_size = job.settings.max_size;
 	bystander->fd = create_file(folder, pid);
 	if (bystander->fd >= 0 && store(bystander, 0, sizeof bystander->file))
 		return bystander;
@@ -97,6 +101,21 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 	     folder, g_strerror(bystander->fd < 0 ? errno : ENOSPC));
 	bystander_free(bystander);
 	return NULL;
+}
+
+uint32_t bystander_pid(const struct bystander *bystander)
+{
+	return bystander->file.header.identity.pid;
+}
+
+struct store *bystander_open_store(const struct bystander *beside)
+{
+	struct spool_header header = { .clock_kind = beside->file.header.clock_kind,
+				       .clock_space = beside->file.header.clock_space };
+	int fd = create_file(beside->folder, (uint32_t)getpid());
+
+	procfs_identify((uint32_t)getpid(), &header.identity);
+	return fd < 0 ? NULL : store_new(fd, &header, beside->max_size);
 }
 
 uint64_t bystander_ticks(const struct bystander *bystander)
@@ -131,5 +150,6 @@ void bystander_free(struct bystander *bystander)
 {
 	if (bystander->fd >= 0)
 		close(bystander->fd);
+	g_free(bystander->folder);
 	g_free(bystander);
 }

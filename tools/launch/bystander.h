@@ -16,6 +16,12 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 void bystander_note_child(struct bystander *bystander, unsigned kind, uint32_t pid, int wait_status,
 			  uint64_t ticks);
 
+uint32_t bystander_pid(const struct bystander *bystander);
+
+/* A spool for the calling process as a collector, in the same folder and on the same clock; or
+ * NULL. */
+struct store *bystander_open_store(const struct bystander *beside);
+
 uint64_t bystander_ticks(const struct bystander *bystander);
 
 void bystander_mark_done(struct bystander *bystander);

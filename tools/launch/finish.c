@@ -4,6 +4,7 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
+#include "tools/launch/collector.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
@@ -168,6 +169,8 @@ struct census finish_host(const char *folder, bool whole_launch, double patience
 	struct census census = finish_await(folder, whole_launch, patience);
 	g_autoptr(GError) error = NULL;
 
+	if (census.activity == JOB_OVER)
+		collector_stop(folder);
 	if (census.activity != JOB_OVER || host_leave(folder, &error))
 		return census;
 	if (!error)

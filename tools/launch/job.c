@@ -173,6 +173,7 @@ static bool create_planned_job(const char *folder, const struct plan *plan, cons
 		.version = TRACERUN_VERSION,
 		.id = clock_nanoseconds(CLOCK_REALTIME),
 		.settings = plan->settings,
+		.collection = plan->collection,
 		.clock_chosen = plan->clock_chosen,
 		.force = plan->force,
 		.no_convert = plan->no_convert,

@@ -17,6 +17,7 @@ struct job_description {
 	char version[32];
 	uint64_t id;
 	struct job_settings settings;
+	struct collection_settings collection;
 	bool clock_chosen, force, no_convert;
 	bool outpost;                /* The folder stands in for one that this host cannot see. */
 	char origin[HOST_NAME_SIZE]; /* The host that started the job. */

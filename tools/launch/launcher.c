@@ -4,6 +4,7 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/launch/bystander.h"
+#include "tools/launch/collector.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/job.h"
 #include "tools/launch/program.h"
@@ -186,6 +187,7 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 	}
 
 	finish_leave_keeper(folder);
+	collector_join(folder, bystander);
 
 	g_auto(GStrv) environment = traced_environment(folder, shim, plan->settings.heap);
 	uint64_t before = bystander_ticks(bystander);

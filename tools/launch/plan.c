@@ -2,6 +2,7 @@
 
 #include "tools/common/message.h"
 #include "tools/filter/scorep.h"
+#include "tools/launch/collector.h"
 #include "tools/launch/counters.h"
 #include "tools/launch/values.h"
 
@@ -199,6 +200,7 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 	    !value_count(options, OPTION_throttle_calls, 1, LARGEST_COUNT,
 			 &settings->throttle_calls, error) ||
 	    !value_duration(options, OPTION_throttle_time, &settings->throttle_ns, error) ||
+	    !collector_read_options(options, &plan->collection, error) ||
 	    !read_interfaces(options, &settings->interfaces, error) ||
 	    !read_observations(options, settings, error) || !read_clock(options, plan, error) ||
 	    !read_filter(options, plan->filter, error))

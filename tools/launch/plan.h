@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shim/format.h"
+#include "tools/collect/collection.h"
 #include "tools/filter/filter.h"
 #include "tools/launch/options.h"
 
@@ -11,6 +12,7 @@ struct plan {
 	bool force, no_convert;
 	bool clock_chosen;            /* Else each host takes its best. */
 	struct job_settings settings; /* A max_size of 0 is left for the job to choose. */
+	struct collection_settings collection;
 	struct filter *filter;
 };
 

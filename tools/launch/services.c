@@ -3,6 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/filter/scorep.h"
 #include "tools/launch/bystander.h"
+#include "tools/launch/collector.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
@@ -60,6 +61,7 @@ static int join(uint32_t pid)
 		message("%s. The program runs untraced", error->message);
 		return EXIT_FAILURE;
 	}
+	collector_join(folder, placeholder);
 	bystander_free(placeholder);
 	finish_leave_keeper(folder);
 	return fwrite(folder, strlen(folder) + 1, 1, stdout) == 1 && !fflush(stdout) ? EXIT_SUCCESS

@@ -4,7 +4,7 @@
 #include "tools/read/stream.h"
 
 struct attributes {
-	const char *site;
+	const char *site, *successor;
 	enum inferred_leave inferred;
 	const struct process *started, *awaited;
 	uint64_t system_id, offset;
@@ -31,6 +31,9 @@ static inline void attributes_note(const struct stream *stream, enum known_attri
 		break;
 	case KNOWN_OFFSET:
 		found->offset = value.uint64;
+		break;
+	case KNOWN_SUCCESSOR:
+		found->successor = stream_find(stream, IDS_STRING, value.stringRef);
 		break;
 	case KNOWN_NONE:
 		break;

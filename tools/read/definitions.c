@@ -49,6 +49,7 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		{ ATTRIBUTE_PROCESS_ID, OTF2_TYPE_UINT64, KNOWN_SYSTEM_ID },
 		{ ATTRIBUTE_THREAD_ID, OTF2_TYPE_UINT64, KNOWN_SYSTEM_ID },
 		{ ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64, KNOWN_OFFSET },
+		{ ATTRIBUTE_SUCCESSOR, OTF2_TYPE_STRING, KNOWN_SUCCESSOR },
 	};
 	struct loader *loader = data;
 	enum known_attribute meaning = KNOWN_NONE;

@@ -73,6 +73,7 @@ struct event {
 		struct {
 			const struct metric *metric;
 			double value;
+			const char *successor; /* ATTRIBUTE_SUCCESSOR, or NULL. */
 		} metric;
 		struct {
 			const struct communicator *communicator;

@@ -36,6 +36,7 @@ enum known_attribute {
 	KNOWN_AWAITED_PROCESS,
 	KNOWN_SYSTEM_ID,
 	KNOWN_OFFSET,
+	KNOWN_SUCCESSOR,
 };
 
 struct metric_class {

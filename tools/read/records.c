@@ -23,6 +23,7 @@ static OTF2_CallbackCode on_metric(RECORD, OTF2_MetricRef id, uint8_t count, con
 	struct event *event = stream_event_at(data, ticks);
 	const struct metric_class *class = stream_find(data, IDS_METRIC_CLASS, id);
 
+	event->metric.successor = attributes_read(data, attributes).successor;
 	for (uint8_t i = 0; class && i < MIN(count, class->count); i++) {
 		if (!class->members[i])
 			continue;

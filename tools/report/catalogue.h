@@ -9,6 +9,8 @@ extern const struct table_kind *const catalogue[];
 /* tables_overview.c */
 extern const struct table_kind summary_table, findings_table, efficiency_table, threads_table,
 	notes_table;
+/* tables_system.c */
+extern const struct table_kind noise_table, off_cpu_table, kernel_table;
 /* tables_calls.c */
 extern const struct table_kind regions_table, tree_table, critical_path_table;
 /* tables_waits.c */

@@ -178,10 +178,25 @@ static json_object *new_row(const struct analysis *analysis, const struct timeli
 	json_object_object_add(object, "end", json_object_new_uint64(thread->end));
 	json_object_object_add(object, "shortest", json_object_new_uint64(row->calls.shortest));
 	json_object_object_add(object, "calls", new_packed_array(row->calls.kept));
+	json_object_object_add(object, "kernel", new_packed_array(row->kernel.kept));
 	if (row->shares)
 		json_object_object_add(object, "shares",
 				       new_packed(row->shares->data, row->shares->len));
 	return object;
+}
+
+static void add_kernel_name(void *name, void *number, void *names)
+{
+	json_object_array_put_idx(names, GPOINTER_TO_UINT(number),
+				  new_label(name, LONGEST_ROW_LABEL));
+}
+
+static json_object *new_kernel_names(const struct timeline *timeline)
+{
+	json_object *names = json_object_new_array();
+
+	g_hash_table_foreach(timeline->kernel_names, add_kernel_name, names);
+	return names;
 }
 
 /* By place index, for the places that the timeline shows: [name, site, activity]. */
@@ -294,6 +309,7 @@ static char *serialise_timeline(const struct analysis *analysis)
 	json_object_object_add(object, "critical", new_packed_array(timeline->critical.kept));
 	json_object_object_add(object, "charts", new_charts(analysis));
 	json_object_object_add(object, "places", new_places(analysis));
+	json_object_object_add(object, "kernelNames", new_kernel_names(timeline));
 	json_object_object_add(object, "rows", rows);
 	return serialise(object);
 }

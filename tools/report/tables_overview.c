@@ -4,6 +4,7 @@
 #include "tools/analyse/efficiency.h"
 #include "tools/analyse/findings.h"
 #include "tools/analyse/gaps.h"
+#include "tools/analyse/system.h"
 
 static const char *command_of(const struct trace *trace)
 {
@@ -29,7 +30,8 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 		bool is_new = location->thread > 0 || !location->process->is_exec ||
 			      !selection_has(analysis->selection, location->process->parent);
 		threads += is_new && location->type == OTF2_LOCATION_TYPE_CPU_THREAD;
-		processes += is_new && location->thread == 0;
+		processes += is_new && location->thread == 0 &&
+			     location->type != OTF2_LOCATION_TYPE_METRIC;
 		ranks += location->thread == 0 && location->process->rank != NO_RANK;
 		if (thread->is_helper)
 			continue;
@@ -50,6 +52,7 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
 		table_number(table, analysis_share(analysis, spent[activity]));
 	table_number(table, analysis_share(analysis, idle));
+	table_number(table, system_joules(analysis));
 }
 
 const struct table_kind summary_table = {
@@ -71,6 +74,7 @@ const struct table_kind summary_table = {
 			{ "sync_share", "thread and process calls", CELL_SHARE },
 			{ "io_share", "I/O", CELL_SHARE },
 			{ "idle_share", "idle", CELL_SHARE },
+			{ "joules", "joules", CELL_NUMBER },
 			{ 0 },
 		},
 	.fill = fill_summary,
@@ -179,6 +183,15 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 	table_time(table, thread->idle);
 	table_time(table, thread->waiting);
 	table_time(table, thread->critical);
+	if (!thread->has_switches) {
+		table_empty(table, 4);
+		return;
+	}
+	table_count(table, thread->context_switches);
+	table_time(table, thread->off_cpu[CPU_PREEMPTED]);
+	table_time(table, thread->off_cpu[CPU_SLEEPING] + thread->off_cpu[CPU_PREEMPTED] +
+				  thread->off_cpu[CPU_WOKEN]);
+	table_time(table, system_noise(thread));
 }
 
 static void fill_threads(struct table *table, const struct analysis *analysis)
@@ -215,6 +228,10 @@ const struct table_kind threads_table = {
 			{ "idle_seconds", NULL, CELL_SECONDS },
 			{ "wait_seconds", "waiting", CELL_SECONDS },
 			{ "critical_seconds", "critical path", CELL_SECONDS },
+			{ "context_switches", NULL, CELL_COUNT },
+			{ "preempted_seconds", "preempted", CELL_SECONDS },
+			{ "off_cpu_seconds", "off CPU", CELL_SECONDS },
+			{ "noise_seconds", NULL, CELL_SECONDS },
 			{ 0 },
 		},
 	.fill = fill_threads,

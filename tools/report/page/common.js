@@ -43,7 +43,8 @@ function themeColour(name) {
 
 // An activity's hue, in a shade that a name always gets.
 function shadeOf(activity, name) {
-  const [hue, saturation] = { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48] }[activity];
+  const [hue, saturation] =
+    { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48], loss: [350, 80], idle: [215, 8] }[activity];
   let hash = 0;
   for (const character of name) hash = (hash * 31 + character.codePointAt(0)) >>> 0;
   return `hsl(${hue - 10 + (hash % 21)}, ${saturation}%, ${62 + ((hash >>> 8) % 16)}%)`;

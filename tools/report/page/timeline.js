@@ -42,6 +42,20 @@ function unpackRow(row) {
   return { ...row, lanes, shares: row.shares ? unpack(row.shares) : null, critical: [] };
 }
 
+// Gives a row a lane for each group of the kernel's events. Their names join the places.
+function unpackKernelLanes(row, { kernelNames, places }) {
+  const lanes = new Map();
+  for (const slice of unpackSlices(row.kernel)) {
+    const name = kernelNames[slice.owner], [group] = name.split(":");
+    const isNoise = group === "irq" || (group === "off CPU" && !name.endsWith("sleeping"));
+    slice.owner = `kernel ${slice.owner}`;
+    places[slice.owner] = [name, "", isNoise ? "loss" : "idle"];
+    if (!lanes.has(group)) lanes.set(group, []);
+    lanes.get(group).push(slice);
+  }
+  return [...lanes.keys()].sort().map((group) => lanes.get(group));
+}
+
 function firstEndingAfter(slices, time) {
   let low = 0, high = slices.length;
   while (low < high) {
@@ -56,6 +70,10 @@ class Timeline {
   constructor(data) {
     this.data = data;
     this.rows = data.rows.map(unpackRow);
+    for (const row of this.rows) {
+      row.callLanes = row.lanes.slice();
+      row.lanes.push(...unpackKernelLanes(row, data));
+    }
     this.messages = unpackMessages(data.messages, this.rows);
     const byLocation = new Map(this.rows.map((row) => [row.location, row]));
     for (const slice of unpackSlices(data.critical)) byLocation.get(slice.owner)?.critical.push(slice);
@@ -365,7 +383,7 @@ class Timeline {
 
   // The middle of the innermost call that is open at `time`.
   pointOf(row, time) {
-    const depth = row.lanes.findLastIndex((lane) => lane[firstEndingAfter(lane, time)]?.begin <= time);
+    const depth = row.callLanes.findLastIndex((lane) => lane[firstEndingAfter(lane, time)]?.begin <= time);
     return [this.xOf(time), row.lanesTop + (Math.max(depth, 0) + 0.5) * this.laneHeight];
   }
 
