@@ -172,6 +172,16 @@ Test(hosts_slurm, srun_works_in_both_orders_and_converts)
 	assert_contains(outcome.err, "2 of 2 ranks shared");
 }
 
+Test(hosts, a_rank_in_a_time_namespace_of_the_same_host_is_waited_for)
+{
+	on_hosts("export SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2; mkfifo up go\n"
+		 "SLURM_PROCID=1 unshare --time --boottime 500 --fork "
+		 "tracerun -o trace sh -c 'echo >up; read line <go' &\n"
+		 "read line <up; SLURM_PROCID=0 tracerun -o trace true\n"
+		 "test ! -e trace/traces.otf2; echo >go; wait $!");
+	assert_count(must_be_sound("trace")->processes->len, 2);
+}
+
 /* FUSE stands in for NFS. */
 Test(hosts, a_folder_on_a_network_file_system_gets_its_spools_at_the_end)
 {

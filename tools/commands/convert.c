@@ -27,10 +27,9 @@ static bool collect(char **folders, GError **error)
 
 		if (census.activity == JOB_RUNNING)
 			return fail(error,
-				    "process %u of the job in %s is still running on %s; wait for "
-				    "it, or "
-				    "use `tracerun snapshot`",
-				    census.pid, *folders, g_get_host_name());
+				    "process %u on %s, of the job in %s, is still running; wait "
+				    "for it, or use `tracerun snapshot`",
+				    census.pid, g_get_host_name(), *folders);
 	}
 	return true;
 }

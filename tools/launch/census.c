@@ -13,7 +13,7 @@ static bool exists(const struct process_identity *identity)
 	struct process_identity now;
 
 	return procfs_can_see(identity) && procfs_identify(identity->pid, &now) &&
-	       now.start_time == identity->start_time;
+	       (now.start_time == identity->start_time || procfs_has_other_time(identity->pid));
 }
 
 bool census_is_running(const struct spool_header *header)

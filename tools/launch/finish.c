@@ -200,7 +200,8 @@ static enum job_activity finish_job(const char *folder)
 		activity = census_of_launch(folder);
 	else
 		hosts_await_spools(folder, MOVE_SECONDS);
-	if (activity == JOB_OVER)
+	/* A daemon that outlives the launcher must not touch the finished folder. */
+	if (activity == JOB_OVER && (job.id || !folder_has(folder, "traces.otf2")))
 		convert_job(folder);
 	return activity;
 }

@@ -54,6 +54,14 @@ uint64_t procfs_clock_space(enum clock_kind kind)
 	return clock_space_of(boot_id(), kind, inode_of(TIME_NAMESPACE_PATH));
 }
 
+bool procfs_has_other_time(uint32_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%u/ns/time", pid);
+	uint64_t inode = inode_of(path);
+
+	return inode && inode != inode_of(TIME_NAMESPACE_PATH);
+}
+
 bool procfs_identify(uint32_t pid, struct process_identity *identity)
 {
 	g_autofree char *stat = procfs_read(pid, "stat", NULL);

@@ -12,6 +12,9 @@ const char *procfs_host(void);
 /* What a spool's header says of that clock, as this process reads it. */
 uint64_t procfs_clock_space(enum clock_kind kind);
 
+/* Whether it is in another time namespace, and so knows its own start time as another. */
+bool procfs_has_other_time(uint32_t pid);
+
 /* Whether that process's pid means the same here. */
 bool procfs_can_see(const struct process_identity *identity);
 
