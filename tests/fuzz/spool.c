@@ -2,15 +2,25 @@
 #include "tests/support/shell.h"
 #include "tests/support/spools/fabricate.h"
 
+#include <unistd.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* libFuzzer's own paths are relative to where it started. */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	g_autofree char *start = g_get_current_dir();
+
+	shell_scratch();
+	return chdir(start);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const char *folder = shell_scratch();
+	fabricate_spools(shell_scratch(), data, size);
 
-	fabricate_spools(folder, data, size);
-
-	g_autofree char *broken = fabricate_archive(folder);
+	g_autofree char *broken = fabricate_archive(shell_scratch());
 	if (*broken)
 		g_error("%s", broken);
 	return 0;
