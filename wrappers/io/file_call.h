@@ -15,6 +15,8 @@
 
 /* Bits of FILE's _flags. They are part of glibc's ABI, but its headers no longer name them. */
 enum {
+	FILE_FLAG_FOREIGN_BUFFER = 0x1,
+	FILE_FLAG_UNBUFFERED = 0x2,
 	FILE_FLAG_NO_READS = 0x4,
 	FILE_FLAG_NO_WRITES = 0x8,
 	FILE_FLAG_IN_BACKUP = 0x100,

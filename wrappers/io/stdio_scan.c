@@ -17,7 +17,7 @@ enum {
  * a call that may get there first asks the kernel how much is left. */
 struct scan {
 	struct file_call call;
-	bool is_wide, lent_offset;
+	bool is_wide, lent_offset, had_buffer;
 	off_t offset;
 	ssize_t buffered;
 	int left_in_file;
@@ -46,9 +46,14 @@ static ssize_t buffered_in(const struct scan *scan)
 static void take_offset_back(void *data)
 {
 	const struct scan *scan = data;
+	FILE *file = scan->call.file;
+	/* A stream opened with "m" maps its file at the first read, and then relies on the offset.
+	 */
+	bool now_mapped = !scan->had_buffer && (file->_flags & FILE_FLAG_FOREIGN_BUFFER) &&
+			  !(file->_flags & FILE_FLAG_UNBUFFERED);
 
-	if (scan->lent_offset)
-		scan->call.file->_offset = UNKNOWN_OFFSET;
+	if (scan->lent_offset && !now_mapped)
+		file->_offset = UNKNOWN_OFFSET;
 }
 
 static void scan_begin(struct scan *scan, FILE *file, enum scan_kind kind, unsigned options)
@@ -61,6 +66,7 @@ static void scan_begin(struct scan *scan, FILE *file, enum scan_kind kind, unsig
 	if (kind != SCAN_WIDE_LETTER && scan->buffered < NEAR_REFILL &&
 	    !(file->_flags & _IO_EOF_SEEN))
 		SYS(ioctl, file->_fileno, FIONREAD, &scan->left_in_file);
+	scan->had_buffer = file->_IO_buf_base;
 	scan->lent_offset = file->_offset == UNKNOWN_OFFSET;
 	scan->offset = scan->lent_offset ? 0 : file->_offset;
 	_pthread_cleanup_push(&scan->cleanup, take_offset_back, scan);

@@ -2,9 +2,9 @@
  * I/O, and a cookie stream's bytes count once, where it writes them.
  * build: -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
  * status: 0
- * calls: fscanf 6004
+ * calls: fscanf 9005
  * calls: fprintf 6001
- * io: numbers.txt 29999 30000
+ * io: numbers.txt 59998 30000
  * io: short.txt 2 2
  * io: fifo 15000 15000
  * io: lines.txt 14 14
@@ -57,6 +57,7 @@ static void numbers(void)
 	print_numbers(open_file("numbers.txt", "w"), "%9d\n");
 	CHECK(truncate("numbers.txt", 29999) == 0);
 	scan_numbers(open_file("numbers.txt", "r"));
+	scan_numbers(open_file("numbers.txt", "rm"));
 
 	CHECK(mkfifo("fifo", 0600) == 0);
 	file = fdopen(open("fifo", O_RDONLY | O_NONBLOCK), "r");
