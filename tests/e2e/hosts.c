@@ -54,6 +54,17 @@ MPI_TEST(hosts, the_preload_and_the_options_reach_the_other_host)
 		assert_lacks(outcome.err, "clocks");
 }
 
+MPI_TEST(hosts, each_host_has_one_collector)
+{
+	struct outcome outcome =
+		on_hosts("echo 5 >number; tracerun -o trace --sensor-file number $ACROSS ./app");
+	struct facts *facts = must_be_sound("trace");
+
+	assert_contains(outcome.err, "2 collectors used");
+	cr_assert_geq(facts_tally(facts->metrics, "number"), 4);
+	assert_count(facts->processes->len, 4);
+}
+
 MPI_TEST(hosts, ranks_that_are_each_traced_agree_on_one_archive)
 {
 	struct outcome outcome = on_hosts("$ACROSS tracerun --clock monotonic ./app");

@@ -2,7 +2,7 @@
 
 MPI_TEST(openmp_hybrid, each_rank_has_its_team)
 {
-	must_run("$MPICC -g -fopenmp \"$PROGRAMS/openmp/hybrid.c\" -o app");
+	must_run("$MPICC -g -fopenmp \"$MPI_PROGRAMS/hybrid.c\" -o app");
 	assert_text(
 		must_run("OMP_WAIT_POLICY=passive tracerun -q -o trace $MPIRUN -np 2 ./app").out,
 		"4\n4\n");

@@ -175,8 +175,9 @@ static uint32_t stream_of(const struct kernel *kernel, const struct ring_record 
 }
 
 static void store_hit(struct kernel *kernel, const struct probe *probe,
-		      const struct ring_record *record, struct tracepoint_hit head)
+		      const struct ring_record *record, uint32_t label, uint64_t nanoseconds)
 {
+	struct tracepoint_hit head = { label, 0, nanoseconds };
 	int64_t words[sizeof head / sizeof(int64_t) + MOST_TRACEPOINT_FIELDS];
 	int64_t *fields = mempcpy(words, &head, sizeof head);
 
@@ -200,10 +201,8 @@ static void take_half(struct kernel *kernel, struct probe *probe, bool begins,
 
 		g_hash_table_add(kernel->openings, g_memdup2(&opened, sizeof opened));
 	} else if (opening) {
-		store_hit(
-			kernel, probe, record,
-			(struct tracepoint_hit){ opening->label, 0,
-						 record->time - MIN(opening->time, record->time) });
+		store_hit(kernel, probe, record, opening->label,
+			  record->time - MIN(opening->time, record->time));
 		g_hash_table_remove(kernel->openings, &key);
 	}
 }
@@ -244,8 +243,7 @@ static void take_sample(struct kernel *kernel, const struct ring_record *record)
 	else if (probe->end)
 		take_half(kernel, probe, id == probe->begin->id, record);
 	else
-		store_hit(kernel, probe, record,
-			  (struct tracepoint_hit){ probe_label(probe, kernel->store, record) });
+		store_hit(kernel, probe, record, probe_label(probe, kernel->store, record), 0);
 }
 
 static void take_record(const struct ring_record *record, void *data)

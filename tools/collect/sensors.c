@@ -88,7 +88,7 @@ static uint32_t id_of(guint index, bool derived)
 	return 2 * index + 1 + derived;
 }
 
-static void define(struct store *store, struct sensor_definition definition, enum sensor_kind kind,
+static void define(struct store *store, uint32_t id, bool in_total, enum sensor_kind kind,
 		   const char *name)
 {
 	static const struct {
@@ -99,8 +99,8 @@ static void define(struct store *store, struct sensor_definition definition, enu
 		      { " frequency", "MHz" },
 		      { "", "" } };
 	g_autofree char *whole_name = g_strconcat(name, kinds[kind].word, NULL);
+	struct sensor_definition definition = { id, kind == SENSOR_ENERGY, in_total };
 
-	definition.accumulates = kind == SENSOR_ENERGY;
 	g_strlcpy(definition.unit, kinds[kind].unit, sizeof definition.unit);
 	store_define(store, DEFINE_SENSOR, &definition, sizeof definition, whole_name);
 }
@@ -116,12 +116,9 @@ void sensors_define(const GPtrArray *sensors, struct store *store)
 			store_note(store, "the sensor %s is left out: %s", sensor->name, remedy);
 			continue;
 		}
-		define(store,
-		       (struct sensor_definition){ id_of(i, false), .in_total = sensor->in_total },
-		       sensor->kind, sensor->name);
+		define(store, id_of(i, false), sensor->in_total, sensor->kind, sensor->name);
 		if (sensor->kind == SENSOR_ENERGY)
-			define(store, (struct sensor_definition){ id_of(i, true) }, SENSOR_POWER,
-			       sensor->name);
+			define(store, id_of(i, true), false, SENSOR_POWER, sensor->name);
 	}
 }
 

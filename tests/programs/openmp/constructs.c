@@ -96,7 +96,7 @@ static void tasks(void)
 static void task_data(void)
 {
 	_Alignas(64) long small[8] = { 1, 2, 3 }, large[4000] = { [3999] = 50 };
-	omp_event_handle_t event;
+	omp_event_handle_t event = 0;
 
 #pragma omp parallel num_threads(2)
 #pragma omp single

@@ -3,7 +3,7 @@
 const FIRST_FINDINGS = 4;
 const LINKED_TABLES = {
   regions: "Profile", wait_sites: "Waits", messages: "Messages", locks: "Locks", files: "I/O",
-  counters: "Counters", heap: "Heap",
+  counters: "Counters", heap: "Heap", noise: "Noise",
   efficiency: "Efficiency", critical_path: "Critical path", threads: "Threads", notes: "What the trace lacks",
 };
 

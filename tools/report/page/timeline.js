@@ -53,7 +53,7 @@ function unpackKernelLanes(row, { kernelNames, places }) {
     if (!lanes.has(group)) lanes.set(group, []);
     lanes.get(group).push(slice);
   }
-  return [...lanes.keys()].sort().map((group) => lanes.get(group));
+  return [...lanes.keys()].sort().map((group) => Object.assign(lanes.get(group), { group }));
 }
 
 function firstEndingAfter(slices, time) {
@@ -107,7 +107,8 @@ class Timeline {
       button("−", () => this.zoom(2), "Zoom out"),
       button("Reset", () => this.reset()),
     ];
-    const keys = legend([...Object.entries(ACTIVITIES), ["ink", "critical path (line)"]]);
+    const kernelKeys = this.data.kernelNames.length ? [["loss", "noise"], ["idle", "asleep or in the kernel"]] : [];
+    const keys = legend([...Object.entries(ACTIVITIES), ...kernelKeys, ["ink", "critical path (line)"]]);
     const section = addSection("timeline", "Timeline",
       "Drag to pan. Zoom with Ctrl and the wheel, a double click, or Shift and a drag.", tools);
     section.append(this.axis, this.scroller, keys, ...this.charts.map((chart) => chart.canvas));
@@ -288,6 +289,10 @@ class Timeline {
     context.fillRect(0, scroll, LABEL_WIDTH, this.height);
     context.fillStyle = this.colours.ink;
     for (const row of visible) context.fillText(row.label, 0, row.top + this.laneHeight / 2, LABEL_WIDTH - 8);
+    context.fillStyle = this.colours.faint;
+    for (const row of visible)
+      row.lanes.forEach(({ group }, depth) =>
+        group && context.fillText(group, 12, row.lanesTop + (depth + 0.5) * this.laneHeight, LABEL_WIDTH - 20));
   }
 
   drawAxis(grid, width) {
