@@ -44,16 +44,17 @@ static void add_groups(GPtrArray *list)
 	for (const struct kernel_group *group = kernel_groups; group->name; group++) {
 		g_autoptr(GError) error = NULL;
 
-		if (rings && try_group(group->name, rings, &error))
+		if (no_perf)
+			add(list, "--kernel", group->name, false, g_strdup(no_perf->message));
+		else if (try_group(group->name, rings, &error))
 			add(list, "--kernel", group->name, true, g_strdup(group->description));
-		else if (rings && g_str_equal(group->name, "sched"))
+		else if (g_str_equal(group->name, "sched"))
 			add(list, "--kernel", group->name, true,
 			    g_strconcat(
 				    "context switches only. For wake-ups and who took the CPU, ",
 				    error->message, NULL));
 		else
-			add(list, "--kernel", group->name, false,
-			    g_strdup((no_perf ?: error)->message));
+			add(list, "--kernel", group->name, false, g_strdup(error->message));
 	}
 	g_clear_pointer(&rings, rings_free);
 }
