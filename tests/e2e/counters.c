@@ -59,6 +59,15 @@ Test(counters, cpu_time_and_memory_reach_every_format)
 			"\"name\":\"Resident memory\"");
 }
 
+Test(counters, their_own_reads_are_not_taken_for_the_programs)
+{
+	need_perf_events();
+	assert_lacks(must_run("tracerun -o t --counters page-faults,task-clock dd if=/dev/zero "
+			      "of=/dev/null bs=1 count=5000")
+			     .err,
+		     "the kernel counted");
+}
+
 Test(counters, a_counter_that_took_turns_is_scaled_up)
 {
 	assert_count(counter_estimate((struct counter_reading){ 100, 4000, 1000 }), 400);

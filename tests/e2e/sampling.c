@@ -108,6 +108,13 @@ Test(sampling, stacks_pass_signal_handlers_and_realigned_frames)
 	assert_stack("^\\[outer frames missing\\];(recurse;)+burn \\d+$");
 }
 
+Test(sampling, stacks_pass_the_loaders_lazy_binding)
+{
+	must_run("gcc -O1 -Wl,-z,lazy $PROGRAMS/observe/awkward.c -o awkward && "
+		 "LD_BIND_NOT=1 tracerun -o t --sample 2000 ./awkward binding");
+	assert_stack("^main;(binding;)?_dl_runtime_resolve\\w*;_dl_fixup|^main;ld-linux");
+}
+
 Test(sampling, a_full_stack_does_not_overflow)
 {
 	run_awkward("--sample 2000", "full_stack");

@@ -20,9 +20,6 @@ struct conversion {
 	GPtrArray *processes;  /* By start time; from prepare() on, by location group. */
 	GPtrArray *bystanders; /* Launchers and job starters, as processes that have no tracks. */
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
-	/* From prepare() on. Calling contexts get their ids as tracks are converted, so one process
-	 * must then convert them all. */
-	bool has_calling_contexts;
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;
 	/* For a translator to set if its track hooks give out ids that are not the registry's. */

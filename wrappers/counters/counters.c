@@ -90,7 +90,9 @@ static uint64_t read_counter(size_t index)
 			open_counter(index);
 		signals_restore(mask);
 	}
-	if (counter->fd >= 0 && SYS(read, counter->fd, &reading, sizeof reading) == sizeof reading)
+	if (counter->fd >= 0 &&
+	    held_fd_did_read(counter->fd, SYS(read, counter->fd, &reading, sizeof reading)) ==
+		    sizeof reading)
 		counter->latest = counter->earlier + counter_estimate(reading);
 	return counter->latest;
 }

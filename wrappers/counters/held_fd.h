@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shim/sys.h"
+#include "wrappers/io/unseen.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -24,4 +25,12 @@ static inline int held_fd_from(long fd)
 	long held = SYS(fcntl, fd, F_DUPFD_CLOEXEC, top / 2 + 1);
 	SYS(close, fd);
 	return (int)held;
+}
+
+/* Passes on the result of a read, whose bytes must not be taken for the program's untraced I/O. */
+static inline long held_fd_did_read(int fd, long result)
+{
+	if (result > 0)
+		unseen_discount(fd, IO_READ, (uint64_t)result);
+	return result;
 }

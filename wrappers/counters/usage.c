@@ -49,7 +49,7 @@ static uint64_t resident_bytes(void)
 			open_statm();
 		process_unlock();
 	}
-	SYS(pread64, statm, text, sizeof text - 1, 0);
+	held_fd_did_read(statm, SYS(pread64, statm, text, sizeof text - 1, 0));
 
 	/* It is the second number. */
 	const char *at = strchr(text, ' ');

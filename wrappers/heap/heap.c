@@ -106,8 +106,12 @@ static struct heap_site_definition *define_site(uint64_t key, const uintptr_t *c
 {
 	struct heap_site_definition definition = { 0 }, *site;
 
-	for (size_t i = 0; i < count; i++)
-		definition.callers[i] = definition_place((const void *)callers[i]);
+	for (size_t i = 0; i < count; i++) {
+		place_t call = walk_rule(&(struct walk){ callers[i] - 1 })->place;
+
+		definition.callers[i] =
+			call ? call + 1 : definition_place((const void *)callers[i]);
+	}
 	process_lock();
 	if (!(site = (void *)memo_get(&sites, key)) &&
 	    (site = definition_put(DEFINE_HEAP_SITE, &definition, sizeof definition, NULL, 0))) {

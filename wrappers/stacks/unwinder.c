@@ -11,7 +11,7 @@
 
 #if defined(__x86_64__)
 #define LIBRARY "libunwind-x86_64.so.8"
-static const unw_regnum_t numbers[] = { UNW_X86_64_RSP, UNW_X86_64_RBP };
+static const unw_regnum_t numbers[] = { UNW_X86_64_RSP, UNW_X86_64_RBP, UNW_X86_64_RBX };
 #else
 #define LIBRARY "libunwind-aarch64.so.8"
 static const unw_regnum_t numbers[] = { UNW_AARCH64_SP, UNW_AARCH64_X29, UNW_AARCH64_X30 };
@@ -198,8 +198,7 @@ static void answer(void)
 	layout->kind = stepped ? FRAME_CALLED : FRAME_OUTERMOST;
 	layout->caller_address = formula_in(&cursor, UNW_REG_IP);
 	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		layout->caller_registers[i] =
-			i < ARRAY_SIZE(numbers) ? formula_in(&cursor, numbers[i]) : unknown;
+		layout->caller_registers[i] = formula_in(&cursor, numbers[i]);
 }
 
 uintptr_t unwinder_describe(const struct loaded_object *object, uintptr_t address,

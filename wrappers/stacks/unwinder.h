@@ -12,7 +12,8 @@
 enum frame_register {
 	REGISTER_STACK,
 	REGISTER_FRAME,
-	REGISTER_LINK, /* AArch64 only. */
+	/* AArch64's link register; on x86-64 rbx, in which the loader keeps a frame. */
+	REGISTER_OTHER,
 	REGISTER_COUNT
 };
 

@@ -68,6 +68,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 	if (!rule && (rule = memory_keep(sizeof *rule))) {
 		uintptr_t start = unwinder_describe(&object, address, &rule->layout);
 
+		rule->place = place;
 		rule->function = is_ours(&object) ? STACK_FUNCTION_OURS
 						  : function_id(start, place - (address - start));
 		rule->in_libc =
@@ -147,7 +148,8 @@ struct walk walk_from_signal(const ucontext_t *context)
 
 #if defined(__x86_64__)
 	return (struct walk){ machine->gregs[REG_RIP],
-			      { machine->gregs[REG_RSP], machine->gregs[REG_RBP] } };
+			      { machine->gregs[REG_RSP], machine->gregs[REG_RBP],
+				machine->gregs[REG_RBX] } };
 #else
 	return (struct walk){ machine->pc, { machine->sp, machine->regs[29], machine->regs[30] } };
 #endif

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "shim/api.h"
+#include "shim/format.h"
 #include "wrappers/stacks/unwinder.h"
 
 #include <ucontext.h>
@@ -10,6 +11,7 @@
 /* What is known of any frame that is at one instruction. */
 struct frame_rule {
 	struct frame_layout layout;
+	place_t place;     /* 0 in generated code. */
 	uint32_t function; /* A stack function. */
 	bool in_libc;
 };

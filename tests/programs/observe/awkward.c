@@ -140,6 +140,15 @@ static void loader(void)
 	CHECK(!pthread_join(thread, NULL));
 }
 
+static void binding(void)
+{
+	FOR_MS(50)
+	{
+		for (int i = 0; i < 100; i++)
+			sink += sysconf(_SC_PAGESIZE);
+	}
+}
+
 static KEEP void in_child(void)
 {
 	burn(50);
@@ -245,6 +254,7 @@ int main(int argc, char **argv)
 	CHOICE(signals);
 	CHOICE(descriptors);
 	CHOICE(loader);
+	CHOICE(binding);
 	CHOICE(children);
 	CHOICE(frames);
 	CHOICE(full_stack);

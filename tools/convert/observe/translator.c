@@ -74,8 +74,7 @@ static void prepare(void *data)
 	const struct state *state = data;
 	struct conversion *conversion = state->conversion;
 
-	conversion->has_calling_contexts = state->contexts;
-	conversion->has_late_ids |= conversion->has_calling_contexts;
+	conversion->has_late_ids |= state->contexts != NULL;
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
 		struct observed_process *observed = observed_process(process);
