@@ -35,7 +35,7 @@ $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so $(filter %.o,$^) -ldl -pthread -o $@
+	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic $(filter %.o,$^) -ldl -pthread -o $@
 
 # ---- The allocator that --heap preloads
 

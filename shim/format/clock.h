@@ -18,7 +18,11 @@ struct clock_pair {
 static inline uint64_t clock_counter(void)
 {
 #if defined(__x86_64__)
-	return __builtin_ia32_rdtsc();
+	uint32_t low, high;
+
+	/* Unlike the builtin, this lets the compiler use the halves without joining them. */
+	__asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
+	return (uint64_t)high << 32 | low;
 #elif defined(__aarch64__)
 	uint64_t ticks;
 

@@ -5,6 +5,7 @@
 SHIM_EXPORT void __cyg_profile_func_enter(void *function, void *site);
 SHIM_EXPORT void __cyg_profile_func_exit(void *function, void *site);
 
+#define FAST_PATH __attribute__((aligned(64), hot))
 #define SLOW_PATH static __attribute__((noinline, cold))
 
 /* A function may be throttled while calls of it are open. Those are the outermost, so a leave that
@@ -100,7 +101,7 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 	return true;
 }
 
-void __cyg_profile_func_enter(void *function, void *site)
+FAST_PATH void __cyg_profile_func_enter(void *function, void *site)
 {
 	uint64_t taken = 0;
 
@@ -108,7 +109,7 @@ void __cyg_profile_func_enter(void *function, void *site)
 		record_slowly(function, site, CALL_SITE, (uintptr_t)__builtin_dwarf_cfa(), taken);
 }
 
-void __cyg_profile_func_exit(void *function, void *site)
+FAST_PATH void __cyg_profile_func_exit(void *function, void *site)
 {
 	uint64_t taken = 0;
 
