@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
@@ -150,4 +151,16 @@ bool job_take_bytes(uint64_t bytes)
 		return true;
 	__atomic_sub_fetch(&job->spool_bytes, bytes, __ATOMIC_RELAXED);
 	return false;
+}
+
+void job_request_priming(struct prime_request request)
+{
+	const uint64_t margin = 64 << 20;
+
+	if (!job->priming ||
+	    __atomic_load_n(&job->spool_bytes, __ATOMIC_RELAXED) + margin > settings.max_size)
+		return;
+	__atomic_store(&job->prime_request, &request, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&job->prime_count, 1, __ATOMIC_RELEASE);
+	SYS(futex, &job->prime_count, FUTEX_WAKE, 1);
 }

@@ -24,3 +24,6 @@ char *job_variable(void);
 
 /* Takes `bytes` from the job's size limit, if they are left. */
 bool job_take_bytes(uint64_t bytes);
+
+/* Passes the request to the launcher, if one listens and the size limit is not near. */
+void job_request_priming(struct prime_request request);

@@ -48,7 +48,8 @@ SHIM_INLINE bool span_enter(struct span *span, const struct call *call, const vo
 			uint64_t time = clock_counter();
 
 			if (likely(stream_try_reserve(stream, 1, time, &taken))) {
-				*cursor_address(taken) = word | (uint32_t)time;
+				stream_store_word(stream, cursor_address(taken),
+						  word | (uint32_t)time);
 				*span = (struct span){ stream, point, time, SPAN_RECORDED };
 				return true;
 			}

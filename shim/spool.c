@@ -201,6 +201,10 @@ struct chunk_header *spool_take(struct chunk_header header, size_t least)
 		return NULL;
 	}
 	publish((struct chunk_header *)address, header, size);
+	if (size == CHUNK_MAX_SIZE && !settings.ring_size)
+		job_request_priming((struct prime_request){
+			spool_header->identity.pid, file.number,
+			(uint32_t)((spool_header->used + CHUNK_MAX_SIZE - 1) / CHUNK_MAX_SIZE) });
 	return (struct chunk_header *)address;
 }
 

@@ -63,7 +63,7 @@ int spool_file_create(struct spool_file *file, size_t page)
 	long fd = -EEXIST;
 
 	for (unsigned number = 0; fd == -EEXIST; number++) {
-		if (!name_spool(file->path, pid, number))
+		if (!name_spool(file->path, pid, file->number = number))
 			return -ENAMETOOLONG;
 		/* O_EXCL follows no link that somebody planted. */
 		fd = SYS(openat, AT_FDCWD, file->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);

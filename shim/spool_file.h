@@ -7,6 +7,7 @@
 
 struct spool_file {
 	char path[PATH_MAX];
+	unsigned number; /* The N in its name. */
 	uint64_t size;
 	char *mapping; /* The header's page, then the spare one. */
 };

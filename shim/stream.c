@@ -16,16 +16,18 @@ static int64_t cursor_room(uint64_t cursor)
 	return (int64_t)cursor >> CURSOR_ROOM_SHIFT;
 }
 
-static void pad(uint64_t cursor, size_t words)
+static void pad(struct stream *stream, uint64_t cursor, size_t words)
 {
-	for (int64_t i = 0; i < cursor_room(cursor) && (size_t)i < words; i++)
+	for (int64_t i = 0; i < cursor_room(cursor) && (size_t)i < words; i++) {
 		cursor_address(cursor)[i] = word_make(WORD_PADDING, 0, 0);
+		stream_count_stored(stream, 1, 0);
+	}
 }
 
 void stream_give_back(struct stream *stream, uint64_t taken, size_t words)
 {
 	if (stream->id)
-		pad(taken, words);
+		pad(stream, taken, words);
 }
 
 static bool define(struct stream *stream)
@@ -50,15 +52,27 @@ static uint32_t next_chunk_size(const struct stream *stream)
 	return stream->chunk_count < 4 ? SPOOL_UNIT << 2 * stream->chunk_count : CHUNK_MAX_SIZE;
 }
 
+/* Reading the chunk back costs a tenth of what filling it did, so the counts answer if they can. */
+static struct chunk_census take_census(struct stream *stream, const struct chunk_header *chunk)
+{
+	uint32_t events = (uint32_t)(stream->stored >> 32) - stream->retired_events;
+
+	stream->retired_events += events;
+	stream->retired_words += (chunk->size - sizeof *chunk) / 8;
+	if ((uint32_t)stream->stored == stream->retired_words)
+		return (struct chunk_census){ .events = events, .settled = true };
+	return chunk_census(chunk);
+}
+
 static void retire_chunk(struct stream *stream)
 {
 	struct chunk_header *chunk = stream->chunk;
 
-	pad(stream->cursor, SIZE_MAX);
+	pad(stream, stream->cursor, SIZE_MAX);
 	stream->cursor = 0;
 	stream->chunk = NULL;
 
-	struct chunk_census census = chunk_census(chunk);
+	struct chunk_census census = take_census(stream, chunk);
 	throttle_observe(chunk, census.events);
 	if (stream->ring)
 		ring_retire(stream->ring, chunk);
@@ -95,6 +109,8 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 		return;
 	}
 
+	stream_count_stored(stream, written, 0);
+
 	uint64_t room = (stream->chunk->size - sizeof header) / 8 - written;
 	stream->cursor = room << CURSOR_ROOM_SHIFT | ((uintptr_t)(stream->chunk + 1) / 8 + written);
 	set_epoch(stream, header.epoch);
@@ -111,6 +127,7 @@ static uint64_t *reserve(struct stream *stream, size_t words, uint64_t time)
 	} else if (epoch != stream->chunk_epoch) {
 		cursor_take(stream, 1, &taken);
 		*cursor_address(taken) = word_make(WORD_EPOCH, 0, epoch);
+		stream_count_stored(stream, 1, 0);
 		set_epoch(stream, epoch);
 		spool_note_clock();
 	}
@@ -136,7 +153,7 @@ uint64_t *stream_reserve_slowly(struct stream *stream, size_t words, uint64_t ti
 		return NULL;
 	if (stream_watcher && reserve_watched(stream, words, time, &taken))
 		return cursor_address(taken);
-	pad(taken, words);
+	pad(stream, taken, words);
 	if (!stream->stopped && !this_thread.changing_chunk) {
 		uint64_t mask = signals_block();
 
@@ -156,7 +173,7 @@ static void store_word(struct stream *stream, unsigned kind, uint32_t argument, 
 	uint64_t *slot = stream_reserve_slowly(stream, 1, time, taken);
 
 	if (slot)
-		*slot = word_make(kind, argument, (uint32_t)time);
+		stream_store_word(stream, slot, word_make(kind, argument, (uint32_t)time));
 }
 
 void stream_put_word_slowly(struct stream *stream, unsigned kind, uint32_t argument, uint64_t time,
@@ -200,7 +217,8 @@ struct call_counter *stream_counter(struct stream *stream, unsigned page, unsign
 void stream_close(struct stream *stream)
 {
 	if (stream->chunk) {
-		throttle_observe(stream->chunk, chunk_census(stream->chunk).events);
+		throttle_observe(stream->chunk,
+				 (uint32_t)(stream->stored >> 32) - stream->retired_events);
 		spool_release(stream->chunk);
 	}
 	for (size_t page = 0; page < COUNTER_PAGES; page++)

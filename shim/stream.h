@@ -17,6 +17,9 @@ struct stream {
 	uint64_t cursor;
 	uint32_t epoch; /* STREAM_NO_EPOCH sends every append to the slow path. */
 	uint32_t id;    /* 0 in a forked child, to which the stream does not belong. */
+	/* Words in the low half and events in the high, each counted once it is stored. While the
+	 * words match those of the full chunks, no writer is in the middle of a record. */
+	uint64_t stored;
 	struct call_counter *counters[COUNTER_PAGES];
 
 	enum stream_kind kind;
@@ -25,6 +28,7 @@ struct stream {
 	struct chunk_header *chunk;
 	uint32_t chunk_epoch; /* What `epoch` would be if there were no stream_watcher. */
 	uint64_t chunk_count;
+	uint32_t retired_words, retired_events;
 	struct ring *ring;
 	struct depth_limit *depth_limit;
 	uint32_t pause_number, paused_depth;
@@ -101,6 +105,20 @@ SHIM_INLINE bool cursor_take(struct stream *stream, uint64_t words, uint64_t *ta
 #endif
 }
 
+SHIM_INLINE void stream_count_stored(struct stream *stream, uint64_t words, uint64_t events)
+{
+	/* If a signal handler's addition is lost here, the count only errs on the safe side. */
+	signal_fence();
+	stream->stored += words + (events << 32);
+}
+
+/* Fills the one word that was reserved at `slot`. */
+SHIM_INLINE void stream_store_word(struct stream *stream, uint64_t *slot, uint64_t word)
+{
+	*slot = word;
+	stream_count_stored(stream, 1, 1);
+}
+
 /* The fast path. On failure, pass `*taken` to stream_reserve_slowly(). */
 SHIM_INLINE bool stream_try_reserve(struct stream *stream, size_t words, uint64_t time,
 				    uint64_t *taken)
@@ -129,7 +147,8 @@ SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t 
 	uint64_t taken;
 
 	if (likely(stream_try_reserve(stream, 1, time, &taken)))
-		*cursor_address(taken) = word_make(kind, argument, (uint32_t)time);
+		stream_store_word(stream, cursor_address(taken),
+				  word_make(kind, argument, (uint32_t)time));
 	else
 		stream_put_word_slowly(stream, kind, argument, time, taken);
 }
@@ -149,5 +168,6 @@ SHIM_INLINE void *stream_put(struct stream *stream, unsigned kind, const void *p
 	signal_fence();
 	memcpy(slot + 1, payload, size);
 	__atomic_store_n(slot, word_make(kind, words, (uint32_t)time), __ATOMIC_RELEASE);
+	stream_count_stored(stream, 1 + words, 1);
 	return slot + 1;
 }

@@ -132,6 +132,13 @@ char *host_local_folder(const char *folder)
 	return read_job_file(busy, &job) && *job.local_folder ? g_strdup(job.local_folder) : NULL;
 }
 
+char *host_job_file(const char *folder)
+{
+	g_autofree char *local = host_local_folder(folder);
+
+	return local ? g_build_filename(local, JOB_LOCAL_FILE, NULL) : busy_path(folder);
+}
+
 GPtrArray *host_spools(const char *folder)
 {
 	g_autofree char *local = host_local_folder(folder), *raw = job_path(local ?: folder, NULL);

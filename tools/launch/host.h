@@ -19,6 +19,9 @@ bool host_leave(const char *folder, GError **error);
 /* The folder on local storage that holds this host's raw/ for now, or NULL. The caller frees it. */
 char *host_local_folder(const char *folder);
 
+/* The job file that this host's processes map, for the caller to free. */
+char *host_job_file(const char *folder);
+
 /* The paths of the spools that processes of this host may be writing, and perhaps a few more. */
 GPtrArray *host_spools(const char *folder);
 

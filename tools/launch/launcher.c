@@ -7,6 +7,7 @@
 #include "tools/launch/collector.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/job.h"
+#include "tools/launch/primer.h"
 #include "tools/launch/program.h"
 #include "tools/launch/starter.h"
 
@@ -194,9 +195,13 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 	pid_t child = start_command(command, environment, inheritance);
 	if (child > 0) {
 		bystander_note_child(bystander, DEFINE_CHILD_STARTED, (uint32_t)child, 0, before);
+
+		/* A rank's launcher is bound to the rank's cores. */
+		struct primer *primer = starter_rank().ranks ? NULL : primer_start(folder);
 		status = wait_and_forward(child);
 		bystander_note_child(bystander, DEFINE_CHILD_ENDED, (uint32_t)child, status,
 				     bystander_ticks(bystander));
+		primer_stop(primer);
 	}
 	if (starter_rank().ranks)
 		finish_as_rank(folder, bystander, status != 0);

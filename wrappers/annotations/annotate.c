@@ -182,8 +182,9 @@ int tracerun_annotate_v1(int action, uint64_t *site, const char *name, const cha
 		uint64_t time = clock_counter(), taken;
 
 		if (likely(stream_try_reserve(this_thread.stream, 1, time, &taken))) {
-			*cursor_address(taken) =
-				word_make(EVENT_REGION_BEGIN + action, label, (uint32_t)time);
+			stream_store_word(
+				this_thread.stream, cursor_address(taken),
+				word_make(EVENT_REGION_BEGIN + action, label, (uint32_t)time));
 			return true;
 		}
 		stream_give_back(this_thread.stream, taken, 1);

@@ -86,7 +86,7 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 			return false;
 		if (!enters)
 			word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
-		*cursor_address(*taken) = word | (uint32_t)time;
+		stream_store_word(stream, cursor_address(*taken), word | (uint32_t)time);
 		return true;
 	}
 	if (__atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE) != POINT_COUNTED)
