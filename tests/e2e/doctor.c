@@ -16,6 +16,8 @@ Test(doctor, tries_tracing_and_names_the_limits)
 
 	assert_finding(told, "yes", "tracing", "trial run");
 	assert_finding(told, "no", "no limits", "ulimit -f");
+	assert_finding(told, "(yes|no)", "--kernel sched", "");
+	assert_finding(told, "(yes|no)", "--counters cycles", "");
 	cr_assert_str_empty(must_run("ls -A").out);
 }
 

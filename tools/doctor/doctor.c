@@ -14,7 +14,7 @@ void doctor_say(bool available, const char *subject, const char *format, ...)
 	va_end(args);
 
 	g_autofree char *detail = text_printable(raw);
-	printf("  %-4s%-20s%s\n", available ? "yes" : "no", subject, detail);
+	printf("  %-4s%-24s%s\n", available ? "yes" : "no", subject, detail);
 }
 
 bool doctor_has_mpi_module(const char *abi)

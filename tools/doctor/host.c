@@ -1,9 +1,12 @@
+#include "tools/collect/support.h"
 #include "tools/common/files.h"
 #include "tools/common/text.h"
 #include "tools/doctor/doctor.h"
+#include "tools/launch/counters.h"
 #include "tools/launch/plan.h"
 #include "tools/launch/program.h"
 
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -67,6 +70,34 @@ static void examine_limit(int resource, const char *name)
 		   size);
 }
 
+static void examine_counter(const char *name)
+{
+	g_autofree char *subject = g_strconcat("--counters ", name, NULL);
+	struct job_counter counter;
+	g_autofree char *obstacle = counter_find(name, &counter, NULL)
+					    ? counter_obstacle(&counter)
+					    : g_strdup("libpfm does not know it on this processor");
+
+	doctor_say(!obstacle, subject, "%s", obstacle ?: "it can be counted");
+}
+
+static void examine_observations(void)
+{
+	void *unwinder = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
+	g_autoptr(GPtrArray) sources = collect_support(g_getenv("TRACERUN_SYSFS_ROOT"));
+
+	doctor_say(unwinder, "--sample",
+		   unwinder ? "with whole stacks, as for --callstacks and --heap"
+			    : "stacks have only one frame; install libunwind");
+	examine_counter("page-faults");
+	examine_counter("cycles");
+	for (guint i = 0; i < sources->len; i++) {
+		const struct support *source = sources->pdata[i];
+
+		doctor_say(source->available, source->name, "%s", source->detail);
+	}
+}
+
 bool doctor_examine_host(void)
 {
 	bool counter = plan_best_clock() == CLOCK_KIND_COUNTER;
@@ -83,5 +114,6 @@ bool doctor_examine_host(void)
 	examine_folder();
 	examine_limit(RLIMIT_FSIZE, "ulimit -f");
 	examine_limit(RLIMIT_AS, "ulimit -v");
+	examine_observations();
 	return works;
 }

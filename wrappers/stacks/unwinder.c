@@ -5,9 +5,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libunwind.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* A cross compiler may come without it. */
+#if __has_include(<libunwind.h>)
+#include <libunwind.h>
 
 #if defined(__x86_64__)
 #define LIBRARY "libunwind-x86_64.so.8"
@@ -43,7 +46,6 @@ struct frame_index {
 };
 
 static struct {
-	bool started;
 	/* A child that was forked meanwhile must leave libunwind alone: its lock may be held. */
 	bool busy;
 	unw_addr_space_t space;
@@ -227,11 +229,6 @@ SHIM_EXPORT int sigprocmask(int how, const sigset_t *wanted, sigset_t *earlier)
 	return process_locked() && library.busy ? 0 : REAL(sigprocmask)(how, wanted, earlier);
 }
 
-bool unwinder_started(void)
-{
-	return __atomic_load_n(&library.started, __ATOMIC_ACQUIRE);
-}
-
 /* ---- Loading */
 
 /* At its first use, libunwind opens a pipe that only its own stack walk needs. */
@@ -279,6 +276,29 @@ static bool load(void)
 	return true;
 }
 
+#else
+
+uintptr_t unwinder_describe(const struct loaded_object *object, uintptr_t address,
+			    struct frame_layout *layout)
+{
+	*layout = (struct frame_layout){ .kind = FRAME_OPAQUE };
+	return address;
+}
+
+static bool load(void)
+{
+	return false;
+}
+
+#endif
+
+static bool started;
+
+bool unwinder_started(void)
+{
+	return __atomic_load_n(&started, __ATOMIC_ACQUIRE);
+}
+
 __attribute__((constructor)) static void start_unwinder(void)
 {
 	int saved_errno = errno;
@@ -290,10 +310,10 @@ __attribute__((constructor)) static void start_unwinder(void)
 	struct mute earlier = span_mute(UINT32_MAX);
 	if (!load()) {
 		dlerror();
-		definition_note(LIBRARY " could not be loaded, so stacks have only one frame; "
-					"install libunwind");
+		definition_note("libunwind could not be loaded, so stacks have only one frame; "
+				"install it, and build tracerun with its headers");
 	}
 	span_unmute(earlier);
-	__atomic_store_n(&library.started, true, __ATOMIC_RELEASE);
+	__atomic_store_n(&started, true, __ATOMIC_RELEASE);
 	errno = saved_errno;
 }
