@@ -190,6 +190,7 @@ format:
 
 strict:
 	$(MAKE) BUILD=$(BUILD)/strict WERROR=-Werror all
+	$(MAKE) BUILD=$(BUILD)/strict-clang WERROR=-Werror CC=clang CFLAGS=-O0 all
 
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
 $(BUILD)/tidy/%.ok: % .clang-tidy

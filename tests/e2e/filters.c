@@ -129,9 +129,10 @@ Test(filters, a_wrong_file_is_refused_with_its_line_and_cause)
 
 Test(filters, under_preload_a_wrong_file_gives_one_warning_and_the_program_runs)
 {
-	struct outcome outcome = must_run(
-		"echo EXCLUDE >rules; TRACERUN_QUIET=1 TRACERUN_FILTER=rules TRACERUN_OUTPUT=trace LD_PRELOAD=$SHIM "
-		"sh -c '/bin/echo ran; /bin/true'");
+	struct outcome outcome =
+		must_run("echo EXCLUDE >rules; TRACERUN_QUIET=1 TRACERUN_FILTER=rules "
+			 "TRACERUN_OUTPUT=trace LD_PRELOAD=$SHIM "
+			 "sh -c '/bin/echo ran; /bin/true'");
 
 	cr_assert_str_eq(outcome.out, "ran\n");
 	assert_contains(outcome.err, "rules:1: ");

@@ -99,7 +99,7 @@ static uint32_t intern(struct series *series, const void *entry, size_t size)
 
 OTF2_RegionRef registry_region(struct registry *registry, struct region_description description)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	struct region region = { .line = description.line,
 				 .role = description.role,
 				 .paradigm = description.paradigm };
@@ -120,14 +120,14 @@ OTF2_RegionRef registry_region(struct registry *registry, struct region_descript
 
 const char *registry_region_name(struct registry *registry, OTF2_RegionRef region)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 
 	return registry->region_names->pdata[region];
 }
 
 OTF2_StringRef registry_site(struct registry *registry, const char *text)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	OTF2_StringRef site = archive_string(registry->archive, text);
 
 	if (!g_hash_table_contains(registry->sites, GUINT_TO_POINTER(site)))
@@ -137,14 +137,14 @@ OTF2_StringRef registry_site(struct registry *registry, const char *text)
 
 const char *registry_site_text(struct registry *registry, OTF2_StringRef site)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 
 	return g_hash_table_lookup(registry->sites, GUINT_TO_POINTER(site));
 }
 
 static uint32_t intern_typed(struct registry *registry, int series, const char *name, uint32_t type)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	struct typed_name entry = { archive_string(registry->archive, name), type };
 
 	return intern(&registry->series[series], &entry, sizeof entry);
@@ -179,7 +179,7 @@ OTF2_MetricRef registry_metric_class(struct registry *registry,
 				     const struct metric_description *members, uint8_t count,
 				     OTF2_MetricOccurrence occurrence)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	size_t size = sizeof(struct metric_class) + count * sizeof(OTF2_MetricMemberRef);
 	g_autofree struct metric_class *class = g_malloc(size);
 
@@ -197,7 +197,7 @@ OTF2_MetricRef registry_metric(struct registry *registry, struct metric_descript
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
 			     const uint64_t *members, uint32_t count)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	size_t size = sizeof(struct group) + count * sizeof *members;
 	g_autofree struct group *group = g_malloc(size);
 
@@ -211,7 +211,7 @@ OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF
 OTF2_CommRef registry_inter_comm(struct registry *registry, const char *name, OTF2_GroupRef group_a,
 				 OTF2_GroupRef group_b, OTF2_CommRef common, OTF2_CommFlag flags)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&registry->lock);
 	struct comm comm = { registry->series[COMMS].entries->len,
 			     archive_string(registry->archive, name),
 			     group_a,

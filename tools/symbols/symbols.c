@@ -78,7 +78,7 @@ static const char *keep(struct symbols *symbols, char *text)
 struct module *symbols_module(struct symbols *symbols, const char *path,
 			      const struct module_definition *identity)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
 	GString *name = g_string_new(path);
 
 	if (identity && identity->build_id_size)
@@ -163,7 +163,7 @@ static struct source_place look_up(struct symbols *symbols, struct module *modul
 struct source_place symbols_describe(struct symbols *symbols, struct module *module,
 				     uint64_t address, enum source_detail detail)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
 	void *key = GSIZE_TO_POINTER(address * 3 + detail);
 
 	if (!module)
@@ -181,7 +181,7 @@ struct source_place symbols_describe(struct symbols *symbols, struct module *mod
 
 GArray *symbols_functions(struct symbols *symbols, struct module *module)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
 	GArray *starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	const GArray *all = file_of(symbols, module) ? elf_file_symbols(module->file) : NULL;
 
@@ -196,14 +196,14 @@ GArray *symbols_functions(struct symbols *symbols, struct module *module)
 
 const char *symbols_trouble(struct symbols *symbols, struct module *module)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
 
 	return module->trouble;
 }
 
 bool symbols_from_clang(struct symbols *symbols, struct module *module)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
 
 	return module && module->from_clang;
 }

@@ -74,7 +74,7 @@ void contexts_free(struct contexts *contexts)
 
 static const struct context *intern(struct contexts *contexts, struct context wanted)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contexts->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contexts->lock);
 	struct context *context = g_hash_table_lookup(contexts->set, &wanted);
 
 	if (!context) {
