@@ -72,7 +72,10 @@ static bool read_sysfs(const GArray *options, struct collection_settings *settin
 	if (value && !g_file_test(path, G_FILE_TEST_IS_DIR))
 		return fail(error, "%s takes a folder laid out like /sys, and %s is none",
 			    value->source, path);
-	return append(settings->sysfs, sizeof settings->sysfs, path, value, error);
+	if (value)
+		return append(settings->sysfs, sizeof settings->sysfs, path, value, error);
+	g_strlcpy(settings->sysfs, path, sizeof settings->sysfs);
+	return true;
 }
 
 bool collector_read_options(const GArray *options, struct collection_settings *settings,

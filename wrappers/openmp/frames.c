@@ -92,10 +92,10 @@ struct frame *frames_push(enum frame_kind kind)
 {
 	struct openmp_thread *self = openmp_thread();
 
-	if (!self || (self->depth == self->capacity && !grow(self)))
+	if (!self || ((!self->frames || self->depth == self->capacity) && !grow(self)))
 		return NULL;
 
-	const struct frame *outer = frames_top();
+	const struct frame *outer = self->depth ? &self->frames[self->depth - 1] : NULL;
 	struct frame *frame = &self->frames[self->depth++];
 
 	*frame = (struct frame){ .kind = kind,

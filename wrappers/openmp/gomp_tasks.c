@@ -53,7 +53,7 @@ static void copy_task(void *to, void *from)
 		memcpy(envelope->data, envelope->shared, sizeof(word));
 	if (envelope->copy)
 		envelope->copy(contents, envelope->data);
-	else
+	else if (envelope->data)
 		memcpy(contents, envelope->data, envelope->size);
 }
 
