@@ -192,10 +192,12 @@ strict:
 	$(MAKE) BUILD=$(BUILD)/strict WERROR=-Werror all
 	$(MAKE) BUILD=$(BUILD)/strict-clang WERROR=-Werror CC=clang CFLAGS=-O0 all
 
+# With its default budget, the analyser spends seconds on the inlined fast path of each wrapper.
+TIDY_FLAGS := -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=10000
 tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
 $(BUILD)/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(BASE_FLAGS) -w -fno-caret-diagnostics $(PART_FLAGS)
+	clang-tidy --quiet $< -- $(BASE_FLAGS) $(TIDY_FLAGS) $(PART_FLAGS)
 	@touch $@
 
 # ---- Installing
