@@ -15,7 +15,7 @@ static void generate(const char *folder, uint32_t ranks)
 	cluster_generate(folder, (struct cluster_job){ ranks, RANKS_PER_HOST, MESSAGES_PER_RANK,
 						       .round_seconds = 0.1, .offset_seconds = 5,
 						       .drift = 50e-6 });
-	bench_prepare("tracerun convert -q --keep-raw %s && sync", folder);
+	bench_prepare("tracerun convert -q --keep-raw %s", folder);
 }
 
 static void measure_growth(const char *name, const char *arguments)

@@ -19,7 +19,7 @@ static struct outcome on_hosts(const char *script)
 	g_setenv("ACROSS", across, TRUE);
 	g_setenv("SCRIPT", script, TRUE);
 	if (g_getenv("MPICC"))
-		must_run("$MPICC \"$PROGRAMS/cluster/exchange.c\" -o app");
+		must_run("$MPICC \"$PROGRAMS/mpi/exchange.c\" -o app");
 	return must_run("PATH=$PATH:/usr/sbin \"$PROGRAMS/cluster/with-hosts\" \"$SCRIPT\"");
 }
 

@@ -33,6 +33,16 @@ Test(folders, missing_ranks_are_named_and_can_be_added_later)
 	assert_same_archive("trace", "whole");
 }
 
+Test(folders, more_ranks_than_descriptors_convert_and_report)
+{
+	shell_scratch();
+	cluster_generate("trace", (struct cluster_job){ 1100, 100, 2, 0.01, 5 });
+	assert_contains(must_run("ulimit -n 64; tracerun convert trace && "
+				 "tracerun report --table regions trace | grep MPI_Send")
+				.out,
+			"2,200");
+}
+
 Test(folders, a_spool_that_was_copied_counts_once)
 {
 	generate("trace");
@@ -107,7 +117,7 @@ MPI_TEST(sharing, ids_that_only_the_events_give_stay_right)
 {
 	static const char *const options[] = { "--callstacks", "" };
 
-	must_run("cc -g -pthread -I\"$SOURCE/shim\" \"$PROGRAMS/cluster/phases.c\" -o phases");
+	must_run("cc -g -pthread -I\"$SOURCE\" \"$PROGRAMS/annotations/phases.c\" -o phases");
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		must_run("tracerun -f -o trace --no-convert %s sh -c './phases one; ./phases two; "
 			 "./phases 3' &&"

@@ -44,7 +44,7 @@ static GArray *build_calls(struct spool_builder *builder, unsigned seed)
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	GArray *ends = g_array_new(FALSE, FALSE, sizeof(size_t));
 
-	builder_start(builder, 1, 0);
+	builder_start(builder, 1, 0, BUILDER_STREAMS - 1);
 	for (int i = 0; i < 4000; i++) {
 		unsigned stream = g_rand_int_range(random, 1, BUILDER_STREAMS);
 		unsigned kind = g_rand_boolean(random) ? EVENT_ENTER : EVENT_LEAVE;
@@ -121,7 +121,7 @@ Test(damage, a_wrong_world_size_does_not_invent_thousands_of_ranks)
 	struct mpi_world_definition world = { .size = 65538 };
 	struct spool_builder builder;
 
-	builder_start(&builder, 1, 0);
+	builder_start(&builder, 1, 0, BUILDER_STREAMS - 1);
 	builder_record(&builder, 0, DEFINE_MPI_WORLD, &world, sizeof world);
 	builder_save(&builder, SPOOL, SIZE_MAX);
 	must_convert_soundly("trace/raw", 0);
@@ -136,7 +136,7 @@ static char *convert_beside_whole_spool(const char *damage)
 	for (uint32_t pid = 1; pid <= 2; pid++) {
 		g_autofree char *path = g_strdup_printf("trace/raw/host-%u-0.spool", pid);
 
-		builder_start(&builder, pid, 0);
+		builder_start(&builder, pid, 0, BUILDER_STREAMS - 1);
 		builder_word(&builder, 1, EVENT_ENTER, 2 * pid);
 		builder_save(&builder, path, SIZE_MAX);
 		builder_clear(&builder);

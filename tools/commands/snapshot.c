@@ -51,7 +51,7 @@ int command_snapshot(int argc, char **argv)
 		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, 1);
 	g_autoptr(GError) error = NULL;
 	AUTO_PLAN plan = { 0 };
-	bool whole;
+	bool whole = false;
 
 	if (!operands)
 		return EXIT_BAD_USAGE;

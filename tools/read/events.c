@@ -21,12 +21,10 @@ static bool read_local_definitions(struct input *input, const struct location *l
 	g_autofree char *path = file_of(input, location, "def");
 	uint64_t bytes, count = 0;
 
-	if (input->local_definitions_read[location->index] ||
-	    !g_file_test(path, G_FILE_TEST_EXISTS))
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
 		return true;
 	if (!input_check_file(path, &bytes, error))
 		return false;
-	input->local_definitions_read[location->index] = true;
 	if (bytes <= EMPTY_FILE_BYTES)
 		return true;
 
@@ -75,13 +73,49 @@ static bool stream_events(struct stream *stream, struct progress *bar, uint64_t 
 	return whole;
 }
 
+static bool renew_reader(struct input *input, GError **error)
+{
+	g_autofree char *anchor = g_strconcat(input->stem, ".otf2", NULL);
+	OTF2_Reader *reader = OTF2_Reader_Open(anchor);
+
+	if (!reader || OTF2_Reader_SetSerialCollectiveCallbacks(reader)) {
+		OTF2_Reader_Close(reader);
+		return input_damaged(anchor, error);
+	}
+	OTF2_Reader_Close(input->reader);
+	input->reader = reader;
+	g_hash_table_remove_all(input->selected);
+	return true;
+}
+
+/* OTF2 searches a reader's locations one by one, so no reader gets many. */
+static bool select_location(struct input *input, const struct location *location, GError **error)
+{
+	enum {
+		LOCATIONS_PER_READER = 512
+	};
+
+	if (g_hash_table_contains(input->selected, location))
+		return true;
+	if (g_hash_table_size(input->selected) == LOCATIONS_PER_READER &&
+	    !renew_reader(input, error))
+		return false;
+	OTF2_Reader_SelectLocation(input->reader, location->id);
+	if (!g_hash_table_size(input->selected)) {
+		OTF2_Reader_OpenDefFiles(input->reader);
+		OTF2_Reader_OpenEvtFiles(input->reader);
+	}
+	g_hash_table_add(input->selected, (void *)location);
+	return read_local_definitions(input, location, error);
+}
+
 bool events_read(struct trace *trace, const struct location *location, event_handler *handle,
 		 void *data, struct progress *bar, uint64_t *records, GError **error)
 {
 	struct stream stream = { trace->input, handle, data, { .location = location } };
 	uint64_t total = 0;
 
-	if (!read_local_definitions(trace->input, location, error))
+	if (!select_location(trace->input, location, error))
 		return false;
 	if (location->file_bytes && !stream_events(&stream, bar, &total)) {
 		g_autofree char *path = file_of(trace->input, location, "evt");

@@ -51,7 +51,7 @@ struct input {
 	double nanoseconds_per_tick;
 	struct id_map ids[IDS_KINDS];
 	GHashTable *locations_by_id;
-	bool *local_definitions_read; /* By location index. OTF2 takes them only once. */
+	GHashTable *selected; /* The locations that `reader` knows, with their local definitions. */
 	GStringChunk *strings;
 	GPtrArray *owned; /* Blocks to g_free() at the end. */
 };

@@ -138,11 +138,8 @@ static bool open_locations(struct trace *trace, GError **error)
 		if (!input_check_file(path, &location->file_bytes, error))
 			return false;
 		trace->file_bytes += location->file_bytes;
-		OTF2_Reader_SelectLocation(input->reader, location->id);
 	}
-	input->local_definitions_read = g_new0(bool, trace->locations->len);
-	OTF2_Reader_OpenDefFiles(input->reader);
-	OTF2_Reader_OpenEvtFiles(input->reader);
+	input->selected = g_hash_table_new(NULL, NULL);
 	return true;
 }
 
@@ -172,7 +169,7 @@ static void input_free(struct input *input)
 	g_hash_table_unref(input->locations_by_id);
 	g_string_chunk_free(input->strings);
 	g_ptr_array_unref(input->owned);
-	g_free(input->local_definitions_read);
+	g_clear_pointer(&input->selected, g_hash_table_unref);
 	g_free(input->stem);
 	g_free(input);
 }

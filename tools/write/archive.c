@@ -235,6 +235,30 @@ OTF2_StringRef archive_string(struct archive *archive, const char *text)
 	return id;
 }
 
+static char *local_definitions_path(const struct archive *archive, guint index)
+{
+	return g_strdup_printf("%s/" ARCHIVE_NAME "/%" G_GUINT64_FORMAT ".def", archive->draft,
+			       g_array_index(archive->locations, uint64_t, index));
+}
+
+/* All are as empty as the first, and the library would search its locations for each. */
+static void copy_local_definitions(struct archive *archive)
+{
+	g_autofree char *first = local_definitions_path(archive, 0), *bytes = NULL;
+	g_autoptr(GError) error = NULL;
+	size_t size;
+
+	g_file_get_contents(first, &bytes, &size, &error);
+	for (guint i = 1; i < archive->locations->len && !error; i++) {
+		g_autofree char *path = local_definitions_path(archive, i);
+
+		g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+					 &error);
+	}
+	if (error)
+		note_failure(archive, g_strdup(error->message));
+}
+
 /* These wait until the number of locations, and with it the size of their chunks, is known. */
 static void write_local_definitions(struct archive *archive)
 {
@@ -243,11 +267,12 @@ static void write_local_definitions(struct archive *archive)
 	OTF2_Archive_SetDefChunkSize(archive->otf2,
 				     CLAMP(needed, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX));
 	OTF2_Archive_OpenDefFiles(archive->otf2);
-	for (guint i = 0; i < archive->locations->len && !archive_failed(archive); i++) {
-		OTF2_LocationRef location = g_array_index(archive->locations, OTF2_LocationRef, i);
+	if (archive->locations->len) {
+		OTF2_LocationRef first = g_array_index(archive->locations, OTF2_LocationRef, 0);
 
 		OTF2_Archive_CloseDefWriter(archive->otf2,
-					    OTF2_Archive_GetDefWriter(archive->otf2, location));
+					    OTF2_Archive_GetDefWriter(archive->otf2, first));
+		copy_local_definitions(archive);
 	}
 	OTF2_Archive_CloseDefFiles(archive->otf2);
 }

@@ -93,7 +93,8 @@ static void define_point(struct spool_builder *builder, uint32_t id)
 	builder_record(builder, 0, DEFINE_POINT, &point, sizeof point);
 }
 
-void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_pid)
+void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_pid,
+		   uint32_t threads)
 {
 	const uint64_t start = BUILDER_FIRST_TICK + pid;
 
@@ -109,7 +110,7 @@ void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_
 	header->latest_pairs[0] = (struct clock_pair){ start + 100, start + 100, start + 100 };
 	header->command_size = g_strlcpy(header->command, "program", sizeof header->command) + 1;
 
-	for (uint32_t id = 1; id < BUILDER_STREAMS; id++) {
+	for (uint32_t id = 1; id <= threads; id++) {
 		struct stream_definition stream = { id, id == 1 ? STREAM_MAIN : STREAM_THREAD,
 						    pid + id };
 

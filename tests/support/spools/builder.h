@@ -21,8 +21,9 @@ struct spool_builder {
 	} streams[BUILDER_STREAMS];
 };
 
-/* Starts the spool of a process that has not exited, and defines its streams and points. */
-void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_pid);
+/* Starts the spool of a process that has not exited, and defines its threads and points. */
+void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_pid,
+		   uint32_t threads);
 
 /* Valid until the next record or chunk. */
 struct spool_header *builder_header(const struct spool_builder *builder);

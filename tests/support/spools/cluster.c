@@ -158,7 +158,7 @@ static void generate_rank(const char *raw, const struct cluster_job *job, uint32
 	generator.offset = job->offset_seconds * 1e9 * g_rand_double_range(of_host, -1, 1);
 	generator.drift = job->drift * g_rand_double_range(of_host, -1, 1);
 	generator.wander = job->wander_seconds * 1e9 * g_rand_double_range(of_host, -1, 1);
-	builder_start(&generator.builder, pid, 1);
+	builder_start(&generator.builder, pid, 1, 1);
 	define_world(&generator);
 	call_collective(&generator, POINT_INIT, 10 * latency(&generator),
 			INIT_NS - latency(&generator),

@@ -150,7 +150,7 @@ static void turn_to_process(struct script *script, unsigned index)
 	script->process = &script->processes[index];
 	if (builder->bytes)
 		return;
-	builder_start(builder, index + 1, index);
+	builder_start(builder, index + 1, index, BUILDER_STREAMS - 1);
 	define_file_and_handles(builder);
 	if (index < RANKS)
 		define_rank(builder, index);

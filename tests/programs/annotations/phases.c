@@ -1,5 +1,5 @@
 /* phases NAME: sleeps within a region of that name. */
-#include <tracerun.h>
+#include "shim/tracerun.h"
 #include <unistd.h>
 
 int main(int argc, char **argv)
