@@ -58,6 +58,7 @@ static int join(uint32_t pid)
 	struct bystander *placeholder =
 		folder ? bystander_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
 	if (!placeholder) {
+		g_assert(error);
 		message("%s. The program runs untraced", error->message);
 		return EXIT_FAILURE;
 	}
