@@ -133,7 +133,7 @@ Test(sampling, exceptions_are_still_caught)
 
 Test(sampling, samples_lie_beneath_annotations_and_parallel_regions)
 {
-	must_run("gcc -O1 -g -fopenmp -I$SOURCE/shim $PROGRAMS/observe/regions.c -o regions && "
+	must_run("gcc -O1 -g -fopenmp -I$SOURCE $PROGRAMS/observe/regions.c -o regions && "
 		 "tracerun -o t --sample 1000 --callstacks ./regions");
 	must_be_sound("t");
 	assert_stack("^main;solve;work \\d\\d+$");
@@ -156,7 +156,7 @@ Test(sampling, an_instrumented_function_is_one_node_with_its_samples)
 
 Test(sampling, the_report_says_what_the_late_rank_was_doing)
 {
-	must_run("mpicc.openmpi -O2 -g $PROGRAMS/observe/late.c -o late && "
+	must_run("mpicc.openmpi -O2 -g $PROGRAMS/mpi/late_work.c -o late && "
 		 "tracerun -o t --sample 1000 --callstacks mpirun.openmpi -np 2 ./late");
 	assert_count(facts_calls(must_be_sound("t"), "MPI_Barrier"), 6);
 	assert_stack("^main;step;MPI_Barrier;");

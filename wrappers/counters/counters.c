@@ -38,7 +38,7 @@ static void open_counter(size_t index)
 
 static bool is_intact(const struct counter *counter)
 {
-	uint64_t id;
+	uint64_t id = 0;
 
 	return !SYS(ioctl, counter->fd, PERF_EVENT_IOC_ID, &id) && id == counter->id;
 }
@@ -81,7 +81,7 @@ void counters_start_process(void)
 static uint64_t read_counter(size_t index)
 {
 	struct counter *counter = &counters[index];
-	struct counter_reading reading;
+	struct counter_reading reading = { 0 };
 
 	if (counter->fd >= 0 && unlikely(!is_intact(counter))) {
 		uint64_t mask = signals_block();

@@ -17,7 +17,7 @@ static uint64_t last_interval;
 
 static bool holds_statm(void)
 {
-	struct stat now;
+	struct stat now = { 0 };
 
 	return !SYS(fstat, statm, &now) && now.st_dev == statm_identity.st_dev &&
 	       now.st_ino == statm_identity.st_ino;

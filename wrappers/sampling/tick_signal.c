@@ -63,7 +63,7 @@ bool tick_signal_lost(void)
 
 void tick_stack_lend(void)
 {
-	stack_t current;
+	stack_t current = { 0 };
 
 	if (lent_stack || SYS(sigaltstack, NULL, &current) || !(current.ss_flags & SS_DISABLE) ||
 	    !(lent_stack = memory_map(STACK_SIZE)))
@@ -74,7 +74,7 @@ void tick_stack_lend(void)
 
 void tick_stack_take_back(void)
 {
-	stack_t current;
+	stack_t current = { 0 };
 
 	if (!lent_stack || SYS(sigaltstack, NULL, &current) ||
 	    (current.ss_sp == lent_stack &&

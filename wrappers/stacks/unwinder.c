@@ -234,8 +234,8 @@ SHIM_EXPORT int sigprocmask(int how, const sigset_t *wanted, sigset_t *earlier)
 /* At its first use, libunwind opens a pipe that only its own stack walk needs. */
 static void use_once(void)
 {
-	int next_free[2];
-	struct stat status;
+	int next_free[2] = { -1, -1 };
+	struct stat status = { 0 };
 	struct loaded_object shim;
 	struct frame_layout layout;
 

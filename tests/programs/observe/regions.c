@@ -1,6 +1,7 @@
 /* Works inside an annotation and inside a parallel region. */
+#include "shim/tracerun.h"
+
 #include <time.h>
-#include <tracerun.h>
 
 static __attribute__((noinline)) void work(void)
 {
