@@ -275,7 +275,7 @@ static struct point_entry resolve_point(struct process *process, struct region_e
 	bool named_by_site = region->call && (region->call->flags & CALL_NAMED_BY_SITE);
 
 	if (named_by_site || (region->ref == OTF2_UNDEFINED_REGION && !region->excluded)) {
-		if (region->function)
+		if (!region->call)
 			name_function(process, region);
 		else
 			name_call(process, region, definition->site);
