@@ -101,6 +101,22 @@ static struct module *add_module(const struct loaded_object *object)
 	return module;
 }
 
+/* Under the lock. */
+static void forget(struct module *module)
+{
+	module->loaded = false;
+	points_forget(module->definition.start, module->definition.end);
+}
+
+/* Those that lay where `object` now is. */
+static void forget_replaced(const struct loaded_object *object)
+{
+	for (struct module *module = modules; module; module = module->next)
+		if (module->loaded && module->definition.start < object->end &&
+		    object->start < module->definition.end)
+			forget(module);
+}
+
 struct module *module_at(const void *address)
 {
 	struct loaded_object object;
@@ -114,6 +130,8 @@ struct module *module_at(const void *address)
 	while (module &&
 	       !((module->loaded || module->definition.build_id_size) && is_same(module, &object)))
 		module = module->next;
+	if (!module || !module->loaded)
+		forget_replaced(&object);
 	if (module || (module = add_module(&object)))
 		module->loaded = true;
 	process_unlock();
@@ -171,15 +189,12 @@ void modules_forget_unloaded(void)
 	struct module *module = __atomic_load_n(&modules, __ATOMIC_ACQUIRE);
 	bool any = false;
 
-	for (struct loaded_object object; module; module = module->next) {
+	for (; module; module = module->next) {
 		if (!module->loaded ||
-		    (object_at((const void *)module->definition.start, &object) &&
-		     object.end == module->definition.end &&
-		     !strcmp(module->loader_name, object.name)))
+		    object_is_loaded((const void *)module->definition.start, module->loader_name))
 			continue;
 		process_lock();
-		module->loaded = false;
-		points_forget(module->definition.start, module->definition.end);
+		forget(module);
 		process_unlock();
 		any = true;
 	}

@@ -5,7 +5,8 @@
 
 struct module;
 
-/* NULL if no object holds `address`. */
+/* NULL if no object holds `address`, which must be in use. Any module that it has replaced is
+ * forgotten. */
 struct module *module_at(const void *address);
 
 /* Defines `module`, which may be NULL, in the spool if need be. */
@@ -14,7 +15,8 @@ place_t module_place(struct module *module, const void *address);
 /* Whether the user's filter excludes the function at `address`. */
 bool module_excludes(struct module *module, const void *address);
 
-/* Forgets the modules that are gone, and the points in them: their addresses will be reused. */
+/* After a dlclose(): forgets the modules that are gone, and the points in them: their addresses
+ * will be reused. */
 void modules_forget_unloaded(void);
 
 /* In a new process, under the lock. */

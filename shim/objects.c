@@ -37,6 +37,11 @@ bool object_at(const void *address, struct loaded_object *object)
 	return true;
 }
 
+bool object_exists_at(const void *address)
+{
+	return !_dl_find_object((void *)address, &(struct dl_find_object){ 0 });
+}
+
 #else
 
 /* `data` is the result, with the address to look for in its `start`. */
@@ -68,7 +73,34 @@ bool object_at(const void *address, struct loaded_object *object)
 	return dl_iterate_phdr(visit_object, object);
 }
 
+bool object_exists_at(const void *address)
+{
+	return object_at(address, &(struct loaded_object){ 0 });
+}
+
 #endif
+
+struct wanted_object {
+	uintptr_t address;
+	const char *name;
+};
+
+static int is_wanted(struct dl_phdr_info *info, size_t size, void *data)
+{
+	const struct wanted_object *wanted = data;
+
+	for (const ElfW(Phdr) *segment = info->dlpi_phdr;
+	     segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
+		if (segment->p_type == PT_LOAD &&
+		    wanted->address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+			return !strcmp(wanted->name, info->dlpi_name);
+	return 0;
+}
+
+bool object_is_loaded(const void *address, const char *name)
+{
+	return dl_iterate_phdr(is_wanted, &(struct wanted_object){ (uintptr_t)address, name });
+}
 
 static size_t aligned(size_t size, size_t alignment)
 {

@@ -12,8 +12,16 @@ struct loaded_object {
 	size_t segment_count;
 };
 
-/* Returns whether an object holds `address`. Not under the process's lock. */
+/* Returns whether an object holds `address`, which must be in use, so that no thread can unload it
+ * meanwhile. Not under the process's lock. */
 bool object_at(const void *address, struct loaded_object *object);
+
+/* The same for any address. It reads nothing of the object. */
+bool object_exists_at(const void *address);
+
+/* Whether an object of that `name` holds `address`. It takes the loader's
+ * lock, so call it only where the program itself has just done so. */
+bool object_is_loaded(const void *address, const char *name);
 
 /* Copies at most `capacity` bytes of the build id, and returns how many. */
 size_t object_build_id(const struct loaded_object *object, uint8_t *id, size_t capacity);

@@ -213,8 +213,10 @@ static const struct point *point_of(const void *region, const struct call *call,
 				    const void *hook)
 {
 	/* Another thread may already have loaded something where a module has just gone. */
-	if (gate_is_unloading() && !process_locked())
-		modules_forget_unloaded();
+	if (gate_is_unloading() && !process_locked()) {
+		module_at(region);
+		module_at(site);
+	}
 
 	const struct point *point =
 		point_search(__atomic_load_n(&table, __ATOMIC_ACQUIRE), region, site);

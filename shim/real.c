@@ -145,10 +145,10 @@ void real_forget_unloaded(void)
 	struct real_slot *slot = __atomic_load_n(&filled_slots, __ATOMIC_ACQUIRE);
 
 	__atomic_add_fetch(&real_unloads, 1, __ATOMIC_RELAXED);
-	for (struct loaded_object object; slot; slot = slot->next) {
+	for (; slot; slot = slot->next) {
 		void *address = __atomic_load_n(&slot->address, __ATOMIC_RELAXED);
 
-		if (address && !object_at(address, &object))
+		if (address && !object_exists_at(address))
 			__atomic_store_n(&slot->address, NULL, __ATOMIC_RELAXED);
 	}
 }

@@ -128,6 +128,18 @@ Test(functions, a_jump_to_before_the_first_event_closes_the_interrupted_call)
 	cr_assert_str_eq(facts_timeline(must_be_sound("trace"), 0), "pipe read^ close");
 }
 
+Test(functions, threads_may_load_and_unload_plugins_at_the_same_time)
+{
+	must_run("for name in alpha omega; do gcc -g -finstrument-functions -DWORK=${name}_work "
+		 "-shared -fPIC $PROGRAMS/core/plugins.c -o $name.so || exit; done");
+	build_plain("core/plugins.c", "");
+	must_run("tracerun -o trace ./app");
+
+	struct facts *facts = must_be_sound("trace");
+	assert_count(facts_calls(facts, "alpha_work"), 2000);
+	assert_count(facts_calls(facts, "omega_work"), 2000);
+}
+
 Test(functions, coroutines_that_follow_each_other_share_a_location)
 {
 	build_instrumented("core/tasks.c", "");

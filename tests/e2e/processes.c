@@ -157,8 +157,9 @@ Test(death, timeout_around_mpirun_leaves_an_archive)
 {
 	need_command("mpirun.openmpi");
 	build_instrumented("core/stuck.c", "");
-	shell_run("tracerun -o trace timeout 60 mpirun.openmpi -np 1 ./app 1 &\n" AWAIT(
-		"-e stuck") "kill -ALRM $(pgrep -P $!); wait\n" AWAIT("-e trace/traces.otf2"));
+	shell_run("tracerun -o trace timeout --foreground 60 mpirun.openmpi -np 1 ./app 1 "
+		  "&\n" AWAIT("-e stuck") "kill -ALRM $(pgrep -P $!); wait\n" AWAIT(
+			  "-e trace/traces.otf2"));
 	assert_count(facts_calls(must_be_sound("trace"), "solve"), 1);
 }
 

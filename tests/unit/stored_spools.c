@@ -14,7 +14,8 @@ static void put(uint64_t value, size_t size)
 
 static void put_text(const char *text, size_t size)
 {
-	memcpy(spool + at, text, strlen(text));
+	for (size_t i = 0; text[i]; i++)
+		spool[at + i] = (uint8_t)text[i];
 	at += size;
 }
 

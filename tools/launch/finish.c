@@ -244,7 +244,7 @@ enum job_activity finish_if_last(const char *folder, bool failed)
 	finish_lift_limits();
 
 	enum job_activity activity = finish_job(folder);
-	if (activity != JOB_OVER && failed && starter_rank().ranks)
+	if (activity != JOB_OVER && failed)
 		leave_watcher(folder);
 	return activity;
 }

@@ -9,7 +9,7 @@
 struct census finish_await(const char *folder, bool whole_launch, double patience);
 
 /* For one who has just marked itself done. Converts with the job's own options if nobody is left,
- * and reports any failure. `failed` says that a job starter is about to kill the other ranks. */
+ * and reports any failure. `failed` says that the others may be about to be killed. */
 enum job_activity finish_if_last(const char *folder, bool failed);
 
 /* The same, and then has the host leave the job, which brings its spools to DIR/raw. */

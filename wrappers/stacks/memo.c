@@ -45,13 +45,12 @@ bool memo_set(struct memo *memo, uint64_t key, uint64_t value)
 void memo_forget_unloaded(struct memo *memo)
 {
 	struct memo_table *table = __atomic_load_n(&memo->table, __ATOMIC_ACQUIRE);
-	struct loaded_object object;
 
 	for (size_t i = 0; table && i <= table->mask; i++) {
 		struct memo_entry *entry = &table->entries[i];
 		uint64_t address = __atomic_load_n(&entry->key, __ATOMIC_ACQUIRE);
 
-		if (address && entry->value && !object_at((const void *)address, &object))
+		if (address && entry->value && !object_exists_at((const void *)address))
 			__atomic_store_n(&entry->value, 0, __ATOMIC_RELAXED);
 	}
 }

@@ -32,8 +32,8 @@ int main(int argc, char **argv)
 	else if (!strcmp(how, "clone-vfork"))
 		child = clone(in_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
 			      NULL);
-	else if (!strcmp(how, "vfork") && (child = vfork()) == 0) /* NOLINT: what is under test */
-		_exit(in_child(NULL));
+	else if (!strcmp(how, "vfork") && (child = vfork()) == 0)
+		_exit(in_child(NULL)); /* NOLINT(clang-analyzer-unix.Vfork): under test */
 	else if (!strcmp(how, "syscall"))
 		child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
 	else if (!strcmp(how, "forkpty"))

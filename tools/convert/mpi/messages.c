@@ -29,7 +29,7 @@ struct mpi_message mpi_read_message(const struct record *record)
 {
 	struct mpi_small_message small = { 0 };
 
-	if (record_as(record, struct mpi_message))
+	if (record->size >= sizeof(struct mpi_message))
 		return *(const struct mpi_message *)record->payload;
 	memcpy(&small, record->payload, MIN(record->size, sizeof small));
 	return (struct mpi_message){ small.comm, small.request, small.peer, small.tag,
