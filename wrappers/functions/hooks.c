@@ -69,31 +69,41 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t f
 		stream_put_word(stream, kind, point->id, clock_ticks());
 }
 
-/* Returns whether the event is dealt with. If not, `*taken` is as for stream_try_reserve(). */
+/* These return whether the event is dealt with. If not, `*taken` is as for stream_try_reserve(). */
+
+SHIM_INLINE bool store_quickly(uint64_t word, bool enters, uint64_t *taken)
+{
+	struct stream *stream = this_thread.stream;
+	uint64_t time = clock_counter();
+
+	if (unlikely(!stream_try_reserve(stream, 1, time, taken)))
+		return false;
+	if (!enters)
+		word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
+	stream_store_word(stream, cursor_address(*taken), word | (uint32_t)time);
+	if (enters)
+		cursor_prefetch(*taken);
+	return true;
+}
+
 SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_t *taken)
 {
 	const struct point *point = point_find(function, site);
-	struct stream *stream = this_thread.stream;
 
 	if (unlikely(!point))
 		return false;
 
+	/* Counting gets the path without jumps: beside reading the clock, one costs nothing. */
 	uint64_t word = point->enter_word;
-	if (likely(word)) {
-		uint64_t time = clock_counter();
+	if (__builtin_expect_with_probability(word != 0, 0, 0.6))
+		return store_quickly(word, enters, taken);
 
-		if (!stream_try_reserve(stream, 1, time, taken))
-			return false;
-		if (!enters)
-			word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
-		stream_store_word(stream, cursor_address(*taken), word | (uint32_t)time);
+	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);
+	if (__builtin_expect_with_probability(treatment == POINT_EXCLUDED, 0, 0.6))
 		return true;
-	}
-	if (__atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE) != POINT_COUNTED)
-		return point->fast_treatment == POINT_EXCLUDED;
 
-	struct call_counter *page = stream->counters[point->counter_page];
-	if (unlikely(!page))
+	struct call_counter *page = this_thread.stream->counters[point->counter_page];
+	if (unlikely(treatment != POINT_COUNTED || !page))
 		return false;
 	if (!enters)
 		return count_leave(&page[point->counter_index]);
