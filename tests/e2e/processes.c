@@ -163,6 +163,14 @@ Test(death, timeout_around_mpirun_leaves_an_archive)
 	assert_count(facts_calls(must_be_sound("trace"), "solve"), 1);
 }
 
+Test(death, a_rank_that_mpi_ends_says_where_it_was)
+{
+	need_command("mpirun.openmpi");
+	must_run("mpicc.openmpi -g $PROGRAMS/cases/mpi_abort.c -o app");
+	assert_contains(shell_run("tracerun -o trace mpirun.openmpi -np 2 ./app").err,
+			"MPI Rank 1: was in MPI_Abort, called from main");
+}
+
 Test(snapshot, shows_where_a_running_job_is_and_leaves_it_alone)
 {
 	build_instrumented("core/stuck.c", "");

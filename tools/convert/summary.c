@@ -205,6 +205,15 @@ static void add_whereabouts(struct digest *digest, const struct process *process
 	}
 }
 
+/* MPI ends a rank with an exit of its own when the job is aborted or its starter is gone. */
+static bool gave_up_in_a_call(const struct process *process)
+{
+	const struct track *main_thread = process->tracks->pdata[0];
+
+	return process->rank >= 0 && process->header->exit_status &&
+	       main_thread->inside != OTF2_UNDEFINED_REGION;
+}
+
 void summary_print(const struct conversion *conversion)
 {
 	struct digest notes = digest_new(), places = digest_new();
@@ -215,7 +224,7 @@ void summary_print(const struct conversion *conversion)
 
 		for (guint j = 0; j < process->notes->len; j++)
 			digest_add(&notes, process->name, process->notes->pdata[j]);
-		if (process->cut_short)
+		if (process->cut_short || gave_up_in_a_call(process))
 			add_whereabouts(&places, process);
 	}
 	print_totals(conversion);

@@ -17,6 +17,8 @@ touch debian/control
 # shellcheck disable=SC2086
 depends=$(dpkg-shlibdeps --warnings=0 -O $binaries | sed -n 's/^shlibs:Depends=//p')
 rm -r debian
+# These are loaded at run time, where dpkg-shlibdeps cannot see them.
+depends="$depends, libpfm4, libunwind8"
 
 cat >DEBIAN/control <<END
 Package: tracerun
