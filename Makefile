@@ -174,7 +174,7 @@ fuzz:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang $(FUZZERS) \
 		SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	for fuzzer in $(FUZZERS); do \
-		G_SLICE=always-malloc $$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+		G_SLICE=always-malloc $$fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 \
 			-artifact_prefix=$$fuzzer- $$fuzzer.corpus || exit; \
 	done
 
