@@ -40,7 +40,10 @@ enum hook_moment {
 	HOOK_PROCESS_START, /* Under the lock, once the spool is open: forget the parent's ids here.
 			     */
 	HOOK_PROCESS_END,   /* Before an exit or an exec, which may yet fail. */
-	HOOK_THREAD_START,  /* In a thread from pthread_create. */
+	/* At the first event of a thread whose start was not seen, perhaps in a signal handler. */
+	HOOK_THREAD_FOUND,
+	/* In every thread but the main one: as it starts, or else once it is found. */
+	HOOK_THREAD_START,
 	HOOK_THREAD_END,
 	HOOK_MODULE_UNLOADED, /* One that a definition has named. */
 };

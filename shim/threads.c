@@ -122,7 +122,8 @@ static struct stream *attach(void)
 
 	process_lock();
 	/* A signal handler may have got here first. */
-	struct stream *stream = this_thread.stream->id ? this_thread.stream : stream_new(kind);
+	bool is_new = !this_thread.stream->id;
+	struct stream *stream = is_new ? stream_new(kind) : this_thread.stream;
 	if (stream) {
 		stream->thread_id = stream->thread_id ?: thread_id;
 		this_thread.stream = stream;
@@ -130,6 +131,8 @@ static struct stream *attach(void)
 	process_unlock();
 	if (!stream)
 		spool_count_loss(1);
+	else if (is_new && kind == STREAM_THREAD)
+		hooks_run(HOOK_THREAD_FOUND);
 	return stream;
 }
 

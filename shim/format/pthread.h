@@ -15,6 +15,7 @@ enum pthread_definition {
 	DEFINE_THREAD_JOIN = KIND_LONG | (KINDS_PTHREAD + 1), /* struct thread_join */
 	DEFINE_LOCK = KIND_LONG | (KINDS_PTHREAD + 2),
 	DEFINE_THREAD_NAME = KIND_LONG | (KINDS_PTHREAD + 3),
+	DEFINE_FOUND_THREAD = KIND_LONG | (KINDS_PTHREAD + 4),
 };
 
 /* Written by the new thread, so a creation that failed has none. */
@@ -23,6 +24,14 @@ struct thread_definition {
 	uint32_t creator;
 	uint64_t handle; /* Its pthread_t, which a later thread may get again. */
 	uint64_t created, started;
+};
+
+/* A thread whose start was not seen. It is at least as old as the CPU time that it has used. */
+struct found_thread_definition {
+	uint32_t stream;
+	uint32_t reserved;
+	uint64_t found;
+	uint64_t cpu_nanoseconds;
 };
 
 struct thread_join {

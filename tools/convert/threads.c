@@ -16,7 +16,7 @@ struct threads {
 	GHashTable *by_stream;
 	GHashTable *by_handle;  /* A GPtrArray for each, in the order defined. */
 	GHashTable *by_creator; /* Likewise. */
-	GArray *joins, *names;
+	GArray *joins, *names, *found;
 	GArray *members;
 	OTF2_CommRef contingent;
 	OTF2_AttributeRef id_attribute;
@@ -37,6 +37,7 @@ struct threads *threads_new(void)
 	threads->by_creator = new_lists();
 	threads->joins = g_array_new(FALSE, FALSE, sizeof(struct thread_join));
 	threads->names = g_array_new(FALSE, FALSE, sizeof(struct thread_name_definition));
+	threads->found = g_array_new(FALSE, FALSE, sizeof(struct found_thread_definition));
 	threads->members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	return threads;
 }
@@ -49,6 +50,7 @@ void threads_free(struct threads *threads)
 	g_ptr_array_unref(threads->all);
 	g_array_unref(threads->joins);
 	g_array_unref(threads->names);
+	g_array_unref(threads->found);
 	g_array_unref(threads->members);
 	g_free(threads);
 }
@@ -86,6 +88,9 @@ void threads_define(struct threads *threads, const struct record *record)
 	} else if (record->kind == DEFINE_THREAD_NAME &&
 		   record_as(record, struct thread_name_definition)) {
 		g_array_append_vals(threads->names, record->payload, 1);
+	} else if (record->kind == DEFINE_FOUND_THREAD &&
+		   record_as(record, struct found_thread_definition)) {
+		g_array_append_vals(threads->found, record->payload, 1);
 	}
 }
 
@@ -154,6 +159,20 @@ static void apply_joins_and_names(const struct threads *threads, const struct pr
 	}
 }
 
+static void backdate_found_threads(const struct threads *threads, const struct process *process)
+{
+	for (guint i = 0; i < threads->found->len; i++) {
+		const struct found_thread_definition *thread =
+			&g_array_index(threads->found, struct found_thread_definition, i);
+		struct track *track = process_track(process, thread->stream);
+		OTF2_TimeStamp found = MAX(process->start, process_time(process, thread->found));
+
+		if (track && track->kind == STREAM_THREAD)
+			track->start = MIN(track->start, found - MIN(thread->cpu_nanoseconds,
+								     found - process->start));
+	}
+}
+
 void threads_prepare(struct threads *threads, struct process *process)
 {
 	struct registry *registry = process->conversion->registry;
@@ -180,6 +199,7 @@ void threads_prepare(struct threads *threads, struct process *process)
 		}
 	}
 	apply_joins_and_names(threads, process);
+	backdate_found_threads(threads, process);
 }
 
 static void announce(const struct threads *threads, struct track *track, struct thread *thread)
@@ -190,7 +210,7 @@ static void announce(const struct threads *threads, struct track *track, struct 
 	thread->announced = true;
 }
 
-/* Announces the track's threads whose calls of pthread_create came before `time`. */
+/* Announces the track's threads whose creation came before `time`. */
 static void announce_until(const struct threads *threads, struct track *track, OTF2_TimeStamp time)
 {
 	const GPtrArray *created =

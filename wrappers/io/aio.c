@@ -1,5 +1,6 @@
 /* POSIX asynchronous I/O. libc's helper threads do the work without passing through any wrapper. */
 #include "wrappers/io/async.h"
+#include "wrappers/pthread/notifications.h"
 
 #include <aio.h>
 
@@ -64,7 +65,10 @@ static bool transfers(const struct aiocb *block)
 			if (transfers(blocks[i]))                                                  \
 				issue(&span, blocks[i],                                            \
 				      blocks[i]->aio_lio_opcode == LIO_READ ? IO_READ : IO_WRITE); \
-		int result = NEXT(name)(how, blocks, count, notice);                               \
+		struct sigevent copy;                                                              \
+		int result = NEXT(name)(how, blocks, count,                                        \
+					how == LIO_NOWAIT ? notification_relayed(notice, &copy)    \
+							  : notice);                               \
 		span_returned(&span);                                                              \
 		for (int i = 0; how == LIO_WAIT && i < count; i++)                                 \
 			finish_if_over(&span, blocks[i]);                                          \
