@@ -199,6 +199,7 @@ static void measure_run(struct analysis *analysis)
 			continue;
 		analysis->thread_time +=
 			selection_overlap(analysis->selection, thread->begin, thread->end);
+		analysis->unknown_time += thread->spent[ACTIVITY_UNKNOWN];
 		analysis->working_threads++;
 	}
 	analysis->begin = selection_clamp(analysis->selection, MIN(begin, end));
@@ -239,7 +240,9 @@ struct analysis *analysis_run(struct trace *trace, const struct selection *selec
 
 double analysis_share(const struct analysis *analysis, uint64_t time)
 {
-	return analysis->thread_time ? MIN(1, (double)time / (double)analysis->thread_time) : 0;
+	uint64_t known = analysis->thread_time - analysis->unknown_time;
+
+	return known ? MIN(1, (double)time / (double)known) : 0;
 }
 
 char *analysis_thread_label(const struct analysis *analysis, uint32_t index)

@@ -54,7 +54,8 @@ struct analysis {
 	uint64_t records;               /* In the whole trace. */
 	uint64_t begin, end;            /* Of the selected threads. */
 	uint64_t thread_time;           /* Summed over selected threads that are not helpers. */
-	uint32_t working_threads;       /* How many those are. */
+	uint64_t unknown_time;          /* The part of it that was not recorded. */
+	uint32_t working_threads;       /* How many those threads are. */
 
 	/* The parts. Each is NULL below its level. */
 	struct profile *profile;
@@ -97,7 +98,13 @@ static inline const struct location *analysis_location(const struct analysis *an
 	return analysis->trace->locations->pdata[index];
 }
 
-/* The share of the run, from 0 to 1, that `time` summed over threads amounts to. */
+/* Time in the program's own code, its I/O and its sleeps, from times by activity. */
+static inline uint64_t useful_time(const uint64_t *spent)
+{
+	return spent[ACTIVITY_COMPUTE] + spent[ACTIVITY_IO] + spent[ACTIVITY_SLEEP];
+}
+
+/* The share of the recorded run, from 0 to 1, that `time` summed over threads amounts to. */
 double analysis_share(const struct analysis *analysis, uint64_t time);
 
 /* "rank 2", "rank 2 thread 1", or "thread 1" in a job of one process. The caller frees it. */

@@ -72,7 +72,7 @@ static inline void enter(struct attribution *attribution, struct frame *frame, b
 	struct call_node *node = calltree_child(tree, parent, frame->region, frame->site);
 	struct call_totals *totals = pending(attribution, node);
 
-	totals->calls += counts;
+	totals->calls += counts && node->activity != ACTIVITY_UNKNOWN;
 	totals->before += attribution->outside;
 	attribution->outside = 0;
 	if (node->is_own_code)

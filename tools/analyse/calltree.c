@@ -112,10 +112,11 @@ static struct call_node *add_node(struct calltree *tree, const struct call_node 
 
 	node->id = tree->nodes->len;
 	if (node->region)
-		node->activity = node->parent->activity == ACTIVITY_MPI ? ACTIVITY_MPI
-									: node->region->activity;
-	node->is_own_code =
-		node->activity == ACTIVITY_COMPUTE && !(node->region && node->region->is_sleep);
+		node->activity = node->region->activity;
+	if (node->region && node->activity != ACTIVITY_UNKNOWN &&
+	    node->parent->activity == ACTIVITY_MPI)
+		node->activity = ACTIVITY_MPI;
+	node->is_own_code = node->activity == ACTIVITY_COMPUTE;
 	node->place = place_of(tree, node);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->node_set, node);

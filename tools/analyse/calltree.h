@@ -39,7 +39,7 @@ struct call_node {
 	const char *site;               /* As recorded, or NULL. */
 	uint32_t id;            /* Greater than its parent's. Frames carry it as their tag. */
 	enum activity activity; /* All that happens inside an MPI call is MPI. */
-	bool is_own_code;       /* COMPUTE, and no sleep. */
+	bool is_own_code;       /* Its activity is COMPUTE. */
 	struct place *place;
 
 	struct call_totals totals;

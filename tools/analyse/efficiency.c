@@ -9,8 +9,7 @@ struct efficiency efficiency_of(const struct analysis *analysis, enum efficiency
 	for (guint i = 0; i < analysis->trace->locations->len; i++) {
 		const struct thread_summary *thread = &analysis->threads[i];
 		bool is_main = thread->location->thread == 0;
-		uint64_t useful =
-			thread->work_spent[ACTIVITY_COMPUTE] + thread->work_spent[ACTIVITY_IO];
+		uint64_t useful = useful_time(thread->work_spent);
 
 		if (!thread->selected || !thread->has_events || thread->is_helper)
 			continue;

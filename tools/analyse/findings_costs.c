@@ -113,7 +113,7 @@ static void judge_call(struct finder *finder, const struct place *place)
 	else if (place->kind == CALL_THREAD_BARRIER)
 		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
 					    "Even out the threads' work before the barrier." };
-	else if (place->region->is_sleep && place->activity == ACTIVITY_COMPUTE)
+	else if (place->activity == ACTIVITY_SLEEP)
 		finding = (struct finding){ "sleep", "Sleeping", "", .class = FINDING_WORK };
 	else if (is_metadata(place))
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
@@ -144,7 +144,7 @@ static bool find_hot_function(struct finder *finder)
 	for (guint i = 0; i < analysis->trace->regions->len; i++) {
 		const struct region *region = analysis->trace->regions->pdata[i];
 
-		if (region->activity == ACTIVITY_COMPUTE && !region->is_sleep &&
+		if (region->activity == ACTIVITY_COMPUTE &&
 		    analysis->profile->regions[i].exclusive > most) {
 			hottest = region;
 			most = analysis->profile->regions[i].exclusive;

@@ -65,8 +65,9 @@ static struct excess largest_excess(const struct analysis *analysis, uint32_t ca
 		const struct region *region = analysis->trace->regions->pdata[i];
 		struct spread spread = of_threads ? analysis->profile->regions[i].over_threads
 						  : profile_spread(analysis->profile, region);
-		bool is_work =
-			region->activity == ACTIVITY_COMPUTE || region->activity == ACTIVITY_IO;
+		bool is_work = region->activity == ACTIVITY_COMPUTE ||
+			       region->activity == ACTIVITY_IO ||
+			       region->activity == ACTIVITY_SLEEP;
 
 		if (is_work && spread.members && spread.most_member == member &&
 		    excess_size(excess_of(region, spread)) > excess_size(largest))
@@ -82,8 +83,7 @@ static struct excess excess_of_all_work(const struct analysis *analysis, uint32_
 
 	for (guint i = 0; i < analysis->trace->locations->len; i++) {
 		const struct thread_summary *thread = &analysis->threads[i];
-		uint64_t work =
-			thread->work_spent[ACTIVITY_COMPUTE] + thread->work_spent[ACTIVITY_IO];
+		uint64_t work = useful_time(thread->work_spent);
 
 		if (i == cause) {
 			excess.own = work;
@@ -267,9 +267,9 @@ static void find_uneven_threads(struct finder *finder)
 		uint64_t loss =
 			MIN(spread.most * spread.members - spread.sum, analysis->thread_time);
 
-		if (region->activity != ACTIVITY_COMPUTE || spread.members < 2 ||
-		    excess.own < 2 * excess.others || !finder_matters(finder, loss) ||
-		    g_hash_table_contains(finder->blamed, region))
+		if ((region->activity != ACTIVITY_COMPUTE && region->activity != ACTIVITY_SLEEP) ||
+		    spread.members < 2 || excess.own < 2 * excess.others ||
+		    !finder_matters(finder, loss) || g_hash_table_contains(finder->blamed, region))
 			continue;
 
 		const struct thread_summary *slowest = &analysis->threads[spread.most_member];

@@ -133,12 +133,24 @@ static void note_counted_calls(const struct analysis *analysis, GPtrArray *notes
 		"Short calls that were only counted, and that --from and --to cannot place: %s.");
 }
 
+static void note_unknown_time(const struct analysis *analysis, GPtrArray *notes)
+{
+	g_autofree char *unknown = text_seconds(seconds_of(analysis->unknown_time));
+	g_autofree char *all = text_seconds(seconds_of(analysis->thread_time));
+
+	if (analysis->unknown_time)
+		g_ptr_array_add(notes, g_strdup_printf("Not recorded: %s of the threads' %s. "
+						       "Shares and findings are of the rest.",
+						       unknown, all));
+}
+
 GPtrArray *gaps_describe(const struct gaps *gaps)
 {
 	const struct analysis *analysis = gaps->analysis;
 	const struct traffic *traffic = analysis->traffic;
 	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
 
+	note_unknown_time(analysis, notes);
 	note_processes(analysis, notes);
 	note_counted_calls(analysis, notes);
 	note_count(notes, gaps->cut_off,
@@ -146,8 +158,7 @@ GPtrArray *gaps_describe(const struct gaps *gaps)
 		   "inferred.");
 	note_count(notes, gaps->unwound,
 		   "Calls left by a jump, an exception or an exit: %s. Their ends are inferred.");
-	note_count(notes, gaps->pauses,
-		   "Pauses in the recording: %s. Their time counts towards the calls around them.");
+	note_count(notes, gaps->pauses, "Pauses in the recording: %s.");
 	note_count(notes, traffic->lone_sends,
 		   "Messages whose receive is not in the trace: %s. Waits for them are unknown.");
 	note_count(notes, traffic->lone_receives,

@@ -14,6 +14,9 @@
 #define ATTRIBUTE_STARTED_PROCESS "StartedProcess"
 /* LOCATION_GROUP on the Leave of a call that waited (waitpid, system) until a process ended. */
 #define ATTRIBUTE_AWAITED_PROCESS "AwaitedProcess"
+/* UINT8 on the MeasurementOnOff records around time for which one thread lacks events: an enum
+ * gap_cause. Without it, such a record pauses or resumes the whole process. */
+#define ATTRIBUTE_GAP "Gap"
 /* UINT64 on ProgramBegin, ThreadBegin and IoOperationBegin, as Score-P names them. */
 #define ATTRIBUTE_PROCESS_ID "ProcessId"
 #define ATTRIBUTE_THREAD_ID "ThreadId"
@@ -22,6 +25,11 @@
 enum inferred_leave {
 	INFERRED_UNWOUND = 1, /* By a jump, an exception or the thread's exit. */
 	INFERRED_CUT_OFF = 2, /* Still open when the process or the recording ended. */
+};
+
+enum gap_cause {
+	GAP_LOST = 1,   /* Overwritten, damaged, or after the recording stopped. */
+	GAP_KILLED = 2, /* Its process died at some time in the gap. */
 };
 
 /* ---- Properties of a location group, that is, of a process */
@@ -40,6 +48,11 @@ enum inferred_leave {
 #define PROPERTY_CLOCK_UNCERTAINTY "TRACERUN::CLOCK_UNCERTAINTY"
 /* STRING, any number of them: a sentence on what the trace lacks, an abnormal end included. */
 #define PROPERTY_NOTE "TRACERUN::NOTE"
+/* Words of the notes by which a reader knows of a pause and, in an archive that does not define
+ * ATTRIBUTE_GAP, of events that are missing at the start or at the end. */
+#define NOTE_PAUSED "recording was paused"
+#define NOTE_RING "--ring kept only"
+#define NOTE_STOPPED "recording stopped"
 /* STRING, the name followed by a decimal lock id: the lock's symbol, where it has one. */
 #define PROPERTY_LOCK_NAME "TRACERUN::LOCK_NAME::"
 /* UINT64, named likewise: the lock's acquisitions that were counted but left no events. */

@@ -214,6 +214,8 @@ static void replay_chunk(struct replay *replay)
 		/* A signal handler's records may stand before that of the event that it
 		 * interrupted. */
 		track->now = MAX(track->now, time);
+		if (G_UNLIKELY(track->in_gap))
+			track_end_gap(track);
 		if (G_UNLIKELY(track->watch))
 			show_to_watcher(track, record);
 		if (record.kind != EVENT_ENTER && record.kind != EVENT_LEAVE) {
@@ -254,6 +256,7 @@ static void replay_chunks(struct replay *replay, struct progress *progress)
 				spool_mark_damaged(process->spool, "lacks a chunk");
 			interrupt(track);
 			stack_unwind(track, 0, INFERRED_CUT_OFF);
+			track_begin_gap(track, GAP_LOST);
 		}
 		expected = chunk->header.sequence + 1;
 		spool_reader_load(&replay->reader, chunk);
@@ -300,12 +303,22 @@ static void note_whereabouts(struct track *track)
 	track->inside_function = frame->region;
 }
 
+/* A launcher reaps a process as it dies. A parent in the job may do so much later. */
+static bool died_unobserved(const struct process *process)
+{
+	return process->creator && process->wait_status >= 0 &&
+	       process->header->state == SPOOL_RUNNING;
+}
+
 static void finish_track(struct replay *replay)
 {
 	struct track *track = replay->track;
 	const struct process *process = track->process;
 	bool lived_to_the_end = !replay->ended && track->kind <= STREAM_THREAD;
 
+	if (lived_to_the_end && track->type == OTF2_LOCATION_TYPE_CPU_THREAD &&
+	    (process->header->stop_error || died_unobserved(process)))
+		track_begin_gap(track, process->header->stop_error ? GAP_LOST : GAP_KILLED);
 	for (int i = 0; i < TRANSLATOR_COUNT; i++)
 		RUN_TRACK_HOOK(track, i, settle_track);
 	/* Where recording stopped early, nothing is known of the time after. */

@@ -34,7 +34,7 @@ struct stack {
 	struct region_use *uses; /* By region. */
 	size_t use_count;
 	uint64_t last_serial;
-	OTF2_AttributeRef site_attribute, inferred_attribute;
+	OTF2_AttributeRef site_attribute, inferred_attribute, gap_attribute;
 };
 
 /* Registers the attributes, so that their ids do not depend on which track comes first. */

@@ -48,6 +48,8 @@ struct stack *stack_new(struct conversion *conversion)
 		registry_attribute(conversion->registry, ATTRIBUTE_CALL_SITE, OTF2_TYPE_STRING);
 	stack->inferred_attribute =
 		registry_attribute(conversion->registry, ATTRIBUTE_INFERRED, OTF2_TYPE_UINT8);
+	stack->gap_attribute =
+		registry_attribute(conversion->registry, ATTRIBUTE_GAP, OTF2_TYPE_UINT8);
 	return stack;
 }
 
@@ -142,6 +144,26 @@ void track_close(struct track *track, size_t depth)
 {
 	while (track->stack->depth > depth)
 		stack_pop(track, NULL);
+}
+
+static void mark_gap(struct track *track, uint8_t cause, bool begins)
+{
+	if (track->in_gap == begins)
+		return;
+	track->in_gap = begins;
+	OTF2_AttributeList_AddUint8(track->attributes, track->stack->gap_attribute, cause);
+	OTF2_EvtWriter_MeasurementOnOff(track->writer, track->attributes, track->now,
+					begins ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON);
+}
+
+void track_begin_gap(struct track *track, uint8_t cause)
+{
+	mark_gap(track, cause, true);
+}
+
+void track_end_gap(struct track *track)
+{
+	mark_gap(track, GAP_LOST, false);
 }
 
 uint64_t track_frame_serial(const struct track *track, size_t depth)

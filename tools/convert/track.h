@@ -31,6 +31,7 @@ struct track {
 	OTF2_AttributeList *leave_attributes; /* Go on the next Leave. */
 	OTF2_TimeStamp now;                   /* Never falls. */
 	struct stack *stack;
+	bool in_gap; /* See track_begin_gap(). */
 	/* If set, writes events from elsewhere up to `until`, before each record of that time. */
 	void (*merge)(struct track *track, OTF2_TimeStamp until);
 	/* If set, sees each record first, with the function that returns in it or undefined. */
@@ -72,6 +73,11 @@ void track_cut_off(struct track *track, size_t depth);
 
 /* The same with no mark, for regions that are known to have ended now. */
 void track_close(struct track *track, size_t depth);
+
+/* Marks the time from now on as not recorded, up to the track's next record or its end. `cause` is
+ * an enum gap_cause. */
+void track_begin_gap(struct track *track, uint8_t cause);
+void track_end_gap(struct track *track);
 
 /* Tells the region that is open at `depth` from any other that ever is. */
 uint64_t track_frame_serial(const struct track *track, size_t depth);

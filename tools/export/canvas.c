@@ -67,10 +67,10 @@ struct label *canvas_lasting_label(struct canvas *canvas, const char *raw)
 static const char *category_of(const struct region *region)
 {
 	static const char *const by_activity[ACTIVITY_COUNT] = {
-		[ACTIVITY_COMPUTE] = "function",
-		[ACTIVITY_MPI] = "mpi",
-		[ACTIVITY_SYNC] = "sync",
-		[ACTIVITY_IO] = "io",
+		[ACTIVITY_COMPUTE] = "function", [ACTIVITY_MPI] = "mpi",
+		[ACTIVITY_SYNC] = "sync",        [ACTIVITY_IO] = "io",
+		[ACTIVITY_SLEEP] = "function",   [ACTIVITY_OTHER] = "function",
+		[ACTIVITY_UNKNOWN] = "tracerun",
 	};
 
 	if (region->paradigm == OTF2_PARADIGM_USER)

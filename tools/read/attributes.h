@@ -6,6 +6,7 @@
 struct attributes {
 	const char *site, *successor;
 	enum inferred_leave inferred;
+	enum gap_cause gap;
 	const struct process *started, *awaited;
 	uint64_t system_id, offset;
 };
@@ -34,6 +35,9 @@ static inline void attributes_note(const struct stream *stream, enum known_attri
 		break;
 	case KNOWN_SUCCESSOR:
 		found->successor = stream_find(stream, IDS_STRING, value.stringRef);
+		break;
+	case KNOWN_GAP:
+		found->gap = value.uint8;
 		break;
 	case KNOWN_NONE:
 		break;

@@ -50,6 +50,7 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		{ ATTRIBUTE_THREAD_ID, OTF2_TYPE_UINT64, KNOWN_SYSTEM_ID },
 		{ ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64, KNOWN_OFFSET },
 		{ ATTRIBUTE_SUCCESSOR, OTF2_TYPE_STRING, KNOWN_SUCCESSOR },
+		{ ATTRIBUTE_GAP, OTF2_TYPE_UINT8, KNOWN_GAP },
 	};
 	struct loader *loader = data;
 	enum known_attribute meaning = KNOWN_NONE;
@@ -58,6 +59,7 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		if (known[i].type == type &&
 		    g_str_equal(known[i].name, loader_string(loader, name)))
 			meaning = known[i].meaning;
+	loader->input->marks_gaps |= meaning == KNOWN_GAP;
 	input_define(loader->input, IDS_ATTRIBUTE, id, GINT_TO_POINTER(meaning));
 	return DONE;
 }
@@ -276,5 +278,6 @@ bool definitions_read(struct trace *trace, GError **error)
 		OTF2_Reader_CloseGlobalDefReader(input->reader, reader);
 	groups_finish(loader.groups);
 	processes_finish(&loader);
+	unrecorded_define(trace);
 	return whole || input_damaged(path, error);
 }

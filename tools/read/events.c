@@ -112,10 +112,13 @@ static bool select_location(struct input *input, const struct location *location
 bool events_read(struct trace *trace, const struct location *location, event_handler *handle,
 		 void *data, struct progress *bar, uint64_t *records, GError **error)
 {
-	struct stream stream = { trace->input, handle, data, { .location = location } };
+	struct stream stream = {
+		trace->input, handle, data, { .location = location }, .trace = trace
+	};
 	uint64_t total = 0;
 
-	if (!select_location(trace->input, location, error))
+	if (!unrecorded_find_pauses(trace, location, error) ||
+	    !select_location(trace->input, location, error))
 		return false;
 	if (location->file_bytes && !stream_events(&stream, bar, &total)) {
 		g_autofree char *path = file_of(trace->input, location, "evt");

@@ -1,7 +1,8 @@
 /* Streams one location's events, in time order, with one open file and flat memory.
  *
  * The stream is sound whatever the archive holds: time never falls, every ENTER gets its LEAVE in
- * stack order, and an event that names something undefined is dropped. */
+ * stack order, and an event that names something undefined is dropped. Time for which the thread
+ * lacks events, as in a pause, comes as a call of the trace's `unrecorded` region. */
 #pragma once
 
 #include "tools/common/progress.h"

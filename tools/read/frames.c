@@ -6,14 +6,11 @@ enum {
 	DEEPEST_UNWIND = 4096
 };
 
-static inline OTF2_CallbackCode enter(struct stream *stream, OTF2_TimeStamp ticks,
-				      OTF2_AttributeList *attributes, const struct region *region,
-				      const struct calling_context *context)
+static inline void push(struct stream *stream, const struct region *region, const char *site,
+			const struct calling_context *context)
 {
-	struct event *event = stream_event_at(stream, ticks);
+	struct event *event = &stream->event;
 
-	if (!region)
-		return DONE;
 	if (stream->depth == stream->room) {
 		stream->room = MAX(64, 2 * stream->room);
 		stream->stack = g_renew(struct frame, stream->stack, stream->room);
@@ -21,12 +18,22 @@ static inline OTF2_CallbackCode enter(struct stream *stream, OTF2_TimeStamp tick
 	event->frame = &stream->stack[stream->depth];
 	*event->frame = (struct frame){
 		.region = region,
-		.site = attributes_read(stream, attributes).site,
+		.site = site,
 		.context = context,
 		.entered = event->time,
 		.depth = stream->depth++,
 	};
-	return stream_deliver(stream, EVENT_ENTER);
+	stream_deliver(stream, EVENT_ENTER);
+}
+
+static inline OTF2_CallbackCode enter(struct stream *stream, OTF2_TimeStamp ticks,
+				      OTF2_AttributeList *attributes, const struct region *region,
+				      const struct calling_context *context)
+{
+	stream_event_at(stream, ticks);
+	if (region)
+		push(stream, region, attributes_read(stream, attributes).site, context);
+	return DONE;
 }
 
 static inline void pop(struct stream *stream, const struct attributes *found)
@@ -38,6 +45,14 @@ static inline void pop(struct stream *stream, const struct attributes *found)
 	event->leave.awaited = found->awaited;
 	stream_deliver(stream, EVENT_LEAVE);
 	event->frame = --stream->depth ? event->frame - 1 : NULL;
+}
+
+void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end)
+{
+	stream->event.time = begin;
+	push(stream, region, NULL, NULL);
+	stream->event.time = end;
+	pop(stream, &(struct attributes){ 0 });
 }
 
 void frames_unwind(struct stream *stream, uint32_t depth, enum inferred_leave why)

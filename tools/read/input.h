@@ -37,6 +37,7 @@ enum known_attribute {
 	KNOWN_SYSTEM_ID,
 	KNOWN_OFFSET,
 	KNOWN_SUCCESSOR,
+	KNOWN_GAP,
 };
 
 struct metric_class {
@@ -49,6 +50,7 @@ struct input {
 	char *stem; /* The anchor's path without ".otf2". */
 	uint64_t first_tick;
 	double nanoseconds_per_tick;
+	bool marks_gaps; /* It defines ATTRIBUTE_GAP. */
 	struct id_map ids[IDS_KINDS];
 	GHashTable *locations_by_id;
 	GHashTable *selected; /* The locations that `reader` knows, with their local definitions. */
@@ -89,6 +91,9 @@ bool definitions_read(struct trace *trace, GError **error);
  * `known` is a table from regions_table_new(). */
 struct region *regions_unify(struct trace *trace, GHashTable *known, struct region region);
 GHashTable *regions_table_new(void);
+
+/* unrecorded.c: adds the trace's `unrecorded` region, once all definitions are read. */
+void unrecorded_define(struct trace *trace);
 
 /* groups.c: collects groups and communicators. Finishing resolves members and ranks, and frees. */
 struct group_definitions;

@@ -230,7 +230,7 @@ static OTF2_CallbackCode on_io_begin(RECORD, OTF2_IoHandleRef handle, OTF2_IoOpe
 {
 	struct stream *stream = data;
 
-	stream->event.io.mode = mode;
+	stream_event_at(stream, ticks)->io.mode = mode;
 	stream->event.io.offset = attributes_read(stream, attributes).offset;
 	return io_step(stream, ticks, EVENT_IO_BEGIN, handle, bytes, id);
 }
@@ -256,18 +256,14 @@ static OTF2_CallbackCode on_program_begin(RECORD, OTF2_StringRef name, uint32_t 
 
 	event->program.name = input_string(stream->input, name);
 	event->program.pid = attributes_read(stream, attributes).system_id;
+	unrecorded_if_noted(stream, NOTE_RING);
 	return stream_deliver(stream, EVENT_PROGRAM_BEGIN);
 }
 
 static OTF2_CallbackCode on_program_end(RECORD, int64_t status)
 {
+	unrecorded_if_noted(data, NOTE_STOPPED);
 	return deliver_bare(data, ticks, EVENT_PROGRAM_END);
-}
-
-static OTF2_CallbackCode on_measurement(RECORD, OTF2_MeasurementMode mode)
-{
-	return deliver_bare(data, ticks,
-			    mode == OTF2_MEASUREMENT_ON ? EVENT_RECORDING_ON : EVENT_RECORDING_OFF);
 }
 
 static OTF2_CallbackCode on_parameter(RECORD, OTF2_ParameterRef id, uint64_t value)
@@ -310,9 +306,9 @@ OTF2_EvtReaderCallbacks *records_callbacks_new(void)
 	ON(IoOperationCancelled, on_io_cancelled);
 	ON(ProgramBegin, on_program_begin);
 	ON(ProgramEnd, on_program_end);
-	ON(MeasurementOnOff, on_measurement);
 	ON(ParameterUnsignedInt, on_parameter);
 #undef ON
 	frames_set_callbacks(callbacks);
+	unrecorded_set_callbacks(callbacks);
 	return callbacks;
 }

@@ -81,10 +81,8 @@ struct region *regions_unify(struct trace *trace, GHashTable *known, struct regi
 	bool unlabelled = is_unlabelled(&region);
 
 	region.activity = unlabelled ? activity_by_name(region.name) : activity_by_role(&region);
-	region.is_sleep =
-		region.role == OTF2_REGION_ROLE_WRAPPER && g_str_has_suffix(region.name, "sleep");
-	if (region.is_sleep)
-		region.activity = ACTIVITY_COMPUTE;
+	if (region.role == OTF2_REGION_ROLE_WRAPPER && g_str_has_suffix(region.name, "sleep"))
+		region.activity = ACTIVITY_SLEEP;
 	if (unlabelled || !is_source_file(region.file))
 		region.file = "";
 	if (!*region.file || region.line == OTF2_UNDEFINED_UINT32)

@@ -11,7 +11,24 @@ struct stream {
 	struct event event; /* Reused. Its time and frame are the stream's present ones. */
 	struct frame *stack;
 	uint32_t depth, room;
+
+	/* For unrecorded.c: */
+	const struct trace *trace;
+	uint64_t known_until; /* Time after this, up to the next event, was not recorded. */
+	guint next_pause;
+	bool has_begun, in_gap;
 };
+
+/* unrecorded.c: call before reading a location. It may read all those of its process. */
+bool unrecorded_find_pauses(struct trace *trace, const struct location *location, GError **error);
+void unrecorded_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+
+/* unrecorded.c: moves the stream to `time`, which is not before `known_until`. */
+void unrecorded_pass(struct stream *stream, uint64_t time);
+
+/* unrecorded.c: in an archive that does not mark its gaps, starts one that lasts until the next
+ * event, if the process has that note. */
+void unrecorded_if_noted(struct stream *stream, const char *note);
 
 /* What every OTF2 event callback begins with. */
 #define RECORD                                                                          \
@@ -25,10 +42,13 @@ static inline struct event *stream_event_at(struct stream *stream, OTF2_TimeStam
 	const struct input *input = stream->input;
 	double nanoseconds =
 		(double)(int64_t)(ticks - input->first_tick) * input->nanoseconds_per_tick;
+	uint64_t time = stream->event.time;
 
 	if (nanoseconds > 0 && nanoseconds < 0x1p62)
-		stream->event.time =
-			MAX(stream->event.time, (uint64_t)(int64_t)(nanoseconds + 0.5));
+		time = MAX(time, (uint64_t)(int64_t)(nanoseconds + 0.5));
+	if (G_UNLIKELY(time >= stream->known_until))
+		unrecorded_pass(stream, time);
+	stream->event.time = time;
 	return &stream->event;
 }
 
@@ -49,6 +69,9 @@ OTF2_EvtReaderCallbacks *records_callbacks_new(void);
 
 /* frames.c: sets those for calls and samples. */
 void frames_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+
+/* frames.c: delivers a call that has no records. */
+void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end);
 
 /* frames.c: delivers inferred leaves until `depth` calls are open. */
 void frames_unwind(struct stream *stream, uint32_t depth, enum inferred_leave why);

@@ -185,6 +185,7 @@ void trace_close(struct trace *trace)
 		g_ptr_array_unref(process->locations);
 		g_ptr_array_unref(process->notes);
 		g_array_unref(process->heap_sites);
+		g_clear_pointer(&process->pauses, g_array_unref);
 		g_hash_table_unref(process->lock_names);
 		g_hash_table_unref(process->counted_acquisitions);
 	}

@@ -23,6 +23,11 @@ enum activity {
 	ACTIVITY_MPI,
 	ACTIVITY_SYNC, /* In a threading runtime, or starting or awaiting a process. */
 	ACTIVITY_IO,
+	ACTIVITY_SLEEP,
+	/* Not in any traced call, but not known to be at work either. It is part of the time that
+	 * shares are of. */
+	ACTIVITY_OTHER,
+	ACTIVITY_UNKNOWN, /* Not recorded: it may have been any of these. Shares leave it out. */
 	ACTIVITY_COUNT
 };
 
@@ -37,7 +42,6 @@ struct region {
 	OTF2_RegionRole role;
 	OTF2_Paradigm paradigm;
 	enum activity activity;
-	bool is_sleep; /* The program's own choice, so its activity is COMPUTE. */
 };
 
 /* One call site's use of a process's heap. */
@@ -65,6 +69,10 @@ struct process {
 	GPtrArray *notes;                 /* Strings. */
 	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
 	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
+
+	/* Private to tools/read. */
+	bool was_paused;
+	GArray *pauses; /* NULL until they have been looked for. */
 };
 
 /* Calls that were counted but left no events. */
@@ -125,7 +133,8 @@ struct trace {
 
 	GPtrArray *processes, *locations, *regions, *communicators, *io_handles, *contexts,
 		*metrics;
-	GPtrArray *ranks; /* The processes that are MPI ranks, in rank order. */
+	GPtrArray *ranks;                /* The processes that are MPI ranks, in rank order. */
+	const struct region *unrecorded; /* The last region, which no archive has: see events.h. */
 
 	struct input *input; /* Private to tools/read. */
 };

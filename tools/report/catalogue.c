@@ -25,7 +25,8 @@ void catalogue_rank(struct table *table, const struct analysis *analysis,
 
 const char *activity_key(enum activity activity)
 {
-	static const char *const keys[ACTIVITY_COUNT] = { "compute", "mpi", "sync", "io" };
+	static const char *const keys[ACTIVITY_COUNT] = { "compute", "mpi",   "sync",   "io",
+							  "sleep",   "other", "unknown" };
 
 	return keys[activity];
 }

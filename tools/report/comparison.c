@@ -42,8 +42,10 @@ static void tally_add(struct tally *tally, const char *name, uint64_t time, uint
 
 static void tally_activities(struct tally *tally, const struct analysis *analysis)
 {
-	static const char *const names[ACTIVITY_COUNT] = { "own code", "MPI",
-							   "thread and process calls", "I/O" };
+	static const char *const names[ACTIVITY_COUNT] = {
+		"own code", "MPI",         "thread and process calls", "I/O", "asleep",
+		"other",    "not recorded"
+	};
 
 	for (guint i = 0; i < analysis->trace->locations->len; i++) {
 		const struct thread_summary *thread = &analysis->threads[i];

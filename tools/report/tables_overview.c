@@ -14,6 +14,14 @@ static const char *command_of(const struct trace *trace)
 	return first && *first->command ? first->command : NULL;
 }
 
+static void add_share(struct table *table, const struct analysis *analysis, uint64_t time)
+{
+	if (analysis->unknown_time && analysis->unknown_time == analysis->thread_time)
+		table_empty(table, 1);
+	else
+		table_number(table, analysis_share(analysis, time));
+}
+
 static void fill_summary(struct table *table, const struct analysis *analysis)
 {
 	const struct trace *trace = analysis->trace;
@@ -49,9 +57,11 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 	table_count(table, threads);
 	table_count(table, analysis->records);
 	table_time(table, analysis->thread_time);
-	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-		table_number(table, analysis_share(analysis, spent[activity]));
-	table_number(table, analysis_share(analysis, idle));
+	for (int activity = 0; activity < ACTIVITY_UNKNOWN; activity++)
+		add_share(table, analysis, spent[activity]);
+	add_share(table, analysis, idle);
+	table_time(table, analysis->unknown_time);
+	table_number(table, (double)analysis->unknown_time / (double)MAX(analysis->thread_time, 1));
 	table_number(table, system_joules(analysis));
 }
 
@@ -73,7 +83,11 @@ const struct table_kind summary_table = {
 			{ "mpi_share", "MPI", CELL_SHARE },
 			{ "sync_share", "thread and process calls", CELL_SHARE },
 			{ "io_share", "I/O", CELL_SHARE },
+			{ "sleep_share", "asleep", CELL_SHARE },
+			{ "other_share", "other", CELL_SHARE },
 			{ "idle_share", "idle", CELL_SHARE },
+			{ "unknown_seconds", NULL, CELL_SECONDS },
+			{ "unknown_share", "not recorded, and left out of these", CELL_SHARE },
 			{ "joules", "joules", CELL_NUMBER },
 			{ 0 },
 		},
@@ -225,6 +239,9 @@ const struct table_kind threads_table = {
 			{ "mpi_seconds", "MPI", CELL_SECONDS },
 			{ "sync_seconds", "sync", CELL_SECONDS },
 			{ "io_seconds", "I/O", CELL_SECONDS },
+			{ "sleep_seconds", "asleep", CELL_SECONDS },
+			{ "other_seconds", "other", CELL_SECONDS },
+			{ "unknown_seconds", "not recorded", CELL_SECONDS },
 			{ "idle_seconds", NULL, CELL_SECONDS },
 			{ "wait_seconds", "waiting", CELL_SECONDS },
 			{ "critical_seconds", "critical path", CELL_SECONDS },

@@ -5,6 +5,9 @@ const ACTIVITIES = {
   mpi: "MPI",
   sync: "thread and process calls",
   io: "I/O",
+  sleep: "asleep",
+  other: "other",
+  unknown: "not recorded",
 };
 
 // "div.card" makes a div of class card. Strings among the children become text.
@@ -44,7 +47,8 @@ function themeColour(name) {
 // An activity's hue, in a shade that a name always gets.
 function shadeOf(activity, name) {
   const [hue, saturation] =
-    { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48], loss: [350, 80], idle: [215, 8] }[activity];
+    { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48],
+      sleep: [48, 62], other: [190, 24], unknown: [30, 4], loss: [350, 80], idle: [215, 8] }[activity];
   let hash = 0;
   for (const character of name) hash = (hash * 31 + character.codePointAt(0)) >>> 0;
   return `hsl(${hue - 10 + (hash % 21)}, ${saturation}%, ${62 + ((hash >>> 8) % 16)}%)`;

@@ -18,7 +18,7 @@ function addSummary(table) {
     element("h1", {}, title),
     figuresOf(table, isFigure),
     element("div.split", {}, ...shares.map(([key]) =>
-      element("div", { style: `flex: ${1000 * run[`${key}_share`]}; background: var(--${key})` }))),
+      element("div", { style: `flex: ${1000 * run[`${key}_share`] * (key === "unknown" ? 1 : 1 - run.unknown_share)}; background: var(--${key})` }))),
     legend(shares.map(([key, label]) => [key, `${label} ${run.shown[`${key}_share`]}`])));
 }
 

@@ -5,7 +5,7 @@ const AXIS_HEIGHT = 22;
 const TALLEST_VIEW = 520;
 const MOST_ARROWS = 1500;
 const SHORTEST_VIEW = 100;
-const SLOT_ACTIVITIES = ["mpi", "sync", "io"];
+const SLOT_ACTIVITIES = ["mpi", "sync", "io", "sleep", "other", "unknown"];
 const UNNAMED_PLACE = ["(name left out)", "", "compute"];
 
 function unpack(base64, recordBytes, read) {
