@@ -78,7 +78,8 @@ void ring_retire(struct ring *ring, struct chunk_header *chunk)
 }
 
 /* Drops old chunks until one more fits, and returns one that can serve again, if there is one. */
-static struct chunk_header *make_room(struct ring *ring, size_t least)
+static struct chunk_header *make_room(struct ring *ring, struct announcement *announcement,
+				      size_t least)
 {
 	while (ring->count > 1 &&
 	       (ring->bytes + chunk_size() > settings.ring_size || ring->count == ring->capacity)) {
@@ -86,7 +87,8 @@ static struct chunk_header *make_room(struct ring *ring, size_t least)
 			ring->retired[ring->first]->size >=
 			ring->retired[(ring->first + ring->count - 1) % ring->capacity]->size;
 		struct chunk_header *chunk = pop_oldest(ring);
-		bool settled = chunk_census(chunk).settled;
+		bool settled = announcement_leave_chunk(announcement, chunk) &&
+			       chunk_census(chunk).settled;
 
 		if (settled && newest_size && chunk->size >= least)
 			return chunk;
@@ -97,8 +99,9 @@ static struct chunk_header *make_room(struct ring *ring, size_t least)
 	return NULL;
 }
 
-struct chunk_header *ring_take(struct ring **own_ring, struct chunk_header header, size_t least,
-			       uint64_t time, size_t *written)
+struct chunk_header *ring_take(struct ring **own_ring, struct announcement *announcement,
+			       struct chunk_header header, size_t least, uint64_t time,
+			       size_t *written)
 {
 	if (!*own_ring) {
 		size_t capacity = settings.ring_size / chunk_size() + GROWING_CHUNKS;
@@ -117,7 +120,7 @@ struct chunk_header *ring_take(struct ring **own_ring, struct chunk_header heade
 	if (header.size > chunk_size())
 		header.size = chunk_size();
 
-	struct chunk_header *chunk = make_room(ring, least);
+	struct chunk_header *chunk = make_room(ring, announcement, least);
 	if (chunk ? !spool_reuse(chunk, header) : !(chunk = spool_take(header, least)))
 		return NULL;
 

@@ -11,3 +11,8 @@
 #include "shim/sys.h"
 #include "shim/text.h"
 #include "shim/threads.h"
+
+/* These give or take an address in a chunk of events, which the next record may unmap. A wrapper
+ * that must change a record later has span_announce(). */
+#pragma GCC poison cursor_address cursor_take stream_try_reserve stream_reserve
+#pragma GCC poison stream_reserve_slowly stream_store stream_store_word

@@ -11,7 +11,8 @@
  *	span_leave(&span);
  *
  * Every function here may be called whether or not the span is recorded, keeps errno, and is safe
- * in signal handlers. A span that is never left (longjmp, cancellation) is closed by the converter.
+ * in signal handlers unless it says otherwise. A span that is never left (longjmp, cancellation) is
+ * closed by the converter.
  */
 #pragma once
 
@@ -29,6 +30,7 @@ struct span {
 	const struct point *point;
 	uint64_t time; /* Of the enter, and after span_returned() of the leave. */
 	enum span_state state;
+	uint32_t announcement; /* Its number, or 0. */
 };
 
 struct span span_enter_slowly(const struct call *call, const void *site, uintptr_t frame,
@@ -47,9 +49,7 @@ SHIM_INLINE bool span_enter(struct span *span, const struct call *call, const vo
 		if (likely(word)) {
 			uint64_t time = clock_counter();
 
-			if (likely(stream_try_reserve(stream, 1, time, &taken))) {
-				stream_store_word(stream, cursor_address(taken),
-						  word | (uint32_t)time);
+			if (likely(stream_try_put_word(stream, word, time, &taken))) {
 				*span = (struct span){ stream, point, time, SPAN_RECORDED };
 				return true;
 			}
@@ -85,6 +85,21 @@ SHIM_INLINE void span_put(struct span *span, unsigned kind, const void *payload,
 {
 	if (span_recorded(span))
 		stream_put(span->stream, kind, payload, size, span->time);
+}
+
+/* The same for the one record of a span that span_amend() can change. Not in signal handlers. */
+SHIM_INLINE void span_announce(struct span *span, unsigned kind, const void *payload, size_t size)
+{
+	if (span_recorded(span))
+		span->announcement = stream_announce(span->stream, kind, payload, size, span->time);
+}
+
+/* Overwrites part of that record's payload, if the span has one. */
+SHIM_INLINE void span_amend(struct span *span, size_t offset, const void *bytes, size_t size)
+{
+	if (span->announcement)
+		announcement_amend(&span->stream->announcement, span->announcement, offset, bytes,
+				   size);
 }
 
 /* Appends a short record at the span's time. */

@@ -77,7 +77,7 @@ static void retire_chunk(struct stream *stream)
 	if (stream->ring)
 		ring_retire(stream->ring, chunk);
 	else if (census.settled)
-		spool_release(chunk);
+		announcement_release_chunk(&stream->announcement, chunk);
 	else
 		spool_rest(chunk);
 }
@@ -99,9 +99,9 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 		spool_note_clock();
 	}
 	if (define(stream))
-		stream->chunk = settings.ring_size
-					? ring_take(&stream->ring, header, least, time, &written)
-					: spool_take(header, least);
+		stream->chunk = settings.ring_size ? ring_take(&stream->ring, &stream->announcement,
+							       header, least, time, &written)
+						   : spool_take(header, least);
 	if (!stream->chunk) {
 		stream->stopped = true;
 		stream->cursor = 0;
@@ -224,6 +224,7 @@ void stream_close(struct stream *stream)
 	for (size_t page = 0; page < COUNTER_PAGES; page++)
 		if (stream->counters[page])
 			spool_release((struct chunk_header *)stream->counters[page] - 1);
+	announcement_close(&stream->announcement);
 	ring_free(stream->ring);
 	depth_limit_free(stream->depth_limit);
 }

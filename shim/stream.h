@@ -2,6 +2,7 @@
  * handlers may interrupt it anywhere and append too. */
 #pragma once
 
+#include "shim/announcement.h"
 #include "shim/api.h"
 #include "shim/format.h"
 
@@ -20,6 +21,7 @@ struct stream {
 	/* Words in the low half and events in the high, each counted once it is stored. While the
 	 * words match those of the full chunks, no writer is in the middle of a record. */
 	uint64_t stored;
+	struct announcement announcement;
 	struct call_counter *counters[COUNTER_PAGES];
 
 	enum stream_kind kind;
@@ -69,7 +71,7 @@ extern void (*stream_watcher)(struct stream *stream, unsigned kind, uint64_t tim
  * is still throttled. */
 void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t point);
 
-/* Pads what a failed stream_try_reserve() took, for a caller that starts again. */
+/* Pads what a failed stream_try_put_word() took, for a caller that starts again. */
 void stream_give_back(struct stream *stream, uint64_t taken, size_t words);
 
 /* The stream's counter for a throttled point, or NULL, having counted a loss. */
@@ -143,6 +145,17 @@ SHIM_INLINE bool stream_try_reserve(struct stream *stream, size_t words, uint64_
 	       likely(stream->epoch == epoch);
 }
 
+/* The whole fast path for a short record, whose `word` lacks only the time. On failure, pass
+ * `*taken` to stream_put_word_slowly() or stream_give_back(). */
+SHIM_INLINE bool stream_try_put_word(struct stream *stream, uint64_t word, uint64_t time,
+				     uint64_t *taken)
+{
+	if (unlikely(!stream_try_reserve(stream, 1, time, taken)))
+		return false;
+	stream_store_word(stream, cursor_address(*taken), word | (uint32_t)time);
+	return true;
+}
+
 SHIM_INLINE uint64_t *stream_reserve(struct stream *stream, size_t words, uint64_t time)
 {
 	uint64_t taken;
@@ -158,28 +171,45 @@ SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t 
 {
 	uint64_t taken;
 
-	if (likely(stream_try_reserve(stream, 1, time, &taken)))
-		stream_store_word(stream, cursor_address(taken),
-				  word_make(kind, argument, (uint32_t)time));
-	else
+	if (unlikely(!stream_try_put_word(stream, word_make(kind, argument, 0), time, &taken)))
 		stream_put_word_slowly(stream, kind, argument, time, taken);
 }
 
-/* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words.
- * Returns the stored payload, or NULL. It may be amended, under a ring only in the current chunk.
- */
-SHIM_INLINE void *stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
-			     uint64_t time)
+/* Fills the words that were reserved at `slot`. From then on, their chunk may be unmapped. */
+SHIM_INLINE void stream_store(struct stream *stream, uint64_t *slot, unsigned kind,
+			      const void *payload, size_t size, uint64_t time)
 {
 	uint32_t words = (uint32_t)words_for(size);
-	uint64_t *slot = stream_reserve(stream, 1 + words, time);
 
-	if (unlikely(!slot))
-		return NULL;
 	__atomic_store_n(slot, word_make(WORD_PENDING, words, 0), __ATOMIC_RELAXED);
 	signal_fence();
 	memcpy(slot + 1, payload, size);
 	__atomic_store_n(slot, word_make(kind, words, (uint32_t)time), __ATOMIC_RELEASE);
 	stream_count_stored(stream, 1 + words, 1);
-	return slot + 1;
+}
+
+/* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words. */
+SHIM_INLINE void stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
+			    uint64_t time)
+{
+	uint64_t *slot = stream_reserve(stream, 1 + words_for(size), time);
+
+	if (likely(slot))
+		stream_store(stream, slot, kind, payload, size, time);
+}
+
+/* The same, as the stream's announcement. Returns its number, or 0. Not in signal handlers. */
+SHIM_INLINE uint32_t stream_announce(struct stream *stream, unsigned kind, const void *payload,
+				     size_t size, uint64_t time)
+{
+	uint64_t *slot = stream_reserve(stream, 1 + words_for(size), time);
+
+	if (unlikely(!slot))
+		return 0;
+
+	uint32_t number = (stream->announcement.number + 2) | 1;
+	stream->announcement.record = slot;
+	stream->announcement.number = number;
+	stream_store(stream, slot, kind, payload, size, time);
+	return number;
 }

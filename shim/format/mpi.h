@@ -145,6 +145,8 @@ enum mpi_event {
 	EVENT_MPI_ACCESS_BEGIN,
 	EVENT_MPI_ACCESS_ISSUED,
 	EVENT_MPI_ACCESS_DONE,
+	/* struct mpi_starts */
+	EVENT_MPI_STARTS,
 };
 
 struct mpi_message {
@@ -163,6 +165,11 @@ struct mpi_small_message {
 struct mpi_step {
 	uint32_t object;
 	uint32_t request;
+};
+
+/* Precedes the events of a call that starts several requests. */
+struct mpi_starts {
+	uint32_t void_events; /* If the call failed, how many of MPI's events follow for it. */
 };
 
 /* These have the meaning of OTF2's collective operations of the same names. */

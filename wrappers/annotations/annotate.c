@@ -179,14 +179,10 @@ int tracerun_annotate_v1(int action, uint64_t *site, const char *name, const cha
 	uint32_t open = __atomic_load_n(&gate_open_interfaces, __ATOMIC_RELAXED);
 
 	if (likely((label || action == TRACERUN_SCOPE_END_) && (open & INTERFACE_ANNOTATIONS))) {
-		uint64_t time = clock_counter(), taken;
+		uint64_t word = word_make(EVENT_REGION_BEGIN + action, label, 0), taken;
 
-		if (likely(stream_try_reserve(this_thread.stream, 1, time, &taken))) {
-			stream_store_word(
-				this_thread.stream, cursor_address(taken),
-				word_make(EVENT_REGION_BEGIN + action, label, (uint32_t)time));
+		if (likely(stream_try_put_word(this_thread.stream, word, clock_counter(), &taken)))
 			return true;
-		}
 		stream_give_back(this_thread.stream, taken, 1);
 	}
 	return annotate_slowly(action, site, name, category, id, value);

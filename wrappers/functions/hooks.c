@@ -69,18 +69,18 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t f
 		stream_put_word(stream, kind, point->id, clock_ticks());
 }
 
-/* These return whether the event is dealt with. If not, `*taken` is as for stream_try_reserve(). */
+/* These return whether the event is dealt with. If not, `*taken` is as for stream_try_put_word().
+ */
 
 SHIM_INLINE bool store_quickly(uint64_t word, bool enters, uint64_t *taken)
 {
 	struct stream *stream = this_thread.stream;
 	uint64_t time = clock_counter();
 
-	if (unlikely(!stream_try_reserve(stream, 1, time, taken)))
-		return false;
 	if (!enters)
 		word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
-	stream_store_word(stream, cursor_address(*taken), word | (uint32_t)time);
+	if (unlikely(!stream_try_put_word(stream, word, time, taken)))
+		return false;
 	if (enters)
 		cursor_prefetch(*taken);
 	return true;

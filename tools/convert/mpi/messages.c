@@ -25,6 +25,19 @@ static void put_message(struct track *track, unsigned kind, const struct mpi_mes
 					message->bytes, message->request);
 }
 
+bool mpi_skip_void(uint32_t *left, const struct record *record)
+{
+	const struct mpi_starts *starts = record_as(record, struct mpi_starts);
+
+	if (record->kind == EVENT_MPI_STARTS)
+		*left = starts ? starts->void_events : 0;
+	else if (*left)
+		--*left;
+	else
+		return false;
+	return true;
+}
+
 struct mpi_message mpi_read_message(const struct record *record)
 {
 	struct mpi_small_message small = { 0 };

@@ -71,6 +71,7 @@ struct mpi_track {
 	GTree *transfers;
 	uint64_t transfer_count;
 	GTree *accesses;
+	uint32_t void_events; /* See mpi_skip_void(). */
 };
 
 /* ---- worlds.c: gives ranks to the processes, and adds those that left no spool. */
@@ -119,6 +120,10 @@ void mpi_register_objects(void *state);
 void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer);
 
 /* ---- Events, in messages.c, collectives.c, windows.c and files.c */
+
+/* Whether to skip one of MPI's events as part of a failed MPI_Startall. `*left` starts as 0. */
+bool mpi_skip_void(uint32_t *left, const struct record *record);
+
 struct mpi_message mpi_read_message(const struct record *record);
 void mpi_put_message(struct track *track, const struct record *record);
 void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *step);

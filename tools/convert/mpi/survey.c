@@ -20,7 +20,7 @@ struct survey {
 	bool has_gaps;
 	GHashTable *posted;  /* The time of each open receive, by its request. */
 	GArray *collectives; /* struct collective_part, not yet numbered. */
-	uint32_t stream;
+	uint32_t stream, void_events;
 	int64_t collective_began; /* Or -1. */
 };
 
@@ -189,12 +189,15 @@ static void read_events(struct survey *survey, const struct process *process)
 
 		if (chunk->header.kind != CHUNK_EVENTS)
 			continue;
-		if (chunk->header.stream != survey->stream)
+		if (chunk->header.stream != survey->stream) {
 			survey->collective_began = -1;
+			survey->void_events = 0;
+		}
 		survey->stream = chunk->header.stream;
 		spool_reader_load(&reader, chunk);
 		for (struct record record; spool_reader_next(&reader, &record);)
-			if (record.kind >= KINDS_MPI)
+			if (translator_of_kind(record.kind) == TRANSLATOR_mpi &&
+			    !mpi_skip_void(&survey->void_events, &record))
 				take_event(survey, &record);
 	}
 	spool_reader_close(&reader);

@@ -68,7 +68,7 @@ static void unify(void *state)
 
 static void event(void *state, struct track *track, const struct record *record)
 {
-	if (!track_depth(track))
+	if (!track_depth(track) || mpi_skip_void(&mpi_track(track)->void_events, record))
 		return;
 	switch (record->kind) {
 	case EVENT_MPI_SEND ... EVENT_MPI_RECEIVE_DONE:

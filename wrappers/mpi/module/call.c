@@ -9,7 +9,6 @@ SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *fun
 	call->request = NULL;
 	call->persistent = false;
 	call->comm = NULL;
-	call->announcement.payload = NULL;
 	call->operation.message = (struct mpi_message){ 0 };
 	if (!span_enter(&call->span, &function->call, site) && call->span.state == SPAN_COUNTED)
 		call->since = clock_ticks();
@@ -45,17 +44,15 @@ __attribute__((noinline)) static bool had_effect(int result)
 
 static void settle(struct mpi_call *call, int result)
 {
-	union operation *record = announced(&call->span, call->announcement);
-
 	if (result != MPI_SUCCESS) {
-		if (record && !had_effect(result))
-			record->step.object = 0;
+		if (call->span.announcement && !had_effect(result))
+			span_amend(&call->span, offsetof(struct mpi_step, object), &(uint32_t){ 0 },
+				   sizeof(uint32_t));
 		return;
 	}
 	call->comm = comm_adopt(call->comm_handle);
 	call->operation.step.object = call->comm->id;
-	if (record)
-		record->step.object = call->comm->id;
+	call_amend(call, step.object);
 }
 
 void call_returned(struct mpi_call *call, int result)

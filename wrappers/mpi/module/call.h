@@ -3,7 +3,7 @@
  * Until the real function has accepted them, arguments may be invalid, and MPI must not be asked
  * about them: it would raise another error than the program's own. Yet a message must be in the
  * trace before it can arrive, and while its sender hangs. So a record is announced before the call
- * with what is safe to know, and completed or made void in place afterwards. */
+ * with what is safe to know, and completed or made void afterwards. */
 #pragma once
 
 #include "wrappers/mpi/module/comms.h"
@@ -11,11 +11,6 @@
 
 /* MPI's own locks, sockets and calls to itself. */
 #define MUTED_IN_MPI (INTERFACE_MPI | INTERFACE_MPI_QUERIES | INTERFACE_PTHREAD | INTERFACE_WAIT)
-
-struct announcement {
-	union operation *payload; /* In the spool, or NULL. */
-	uint64_t chunk_count;     /* Of the stream. */
-};
 
 struct mpi_call {
 	struct span span;
@@ -28,7 +23,6 @@ struct mpi_call {
 	bool persistent;
 	const struct comm *comm; /* NULL until call_uses(). */
 	MPI_Comm comm_handle;
-	struct announcement announcement;
 	union operation operation;
 };
 
@@ -82,25 +76,16 @@ static inline void call_uses(struct mpi_call *call, MPI_Comm handle)
 /* The status to pass on, which lasts as long as the calling block. */
 #define STATUS(status) ((status) == MPI_STATUS_IGNORE ? &(MPI_Status){ 0 } : (status))
 
-/* Appends a record before the real call. */
-SHIM_INLINE struct announcement announce(struct span *span, unsigned kind, const void *payload,
-					 size_t size)
+/* Announces the first `size` bytes of the call's operation. */
+SHIM_INLINE void call_announce(struct mpi_call *call, unsigned kind, size_t size)
 {
-	void *stored = span_recorded(span)
-			       ? stream_put(span->stream, kind, payload, size, span->time)
-			       : NULL;
-
-	return (struct announcement){ stored, stored ? span->stream->chunk_count : 0 };
+	span_announce(&call->span, kind, &call->operation, size);
 }
 
-/* The announced record, to be amended; or NULL if a ring may have reused its place. */
-static inline union operation *announced(const struct span *span, struct announcement announcement)
-{
-	if (!announcement.payload ||
-	    (settings.ring_size && span->stream->chunk_count != announcement.chunk_count))
-		return NULL;
-	return announcement.payload;
-}
+/* Copies a member of the call's operation to its announcement. */
+#define call_amend(call, member)                                                                \
+	span_amend(&(call)->span, offsetof(union operation, member), &(call)->operation.member, \
+		   sizeof(call)->operation.member)
 
 /* Tracks the request that the call has returned, with the call's operation. */
 void call_add_request(struct mpi_call *call, enum request_kind kind);

@@ -10,11 +10,9 @@ void collective_announce(struct mpi_call *call, uint32_t object, enum mpi_operat
 		.root = root,
 	};
 	if (!call->request)
-		call->announcement = announce(&call->span, EVENT_MPI_COLLECTIVE_BEGIN,
-					      &call->operation, COLLECTIVE_BEGIN_SIZE);
+		call_announce(call, EVENT_MPI_COLLECTIVE_BEGIN, COLLECTIVE_BEGIN_SIZE);
 	else if (!call->persistent)
-		call->announcement = announce(&call->span, EVENT_MPI_COLLECTIVE_START,
-					      &call->operation, sizeof call->operation.step);
+		call_announce(call, EVENT_MPI_COLLECTIVE_START, sizeof call->operation.step);
 }
 
 void collective_begin(struct mpi_call *call, enum mpi_operation operation, MPI_Comm comm)

@@ -26,12 +26,10 @@ void creation_by_members(struct mpi_call *call, enum mpi_comm_origin origin, MPI
 						  .parent = comm_find(parent)->id,
 						  .tag = tag };
 	const struct comm *comm = comm_define(made, definition);
-	union operation *record = announced(&call->span, call->announcement);
 
 	if (comm->id) {
 		call->operation.collective.object = comm->id;
-		if (record)
-			record->collective.object = comm->id;
+		call_amend(call, collective.object);
 	}
 	end_with(call, comm);
 }

@@ -154,21 +154,20 @@ void access_begin(struct mpi_call *call, MPI_File handle, MPI_Count count, MPI_D
 	if ((access->flags & (ACCESS_READ | ACCESS_WRITE)) && world_is_running() &&
 	    type_is_safe(type))
 		access->bytes = type_bytes(count, type);
-	call->announcement =
-		announce(&call->span, EVENT_MPI_ACCESS_BEGIN, &call->operation, sizeof *access);
+	call_announce(call, EVENT_MPI_ACCESS_BEGIN, sizeof *access);
 }
 
 void access_accepted(struct mpi_call *call, MPI_File handle, const MPI_Offset *offset,
 		     MPI_Count count, MPI_Datatype type)
 {
 	struct mpi_file_access *access = &call->operation.access;
-	union operation *record = announced(&call->span, call->announcement);
 	struct file *file = file_find(handle);
 
-	if (record) {
-		record->access.bytes = type_bytes(count, type);
-		if (offset && record->access.bytes)
-			record->access.offset = byte_offset(handle, *offset);
+	if (span_recorded(&call->span)) {
+		access->bytes = type_bytes(count, type);
+		if (offset && access->bytes)
+			access->offset = byte_offset(handle, *offset);
+		call_amend(call, access);
 	}
 	if (!(access->flags & ACCESS_NON_BLOCKING))
 		return;

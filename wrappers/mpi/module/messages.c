@@ -23,8 +23,8 @@ void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int d
 		return;
 	if (message->comm && type_is_safe(type))
 		message->bytes = type_bytes(count, type);
-	call->announcement = message_put(
-		&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND, *message);
+	message_put(&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND, *message,
+		    true);
 }
 
 static void settle_size(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
@@ -34,11 +34,7 @@ static void settle_size(struct mpi_call *call, MPI_Count count, MPI_Datatype typ
 	if (likely(message->bytes) || !message->comm || !is_real(message->peer))
 		return;
 	message->bytes = type_bytes(count, type);
-
-	union operation *record = announced(&call->span, call->announcement);
-
-	if (record)
-		record->message.bytes = message->bytes;
+	call_amend(call, message.bytes);
 }
 
 void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type)

@@ -19,10 +19,19 @@ void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type,
 void probe_matched(struct mpi_call *call, MPI_Message message);
 int probe_claim(struct mpi_call *call, const MPI_Message *message);
 
+SHIM_INLINE void put_or_announce(struct span *span, unsigned kind, const void *payload, size_t size,
+				 bool announces)
+{
+	if (announces)
+		span_announce(span, kind, payload, size);
+	else
+		span_put(span, kind, payload, size);
+}
+
 /* Records a message in as few words as hold it. One whose communicator or size is still to be
  * filled in gets the full form. */
-SHIM_INLINE struct announcement message_put(struct span *span, unsigned kind,
-					    struct mpi_message message)
+SHIM_INLINE void message_put(struct span *span, unsigned kind, struct mpi_message message,
+			     bool announces)
 {
 	struct mpi_small_message small = { message.comm, message.peer, message.tag, message.bytes,
 					   message.request };
@@ -30,10 +39,12 @@ SHIM_INLINE struct announcement message_put(struct span *span, unsigned kind,
 	if (unlikely(!message.comm || !message.bytes || small.comm != message.comm ||
 		     small.peer != message.peer || small.tag != message.tag ||
 		     small.bytes != message.bytes))
-		return announce(span, kind, &message, sizeof message);
-	if (message.request)
-		return announce(span, kind, &small, sizeof small);
-	return announce(span, kind, &small, offsetof(struct mpi_small_message, request));
+		put_or_announce(span, kind, &message, sizeof message, announces);
+	else if (message.request)
+		put_or_announce(span, kind, &small, sizeof small, announces);
+	else
+		put_or_announce(span, kind, &small, offsetof(struct mpi_small_message, request),
+				announces);
 }
 
 /* `kind` is EVENT_MPI_SEND_DONE or EVENT_MPI_RECEIVE_START. */
@@ -58,5 +69,5 @@ SHIM_INLINE void receive_put(struct span *span, unsigned kind, struct mpi_step s
 	struct mpi_message message = { step.object, step.request, status->MPI_SOURCE,
 				       status->MPI_TAG, status_bytes(status) };
 
-	message_put(span, kind, message);
+	message_put(span, kind, message, false);
 }

@@ -1,4 +1,4 @@
-/* The start of persistent requests, which is announced like any other send or collective. */
+/* The start of persistent requests, which is recorded before the call like any other send. */
 #pragma once
 
 #include "wrappers/mpi/module/call.h"
@@ -9,12 +9,12 @@ enum {
 
 struct start {
 	struct request request;
-	struct announcement announcement;
 	bool known;
 };
 
 struct starts {
 	int count;
+	uint32_t records; /* How many of them have one. */
 	const MPI_Request *current;
 	struct start *all;
 	struct start few[STARTS_ON_STACK];

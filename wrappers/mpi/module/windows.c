@@ -84,8 +84,7 @@ void window_lock(struct mpi_call *call, MPI_Win handle, int type, const int *tar
 						  type == MPI_LOCK_EXCLUSIVE ? SYNC_LOCK_EXCLUSIVE
 									     : SYNC_LOCK_SHARED,
 						  target ? (uint32_t)*target : EVERY_TARGET };
-	call->announcement = announce(&call->span, EVENT_MPI_SYNC, &call->operation,
-				      sizeof call->operation.sync);
+	call_announce(call, EVENT_MPI_SYNC, sizeof call->operation.sync);
 }
 
 static void put_sync(struct mpi_call *call, uint32_t window, enum mpi_sync_kind kind,
