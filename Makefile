@@ -27,7 +27,7 @@ $(BUILD)/obj/%.o: %
 SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
 # Bound at once: the loader's lazy binding needs more stack than a small thread has.
 SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
-SHIM_SOURCES := $(sort $(wildcard shim/*.c wrappers/*/*.[cS]))
+SHIM_SOURCES := $(sort $(wildcard shim/*.[cS] wrappers/*/*.[cS]))
 
 # Alone, it needs only a C compiler: make shim CC=aarch64-linux-gnu-gcc BUILD=build/aarch64
 all shim: $(BUILD)/lib/libshim.so
@@ -44,7 +44,7 @@ $(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/modul
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-rpath,'$$ORIGIN/..' $^ -o $@
 
-# ---- MPI: the names that libshim.so exports, and a module for each ABI
+# ---- MPI: the names that libshim.so redirects, and a module for each ABI
 
 # The first compiler of each ABI counts. A site's own is remembered for `make install`.
 MPI_GEN := $(BUILD)/gen/mpi
@@ -74,13 +74,12 @@ $(MPI_GEN)/%.prototypes: $(MPI_HEADER) wrappers/mpi/generate/prototypes.awk $(MP
 
 $(MPI_GEN)/symbols.def: wrappers/mpi/generate/symbols.awk $(MPI_GEN)/found \
 		$(MPI_ABIS:%=$(MPI_GEN)/%.prototypes)
-	awk -f $< $(filter %.prototypes,$^) </dev/null >$@
+	awk -f $< $(filter %.prototypes,$^) </dev/null | LC_ALL=C sort >$@
 
 $(MPI_GEN)/%.c: wrappers/mpi/generate/wrappers.awk wrappers/mpi/calls.table $(MPI_GEN)/%.prototypes
 	awk -f $^ >$@
 
-$(call objects,wrappers/mpi/dispatch.c wrappers/mpi/jumps.S) \
-		$(BUILD)/tidy/wrappers/mpi/dispatch.c.ok: $(MPI_GEN)/symbols.def
+$(call objects,wrappers/mpi/dispatch.c) $(BUILD)/tidy/wrappers/mpi/dispatch.c.ok: $(MPI_GEN)/symbols.def
 
 define mpi_module
 all: $(BUILD)/lib/tracerun/mpi-$(1).so

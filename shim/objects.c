@@ -102,6 +102,18 @@ bool object_is_loaded(const void *address, const char *name)
 	return dl_iterate_phdr(is_wanted, &(struct wanted_object){ (uintptr_t)address, name });
 }
 
+const struct link_map *object_map_at(const void *address)
+{
+	const struct link_map *map = _r_debug.r_map;
+	struct loaded_object object;
+
+	if (!object_at(address, &object))
+		return NULL;
+	while (map && (map->l_name != object.name || map->l_addr != object.bias))
+		map = map->l_next;
+	return map;
+}
+
 static size_t aligned(size_t size, size_t alignment)
 {
 	return (size + alignment - 1) & -alignment;

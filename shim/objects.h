@@ -23,6 +23,9 @@ bool object_exists_at(const void *address);
  * lock, so call it only where the program itself has just done so. */
 bool object_is_loaded(const void *address, const char *name);
 
+/* The loader's entry for the object at `address`, or NULL. As for object_at(). */
+const struct link_map *object_map_at(const void *address);
+
 /* Copies at most `capacity` bytes of the build id, and returns how many. */
 size_t object_build_id(const struct loaded_object *object, uint8_t *id, size_t capacity);
 

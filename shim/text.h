@@ -1,4 +1,5 @@
-/* Builds strings in fixed buffers: snprintf is neither signal-safe nor light on the stack. */
+/* Builds and compares strings without libc. snprintf is neither signal-safe nor light on the stack,
+ * and a sanitizer's strcmp does not work while the sanitizer is starting. */
 #pragma once
 
 #include <stdbool.h>
@@ -39,4 +40,35 @@ static inline void text_add_number(struct text *text, uint64_t number)
 static inline void text_shorten(struct text *text, size_t length)
 {
 	text->start[text->length = length] = '\0';
+}
+
+/* As strcmp(). */
+static inline int text_compare(const char *a, const char *b)
+{
+	for (; *a && *a == *b; a++)
+		b++;
+	return (unsigned char)*a - (unsigned char)*b;
+}
+
+static inline bool text_equal(const char *a, const char *b)
+{
+	return !text_compare(a, b);
+}
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+	for (; *prefix && *prefix == *text; prefix++)
+		text++;
+	return !*prefix;
+}
+
+/* What follows the last slash. */
+static inline const char *text_base_name(const char *path)
+{
+	const char *name = path;
+
+	for (; *path; path++)
+		if (*path == '/')
+			name = path + 1;
+	return name;
 }

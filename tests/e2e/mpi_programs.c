@@ -14,8 +14,8 @@ MPI_TEST(mpi_programs, every_function_of_the_header_is_wrapped)
 	must_run("echo '#include <mpi.h>' >all.c && $MPICC -aux-info declared -c all.c && "
 		 "grep -oP 'extern \\w+ \\KMPIX?_\\w+(?= \\()' declared | sort -u >functions && "
 		 "(( $(wc -l <functions) > 350 ))");
-	assert_text(must_run("nm -D --defined-only \"$SHIM\" | awk '{ print $3 }' | sort >exported;"
-			     "sed 'p; s/^/P/' functions | sort | comm -23 - exported")
+	assert_text(must_run("strings \"$SHIM\" | sort -u >known;"
+			     "sed 'p; s/^/P/' functions | sort | comm -23 - known")
 			    .out,
 		    "");
 	assert_text(must_run("nm \"$BUILD/lib/tracerun/mpi-${MPICC#*.}.so\" | "

@@ -4,20 +4,32 @@
 
 #include <linux/aio_abi.h>
 
-/* Names as plain as io_submit may belong to any library, with any arguments. Those of another are
- * passed on unread, in all six registers. */
-static bool libaio_is_loaded(void)
-{
-	static struct real_slot hallmark = { .name = "io_queue_init" };
+/* Starts the definition of a wrapper. */
+#define OPTIONAL(type, name, parameters)                   \
+	static type wrap_##name parameters;                \
+	NAMED_WRAPPER(libaio_wrappers, name, wrap_##name); \
+	static type wrap_##name parameters
 
-	return real_address(&hallmark);
+static const void *find_wrapper(const char *name)
+{
+	return text_starts_with(name, "io_") ? FIND_NAMED_WRAPPER(libaio_wrappers, name) : NULL;
 }
 
-/* A program that probes for these names finds ours even where no library defines them. */
-#define FORWARD(name, ...) (NEXT(name) ? NEXT(name)(__VA_ARGS__) : -ENOSYS)
+/* Names as plain as io_submit may belong to any library, with any arguments. A wrapper calls the
+ * first definition, so a second copy of the library goes unwrapped too. */
+static void *enter_libaio(struct redirect *redirect)
+{
+	const struct named_wrapper *wrapper = redirect->row;
+	const struct link_map *library = object_map_at(redirect->target);
+	bool known = real_find_in(library, "io_queue_init") ||
+		     real_find_in(library, "io_uring_queue_exit");
 
-#define SPARE_PARAMETERS long fourth, long fifth, long sixth
-#define SPARE_ARGUMENTS fourth, fifth, sixth
+	return redirect_to(redirect, known && real_find(wrapper->name) == redirect->target
+					     ? wrapper->function
+					     : redirect->target);
+}
+
+OPTIONAL_INTERFACE(find_wrapper, enter_libaio);
 
 static void issue(struct span *span, const struct iocb *block)
 {
@@ -43,18 +55,18 @@ static void issue(struct span *span, const struct iocb *block)
 	}
 }
 
-WRAPPER(long, io_submit, (void *context, long count, struct iocb **blocks, SPARE_PARAMETERS))
+OPTIONAL(int, io_submit, (void *context, long count, struct iocb **blocks))
 {
 	struct span span;
 
-	if (!libaio_is_loaded() || !blocks)
-		return FORWARD(io_submit, context, count, blocks, SPARE_ARGUMENTS);
+	if (!blocks)
+		return NEXT(io_submit)(context, count, blocks);
 	span_enter(&span, DATA_CALL(io_submit), CALL_SITE);
 	for (long i = 0; i < count; i++)
 		if (blocks[i])
 			issue(&span, blocks[i]);
 
-	int accepted = (int)NEXT(io_submit)(context, count, blocks, SPARE_ARGUMENTS);
+	int accepted = NEXT(io_submit)(context, count, blocks);
 	span_returned(&span);
 	for (long i = accepted > 0 ? accepted : 0; i < count; i++)
 		async_finish(&span, blocks[i], -ECANCELED);
@@ -62,39 +74,37 @@ WRAPPER(long, io_submit, (void *context, long count, struct iocb **blocks, SPARE
 	return accepted;
 }
 
-#define REAP(name)                                                                            \
-	WRAPPER(long, name,                                                                   \
-		(void *context, long fewest, long most, struct io_event *events, void *limit, \
-		 void *mask))                                                                 \
-	{                                                                                     \
-		struct span span;                                                             \
-                                                                                              \
-		if (!libaio_is_loaded())                                                      \
-			return FORWARD(name, context, fewest, most, events, limit, mask);     \
-		span_enter(&span, CALL(name, INTERFACE_IO, ROLE_FILE_IO, CALL_MAY_THROTTLE),  \
-			   CALL_SITE);                                                        \
-		if (fewest)                                                                   \
-			keep_if_counted(&span);                                               \
-		int count = (int)NEXT(name)(context, fewest, most, events, limit, mask);      \
-		span_returned(&span);                                                         \
-		for (int i = 0; i < count; i++)                                               \
-			async_finish(&span, (void *)(uintptr_t)events[i].obj, events[i].res); \
-		span_leave(&span);                                                            \
-		return count;                                                                 \
+#define REAP(name)                                                                             \
+	OPTIONAL(int, name,                                                                    \
+		 (void *context, long fewest, long most, struct io_event *events, void *limit, \
+		  void *mask))                                                                 \
+	{                                                                                      \
+		struct span span;                                                              \
+                                                                                               \
+		span_enter(&span, CALL(name, INTERFACE_IO, ROLE_FILE_IO, CALL_MAY_THROTTLE),   \
+			   CALL_SITE);                                                         \
+		if (fewest)                                                                    \
+			keep_if_counted(&span);                                                \
+		int count = NEXT(name)(context, fewest, most, events, limit, mask);            \
+		span_returned(&span);                                                          \
+		for (int i = 0; i < count; i++)                                                \
+			async_finish(&span, (void *)(uintptr_t)events[i].obj, events[i].res);  \
+		span_leave(&span);                                                             \
+		return count;                                                                  \
 	}
 
 REAP(io_getevents)
 REAP(io_pgetevents)
 
 /* liburing makes its system calls inline, so its set-up is all that can be seen. */
-#define RING_SETUP(name)                                                             \
-	WRAPPER(long, name, (long first, long second, long third, SPARE_PARAMETERS)) \
-	{                                                                            \
-		long result = FORWARD(name, first, second, third, SPARE_ARGUMENTS);  \
-                                                                                     \
-		if ((int)result >= 0)                                                \
-			unseen_note_io_uring();                                      \
-		return result;                                                       \
+#define RING_SETUP(name)                                                                    \
+	OPTIONAL(int, name, (long first, long second, long third, long fourth, long fifth)) \
+	{                                                                                   \
+		int result = NEXT(name)(first, second, third, fourth, fifth);               \
+                                                                                            \
+		if (result >= 0)                                                            \
+			unseen_note_io_uring();                                             \
+		return result;                                                              \
 	}
 
 RING_SETUP(io_uring_queue_init)

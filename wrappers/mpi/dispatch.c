@@ -1,8 +1,6 @@
-/* Decides where each of the names in jumps.S leads. Every name is passed on to the next definition
- * of the same name, so that a PMPI tool still sees its calls. */
+/* Decides where the calls of each of MPI's names go. Every call is passed on to the function that
+ * the loader bound it to, so that a PMPI tool still sees its calls. */
 #include "wrappers/mpi/provider.h"
-
-#include <errno.h>
 
 enum binding {
 	BINDING_C,
@@ -24,6 +22,7 @@ static const struct names {
 	0
 };
 
+/* Sorted by name. */
 static const struct symbol {
 	uint32_t name, function;
 	enum binding binding;
@@ -35,69 +34,33 @@ static const struct symbol {
 	{ 0 }
 };
 
-struct route {
-	void *next;
-	void *wrapper; /* NULL to go straight to `next`. */
-	struct mpi_function *function;
-	bool global;
-};
-
-enum {
-	KNOWN_CALLERS = 1024,
-	ERROR_NO_MPI = 16,
-};
-
-void *mpi_jumps[ARRAY_SIZE(symbols)];
 SHIM_THREAD_LOCAL struct mpi_detour mpi_detour;
-void *mpi_dispatch(unsigned index, const void *caller);
-
-/* The first route that each symbol took, and the callers that are known to take a local one. */
-static const struct route *routes[ARRAY_SIZE(symbols)];
-static uint64_t known_callers[KNOWN_CALLERS];
 
 static const char *text_at(uint32_t offset)
 {
 	return (const char *)&names + offset;
 }
 
-/* ---- Answers for a program that probes for MPI, and has none */
-
-static int answer_false(int *flag)
+static const void *find_symbol(const char *name)
 {
-	if (flag)
-		*flag = 0;
-	return 0;
+	const char *plain = name + (name[0] == 'P');
+	size_t low = 0, high = ARRAY_SIZE(symbols) - 1;
+
+	if (!text_starts_with(plain, "MPI") && !text_starts_with(name, "mpi"))
+		return NULL;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		int order = text_compare(name, text_at(symbols[middle].name));
+
+		if (!order)
+			return &symbols[middle];
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return NULL;
 }
-
-static void answer_false_in_fortran(int *flag, int *error)
-{
-	answer_false(flag);
-	answer_false(error);
-}
-
-static int answer_error(void)
-{
-	return ERROR_NO_MPI;
-}
-
-static double answer_zero(void)
-{
-	return 0;
-}
-
-static void *answer_without_mpi(const struct symbol *symbol)
-{
-	const char *function = text_at(symbol->function);
-
-	if (strcmp(function, "MPI_Wtime") == 0 || strcmp(function, "MPI_Wtick") == 0)
-		return answer_zero;
-	if (strcmp(function, "MPI_Initialized") != 0 && strcmp(function, "MPI_Finalized") != 0)
-		return answer_error;
-	return symbol->binding == BINDING_FORTRAN ? (void *)answer_false_in_fortran
-						  : (void *)answer_false;
-}
-
-/* ---- Routes */
 
 static struct mpi_function *wanted_function(const struct mpi_module *module, const char *name)
 {
@@ -112,85 +75,48 @@ static struct mpi_function *wanted_function(const struct mpi_module *module, con
 	return NULL;
 }
 
-static struct route find_route(const struct symbol *symbol, const void *caller)
+static void *wrapper_for(const struct symbol *symbol, const struct mpi_module *module,
+			 const struct mpi_function *function)
 {
-	int saved_errno = errno;
-	struct provider provider = provider_find(text_at(symbol->name), caller);
-	struct route route = { .next = provider.address, .global = provider.global };
-
-	errno = saved_errno;
-	if (provider.module)
-		route.function = wanted_function(provider.module, text_at(symbol->function));
-	if (!route.function)
-		return route;
-	if (symbol->binding == BINDING_FORTRAN)
-		route.wrapper = provider.module->fortran_wrapper;
-	else if (symbol->binding == BINDING_FORTRAN_REAL)
-		route.wrapper = provider.module->fortran_real_wrapper;
-	else
-		route.wrapper = route.function->wrapper;
-	return route;
+	return symbol->binding == BINDING_FORTRAN        ? module->fortran_wrapper
+	       : symbol->binding == BINDING_FORTRAN_REAL ? module->fortran_real_wrapper
+							 : function->wrapper;
 }
 
 /* A wrapper serves a function's MPI_ and PMPI_ names. If a tool makes them differ, the one that
  * comes second needs a detour at each call, as every Fortran name does. */
-static bool needs_no_detour(const struct route *route)
+static bool needs_no_detour(struct mpi_function *function, const void *wrapper, void *target)
 {
 	void *first = NULL;
 
-	return route->wrapper == route->function->wrapper &&
-	       (__atomic_compare_exchange_n(&route->function->next, &first, route->next, false,
+	return wrapper == function->wrapper &&
+	       (__atomic_compare_exchange_n(&function->next, &first, target, false,
 					    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) ||
-		first == route->next);
+		first == target);
 }
 
-/* Returns whether `route` is now the symbol's stored one. */
-static bool remember(unsigned index, const struct route *route)
+/* A redirect that needs a detour stays unsettled, with its function as its state. */
+static void *enter_mpi(struct redirect *redirect)
 {
-	if (route->global && (!route->wrapper || needs_no_detour(route))) {
-		__atomic_store_n(&mpi_jumps[index], route->wrapper ?: route->next,
-				 __ATOMIC_RELEASE);
-		return false;
+	const struct symbol *symbol = redirect->row;
+	struct mpi_function *function = __atomic_load_n(&redirect->state, __ATOMIC_ACQUIRE);
+
+	if (!function) {
+		const struct mpi_module *module =
+			provider_module(text_at(symbol->name), redirect->target);
+
+		function = module ? wanted_function(module, text_at(symbol->function)) : NULL;
+		if (!function)
+			return redirect_to(redirect, redirect->target);
+
+		void *wrapper = wrapper_for(symbol, module, function);
+		if (needs_no_detour(function, wrapper, redirect->target))
+			return redirect_to(redirect, wrapper);
+		__atomic_store_n(&redirect->wrapper, wrapper, __ATOMIC_RELAXED);
+		__atomic_store_n(&redirect->state, function, __ATOMIC_RELEASE);
 	}
-
-	const struct route *stored = __atomic_load_n(&routes[index], __ATOMIC_ACQUIRE);
-
-	if (stored)
-		return stored->next == route->next;
-
-	struct route *copy = memory_keep(sizeof *copy);
-
-	if (!copy)
-		return false;
-	*copy = *route;
-	return __atomic_compare_exchange_n(&routes[index], &stored, copy, false, __ATOMIC_RELEASE,
-					   __ATOMIC_RELAXED);
+	mpi_detour = (struct mpi_detour){ redirect->target, function };
+	return redirect->wrapper;
 }
 
-static void *follow(const struct route *route)
-{
-	if (!route->wrapper)
-		return route->next;
-	mpi_detour = (struct mpi_detour){ route->next, route->function };
-	return route->wrapper;
-}
-
-/* Returns the address to jump to. The absence of MPI is never remembered: it may be loaded later.
- */
-void *mpi_dispatch(unsigned index, const void *caller)
-{
-	const struct route *stored = __atomic_load_n(&routes[index], __ATOMIC_ACQUIRE);
-	uint64_t key = (uintptr_t)caller ^ (uint64_t)index << 48;
-	uint64_t *known = &known_callers[((uintptr_t)caller + index) % KNOWN_CALLERS];
-
-	if (stored && (stored->global || __atomic_load_n(known, __ATOMIC_RELAXED) == key))
-		return follow(stored);
-
-	struct route route = find_route(&symbols[index], caller);
-
-	if (!route.next)
-		return answer_without_mpi(&symbols[index]);
-	if (remember(index, &route))
-		__atomic_store_n(known, key, __ATOMIC_RELAXED);
-	return follow(&route);
-}
+OPTIONAL_INTERFACE(find_symbol, enter_mpi);

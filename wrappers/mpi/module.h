@@ -1,4 +1,4 @@
-/* Between libshim.so, which exports MPI's names, and the module that wraps one MPI ABI. */
+/* Between libshim.so, which redirects MPI's names, and the module that wraps one MPI ABI. */
 #pragma once
 
 #include "shim/shim.h"

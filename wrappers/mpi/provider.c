@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,59 +28,14 @@ static const char *path_of(const void *address)
 	return address && dladdr(address, &object) ? object.dli_fname : NULL;
 }
 
-/* A scope that includes libshim.so would lead back to us. */
-static void *find_in(void *scope, const char *name)
+/* The PMPI_Init that goes with `function`, which may itself lie in a PMPI tool. A library that was
+ * opened privately has it among its own dependencies. */
+static void *init_beside(const char *name, const void *function)
 {
-	void *address = dlsym(scope, name);
+	void *library = open_loaded(path_of(function)); /* Never closed: we keep the address. */
+	bool global = REAL(dlsym)(RTLD_NEXT, name) == function;
 
-	return address && path_of(address) != path_of(abis) ? address : NULL;
-}
-
-struct object_search {
-	unsigned skip;
-	char path[PATH_MAX];
-};
-
-static int copy_nth_path(struct dl_phdr_info *object, size_t size, void *data)
-{
-	struct object_search *search = data;
-
-	if (!object->dlpi_name[0] || search->skip-- > 0)
-		return 0;
-	snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
-	return 1;
-}
-
-/* Looks in the object at `path` and its dependencies. Also gives the MPI library among them. */
-static void *find_from(const char *path, const char *name, void **init)
-{
-	void *scope = open_loaded(path);
-
-	if (!scope)
-		return NULL;
-	void *address = find_in(scope, name);
-
-	*init = address ? find_in(scope, "PMPI_Init") : NULL;
-	REAL(dlclose)(scope);
-	return address;
-}
-
-/* A tail call hides the caller, so any object may have to answer. The loader's list is not held
- * while one is opened, which would invert its lock order. */
-static void *find_locally(const char *name, const void *caller, void **init)
-{
-	void *address = find_from(path_of(caller), name, init);
-
-	if (address || !real_find(name))
-		return address;
-	for (unsigned index = 0; !address; index++) {
-		struct object_search search = { .skip = index };
-
-		if (!dl_iterate_phdr(copy_nth_path, &search))
-			break;
-		address = find_from(search.path, name, init);
-	}
-	return address;
+	return global || library ? REAL(dlsym)(global ? RTLD_NEXT : library, "PMPI_Init") : NULL;
 }
 
 /* All ranks would say the same. */
@@ -134,7 +88,6 @@ static const struct mpi_module *load_module(const struct abi *abi)
 	return module && strcmp(module->version, TRACERUN_VERSION) == 0 ? module : NULL;
 }
 
-/* `init` is the PMPI_Init that goes with `address`, which may itself lie in a PMPI tool. */
 static const struct mpi_module *module_for(const void *address, const void *init)
 {
 	void *library = open_loaded(path_of(init));
@@ -156,22 +109,12 @@ static const struct mpi_module *module_for(const void *address, const void *init
 	return module;
 }
 
-struct provider provider_find(const char *name, const void *caller)
+const struct mpi_module *provider_module(const char *name, const void *function)
 {
-	struct provider provider = { .address = dlsym(RTLD_NEXT, name) };
-	void *init = NULL;
+	if (process_mode() != PROCESS_TRACED)
+		return NULL;
 
-	provider.global = provider.address;
-	if (provider.global)
-		init = dlsym(RTLD_NEXT, "PMPI_Init");
-	else
-		provider.address = find_locally(name, caller, &init);
-
-	if (provider.address) {
-		open_loaded(path_of(provider.address)); /* Never closed: we keep the address. */
-		if (process_mode() == PROCESS_TRACED)
-			provider.module = module_for(provider.address, init);
-	}
+	const struct mpi_module *module = module_for(function, init_beside(name, function));
 	dlerror(); /* Our failed look-ups are not the program's. */
-	return provider;
+	return module;
 }

@@ -28,10 +28,11 @@ typedef void body_function(void *data);
 #define PASS_8 PASS_7, h
 #define PASS_9 PASS_8, i
 
-/* No header declares these names. */
-#define ENTRY_POINT(type, name, parameters) \
-	SHIM_EXPORT type name parameters;   \
-	type name parameters
+/* Starts the definition of a wrapper. No header declares these names. */
+#define ENTRY_POINT(type, name, parameters)         \
+	static type name parameters;                \
+	NAMED_WRAPPER(openmp_wrappers, name, name); \
+	static type name parameters
 
 #define ROUTED(route, name) ((__typeof__(&name))(route).function)
 

@@ -48,7 +48,7 @@ static struct fork *start(struct route route, body_function *body, void *data, u
 	ENTRY_POINT(void, name,                                                         \
 		    (body_function * body, void *data, unsigned threads WORDS_##words)) \
 	{                                                                               \
-		struct route route = runtime_route(ENTRY(name), BODY_SITE(body));       \
+		struct route route = runtime_route(BODY_SITE(body));                    \
 		struct fork *fork = start(route, body, data, threads, work);            \
                                                                                         \
 		if (!fork) {                                                            \
@@ -82,7 +82,7 @@ WRAP_START(GOMP_parallel_loop_runtime_start, 3, &openmp_loop)
 
 ENTRY_POINT(void, GOMP_parallel_end, (void))
 {
-	struct route route = runtime_route(ENTRY(GOMP_parallel_end), CALL_SITE);
+	struct route route = runtime_route(CALL_SITE);
 
 	if (!gomp_records(&route) || route.internal) {
 		ROUTED(route, GOMP_parallel_end)();
@@ -96,7 +96,7 @@ ENTRY_POINT(void, GOMP_parallel_end, (void))
 ENTRY_POINT(unsigned, GOMP_parallel_reductions,
 	    (body_function * body, void *data, unsigned threads, unsigned flags))
 {
-	struct route route = runtime_route(ENTRY(GOMP_parallel_reductions), BODY_SITE(body));
+	struct route route = runtime_route(BODY_SITE(body));
 	struct fork *fork = start(route, body, data, threads, NULL);
 
 	if (!fork)

@@ -127,7 +127,7 @@ static __attribute__((noinline)) void create_loop(create_function *create, struc
 		    (body_function * body, void *data, copy_function *copy, size_t size,       \
 		     size_t alignment WORDS_##words))                                          \
 	{                                                                                      \
-		struct route route = runtime_route(ENTRY(name), BODY_SITE(body));              \
+		struct route route = runtime_route(BODY_SITE(body));                           \
                                                                                                \
 		if (gomp_records(&route) && openmp_thread())                                   \
 			create(route.function,                                                 \

@@ -3,17 +3,17 @@
 #include "wrappers/openmp/gomp.h"
 
 /* `before` and `after` may use `route`. */
-#define WRAP(name, parameters, arguments, before, after)                    \
-	ENTRY_POINT(word, name, parameters)                                 \
-	{                                                                   \
-		struct route route = runtime_route(ENTRY(name), CALL_SITE); \
-                                                                            \
-		if (!gomp_records(&route))                                  \
-			return ROUTED(route, name) arguments;               \
-		before;                                                     \
-		word result = ROUTED(route, name) arguments;                \
-		after;                                                      \
-		return result;                                              \
+#define WRAP(name, parameters, arguments, before, after)       \
+	ENTRY_POINT(word, name, parameters)                    \
+	{                                                      \
+		struct route route = runtime_route(CALL_SITE); \
+                                                               \
+		if (!gomp_records(&route))                     \
+			return ROUTED(route, name) arguments;  \
+		before;                                        \
+		word result = ROUTED(route, name) arguments;   \
+		after;                                         \
+		return result;                                 \
 	}
 
 /* `words` counts the arguments after the first. */

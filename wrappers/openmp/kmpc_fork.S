@@ -1,9 +1,10 @@
 /* Lets ompt_note_fork() see a parallel region's body on its way to libomp. The call takes any number
  * of arguments, all integers or pointers, so it is passed on as a jump. */
 	.text
-	.globl __kmpc_fork_call
-	.type __kmpc_fork_call, %function
-__kmpc_fork_call:
+	.globl ompt_fork_call
+	.hidden ompt_fork_call
+	.type ompt_fork_call, %function
+ompt_fork_call:
 	.cfi_startproc
 #if defined(__x86_64__)
 	.irp register, rdi, rsi, rdx, rcx, r8, r9, rax
@@ -39,6 +40,6 @@ __kmpc_fork_call:
 	br x16
 #endif
 	.cfi_endproc
-	.size __kmpc_fork_call, . - __kmpc_fork_call
+	.size ompt_fork_call, . - ompt_fork_call
 
 	.section .note.GNU-stack, "", %progbits

@@ -22,7 +22,7 @@ static void note_acquired(struct span *span, void *lock, int depth, bool contend
 	ENTRY_POINT(void, name##suffix, (void *lock))                                            \
 	{                                                                                        \
 		CALL(name);                                                                      \
-		struct route route = runtime_route(ENTRY(name##suffix), CALL_SITE);              \
+		struct route route = runtime_route(CALL_SITE);                                   \
 		struct span span;                                                                \
                                                                                                  \
 		span_enter(&span, &call, (const char *)route.code + 1);                          \
@@ -39,33 +39,33 @@ static void note_acquired(struct span *span, void *lock, int depth, bool contend
 		span_leave(&span);                                                               \
 	}
 
-#define WRAP_TEST(name, suffix, nestable)                                           \
-	ENTRY_POINT(int, name##suffix, (void *lock))                                \
-	{                                                                           \
-		CALL(name);                                                         \
-		struct route route = runtime_route(ENTRY(name##suffix), CALL_SITE); \
-		struct span span;                                                   \
-                                                                                    \
-		span_enter(&span, &call, (const char *)route.code + 1);             \
-		int depth = ROUTED(route, name##suffix)(lock);                      \
-		span_returned(&span);                                               \
-		if (depth)                                                          \
-			note_acquired(&span, lock, (nestable) ? depth : 1, false);  \
-		span_leave(&span);                                                  \
-		return depth;                                                       \
+#define WRAP_TEST(name, suffix, nestable)                                          \
+	ENTRY_POINT(int, name##suffix, (void *lock))                               \
+	{                                                                          \
+		CALL(name);                                                        \
+		struct route route = runtime_route(CALL_SITE);                     \
+		struct span span;                                                  \
+                                                                                   \
+		span_enter(&span, &call, (const char *)route.code + 1);            \
+		int depth = ROUTED(route, name##suffix)(lock);                     \
+		span_returned(&span);                                              \
+		if (depth)                                                         \
+			note_acquired(&span, lock, (nestable) ? depth : 1, false); \
+		span_leave(&span);                                                 \
+		return depth;                                                      \
 	}
 
-#define WRAP_UNSET(name, suffix)                                                    \
-	ENTRY_POINT(void, name##suffix, (void *lock))                               \
-	{                                                                           \
-		CALL(name);                                                         \
-		struct route route = runtime_route(ENTRY(name##suffix), CALL_SITE); \
-		struct span span;                                                   \
-                                                                                    \
-		span_enter(&span, &call, (const char *)route.code + 1);             \
-		hold_end(&span, EVENT_OPENMP_RELEASE, lock, false);                 \
-		ROUTED(route, name##suffix)(lock);                                  \
-		span_finish(&span);                                                 \
+#define WRAP_UNSET(name, suffix)                                        \
+	ENTRY_POINT(void, name##suffix, (void *lock))                   \
+	{                                                               \
+		CALL(name);                                             \
+		struct route route = runtime_route(CALL_SITE);          \
+		struct span span;                                       \
+                                                                        \
+		span_enter(&span, &call, (const char *)route.code + 1); \
+		hold_end(&span, EVENT_OPENMP_RELEASE, lock, false);     \
+		ROUTED(route, name##suffix)(lock);                      \
+		span_finish(&span);                                     \
 	}
 
 #define WRAP_LOCKS(suffix)                                            \
@@ -82,7 +82,7 @@ WRAP_LOCKS(_)
 /* libomp's end of a critical section, for the same reason. Its GOMP entry points call this too. */
 ENTRY_POINT(void, __kmpc_end_critical, (word place, word thread, word lock))
 {
-	struct route route = runtime_route(ENTRY(__kmpc_end_critical), CALL_SITE);
+	struct route route = runtime_route(CALL_SITE);
 
 	critical_end();
 	ROUTED(route, __kmpc_end_critical)(place, thread, lock);

@@ -1,9 +1,8 @@
 /* The constructs of libomp and of any other runtime that has OMPT. */
 #include "wrappers/openmp/ompt.h"
 
-#include "shim/objects.h"
 #include "wrappers/openmp/constructs.h"
-#include "wrappers/openmp/runtime.h"
+#include "wrappers/openmp/gomp.h"
 #include "wrappers/openmp/teams.h"
 
 #include <stdlib.h>
@@ -18,8 +17,10 @@ SHIM_THREAD_LOCAL const void *ompt_next_body;
 void *ompt_note_fork(const void *body)
 {
 	ompt_next_body = body;
-	return runtime_route(ENTRY(__kmpc_fork_call), BODY_SITE(body)).function;
+	return runtime_route(BODY_SITE(body)).function;
 }
+
+NAMED_WRAPPER(openmp_wrappers, __kmpc_fork_call, ompt_fork_call);
 
 static void on_parallel_begin(union ompt_data *task, const void *frame, union ompt_data *parallel,
 			      unsigned requested, int flags, const void *site)
@@ -176,23 +177,13 @@ static void finalize(union ompt_data *data)
 {
 }
 
-/* The tool that the program links, if it wants to run. A runtime's own definition is a default. */
-static struct ompt_tool *start_linked_tool(unsigned version, const char *runtime)
-{
-	for (const struct link_map *map = object_of_shim(); map && (map = map->l_next);) {
-		__typeof__(&ompt_start_tool) start = real_find_in(map, "ompt_start_tool");
-
-		if (start && !real_find_in(map, "__kmpc_fork_call"))
-			return start(version, runtime);
-	}
-	return NULL;
-}
-
-/* A runtime takes one tool, and the program's own comes first. */
-struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
+/* A runtime calls this to ask for a tool, and has a definition of its own in case no library does.
+ * It takes one tool, and the program's own comes first. */
+ENTRY_POINT(struct ompt_tool *, ompt_start_tool, (unsigned version, const char *runtime))
 {
 	static struct ompt_tool tool = { initialize, finalize };
-	struct ompt_tool *linked = start_linked_tool(version, runtime);
+	struct ompt_tool *linked =
+		((__typeof__(&ompt_start_tool))this_redirect->target)(version, runtime);
 	const char *named = getenv("OMP_TOOL_LIBRARIES");
 
 	if (!openmp_thread())

@@ -21,14 +21,15 @@ struct ompt_tool {
 	union ompt_data data;
 };
 
-SHIM_EXPORT struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime);
-
 /* The body of the calling thread's next parallel region. OMPT gives only a return address, which
  * lies in another function where the region ends its own. */
 extern SHIM_THREAD_LOCAL const void *ompt_next_body;
 
 /* Sets that, and returns the runtime's __kmpc_fork_call(). */
 void *ompt_note_fork(const void *body);
+
+/* The wrapper of __kmpc_fork_call(), in kmpc_fork.S. */
+void ompt_fork_call(void);
 
 enum ompt_event {
 	OMPT_PARALLEL_BEGIN = 3,

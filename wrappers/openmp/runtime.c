@@ -1,135 +1,69 @@
 #include "wrappers/openmp/runtime.h"
 
-#include "shim/objects.h"
 #include "wrappers/openmp/frames.h"
-#include "wrappers/openmp/imports.h"
 
-/* The runtime that the code in one loaded object uses. Never freed. */
-struct binding {
-	uintptr_t start, end;
-	unsigned unloads; /* It holds while real_unloads has this value. */
-	struct runtime *runtime;
-	bool is_runtime, is_shim;
-	struct binding *next;
-};
-
-static struct runtime stubs;
 static struct runtime *runtimes;
-static struct binding *bindings;
 static unsigned last_index;
-/* A runtime that the program starts with is in the global scope, where everyone finds it. */
-static const struct link_map *global_runtime;
 
-static void *landmark_of(const struct link_map *map)
+/* The linker puts libshim.so's code between this and its dynamic section. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+
+/* A function that every runtime has, in the library at `address`. */
+static void *landmark_at(const void *address)
 {
-	return map == object_of_shim() ? NULL : real_find_in(map, "GOMP_barrier") ?:
-		real_find_in(map, "__kmpc_fork_call");
+	const struct link_map *map = object_map_at(address);
+
+	return map ? real_find_in(map, "GOMP_barrier") ?: real_find_in(map, "__kmpc_fork_call")
+		   : NULL;
 }
 
-static const struct link_map *next_runtime(const struct link_map *map)
+/* NULL if `function` lies in no runtime, but in a library of stubs. */
+static struct runtime *runtime_of(const void *function)
 {
-	while (map && (map = map->l_next) && !landmark_of(map))
-		continue;
-	return map;
-}
-
-__attribute__((constructor)) static void note_global_runtime(void)
-{
-	global_runtime = next_runtime(object_of_shim());
-}
-
-static const struct link_map *runtime_map_for(const struct link_map *caller)
-{
-	const struct link_map *first = next_runtime(object_of_shim());
-
-	if (!caller || first == global_runtime || !next_runtime(first))
-		return first;
-	for (const struct link_map *map = first; map; map = next_runtime(map))
-		if (map == caller || imports_bound_to(caller, map))
-			return map;
-	for (const struct link_map *map = first; map; map = next_runtime(map))
-		if (imports_need(caller, map))
-			return map;
-	return first;
-}
-
-/* Under the process's lock. */
-static struct runtime *runtime_of(const struct link_map *map)
-{
-	const void *landmark = map ? landmark_of(map) : NULL;
-	struct runtime *runtime = runtimes;
-
-	while (runtime && (runtime->map != map || runtime->landmark != landmark))
-		runtime = runtime->next;
-	if (!runtime && map && (runtime = memory_keep(sizeof *runtime))) {
-		*runtime = (struct runtime){ map, landmark, real_find_in(map, "__kmpc_fork_call"),
-					     runtimes };
-		runtimes = runtime;
-	}
-	return runtime ?: &stubs;
-}
-
-static const struct link_map *map_of(const struct loaded_object *object)
-{
-	const struct link_map *map = _r_debug.r_map;
-
-	while (map && (map->l_name != object->name || map->l_addr != object->bias))
-		map = map->l_next;
-	return map;
-}
-
-static void remember(const struct binding *found)
-{
-	struct binding *binding = bindings;
-
-	while (binding && !(binding->start == found->start && binding->end == found->end &&
-			    binding->runtime == found->runtime))
-		binding = binding->next;
-	if (binding) {
-		__atomic_store_n(&binding->unloads, found->unloads, __ATOMIC_RELAXED);
-	} else if ((binding = memory_keep(sizeof *binding))) {
-		*binding = *found;
-		binding->next = bindings;
-		__atomic_store_n(&bindings, binding, __ATOMIC_RELEASE);
-	}
-}
-
-static struct binding bind(const void *site, unsigned unloads)
-{
-	/* Code from a just-in-time compiler lies in no object. */
-	uintptr_t page = (uintptr_t)site & -(uintptr_t)SPOOL_UNIT;
+	const void *landmark = landmark_at(function);
 	struct loaded_object object;
-	bool loaded = object_at(site, &object);
-	const struct link_map *caller = loaded ? map_of(&object) : NULL;
-	const struct link_map *map = runtime_map_for(caller);
-	struct binding binding = { .start = loaded ? object.start : page,
-				   .end = loaded ? object.end : page + SPOOL_UNIT,
-				   .unloads = unloads,
-				   .is_runtime = caller && caller == map,
-				   .is_shim = caller == object_of_shim() };
 
+	if (!landmark || !object_at(function, &object))
+		return NULL;
+
+	bool has_ompt = real_find_in(object_map_at(function), "__kmpc_fork_call");
 	process_lock();
-	binding.runtime = runtime_of(map);
-	remember(&binding);
+	struct runtime *runtime = runtimes;
+	while (runtime && runtime->landmark != landmark)
+		runtime = runtime->next;
+	if (!runtime && (runtime = memory_keep(sizeof *runtime))) {
+		*runtime = (struct runtime){ object.start, object.end, landmark,
+					     real_unloads, has_ompt,   runtimes };
+		__atomic_store_n(&runtimes, runtime, __ATOMIC_RELEASE);
+	}
 	process_unlock();
-	return binding;
+	return runtime;
 }
 
-SHIM_INLINE struct binding binding_at(const void *site)
+static const void *find_wrapper(const char *name)
 {
-	unsigned unloads = __atomic_load_n(&real_unloads, __ATOMIC_RELAXED);
-	const struct binding *binding = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE);
-
-	for (; binding; binding = binding->next)
-		if ((uintptr_t)site - binding->start < binding->end - binding->start &&
-		    __atomic_load_n(&binding->unloads, __ATOMIC_RELAXED) == unloads)
-			return *binding;
-	return bind(site, unloads);
+	return text_starts_with(name, "GOMP_") || text_starts_with(name, "omp") ||
+			       text_starts_with(name, "__kmpc_")
+		       ? FIND_NAMED_WRAPPER(openmp_wrappers, name)
+		       : NULL;
 }
+
+/* A tool's ompt_start_tool() is the one wrapped name that need not lie in a runtime. */
+static void *enter_openmp(struct redirect *redirect)
+{
+	const struct named_wrapper *wrapper = redirect->row;
+
+	redirect->state = runtime_of(redirect->target);
+	return redirect->state || text_equal(wrapper->name, "ompt_start_tool")
+		       ? redirect_with_details(redirect, wrapper->function)
+		       : redirect_to(redirect, redirect->target);
+}
+
+OPTIONAL_INTERFACE(find_wrapper, enter_openmp);
 
 static void *find_function(struct runtime *runtime, struct entry *entry)
 {
-	void *function = runtime->map ? real_find_in(runtime->map, entry->name) : NULL;
+	void *function = real_find_in(object_map_at(runtime->landmark), entry->name);
 
 	if (!function)
 		return real_find(entry->name);
@@ -150,31 +84,47 @@ void *runtime_function(struct runtime *runtime, struct entry *entry)
 		       ?: find_function(runtime, entry);
 }
 
-/* A body that ends in a jump to the runtime returns to our trampoline, or to the runtime. */
-static const void *code_of(const void *call, const struct binding *binding)
+/* `code` must be in use. */
+static bool is_in_runtime(const void *code)
 {
-	const struct frame *top = binding->is_shim || binding->is_runtime ? frames_top() : NULL;
+	unsigned unloads = __atomic_load_n(&real_unloads, __ATOMIC_RELAXED);
+	struct runtime *runtime = __atomic_load_n(&runtimes, __ATOMIC_ACQUIRE);
+
+	for (; runtime; runtime = runtime->next) {
+		if ((uintptr_t)code - runtime->start >= runtime->end - runtime->start)
+			continue;
+		if (__atomic_load_n(&runtime->unloads, __ATOMIC_RELAXED) == unloads)
+			return true;
+		if (landmark_at(code) == runtime->landmark) {
+			__atomic_store_n(&runtime->unloads, unloads, __ATOMIC_RELAXED);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A body that ends in a jump to the runtime returns to our trampoline, or to the runtime. */
+static const void *code_of(const char *call, bool in_runtime)
+{
+	bool in_shim = call >= __ehdr_start && call < (const char *)_DYNAMIC;
+	const struct frame *top = in_shim || in_runtime ? frames_top() : NULL;
 
 	return top && top->code ? top->code : call;
 }
 
 const void *runtime_code(const void *site)
 {
-	if (!site)
-		return code_of(NULL, &(struct binding){ .is_runtime = true });
+	const char *call = site ? (const char *)site - 1 : NULL;
 
-	const void *call = (const char *)site - 1;
-	struct binding binding = binding_at(call);
-	return code_of(call, &binding);
+	return code_of(call, !call || is_in_runtime(call));
 }
 
-struct route runtime_route(struct entry *entry, const void *site)
+struct route runtime_route(const void *site)
 {
-	const void *call = (const char *)site - 1;
-	struct binding binding = binding_at(call);
-	const void *code = code_of(call, &binding);
-	struct runtime *runtime = binding.is_shim ? binding_at(code).runtime : binding.runtime;
+	const struct redirect *redirect = this_redirect;
+	const char *call = (const char *)site - 1;
+	bool internal = is_in_runtime(call);
 
-	return (struct route){ runtime_function(runtime, entry), runtime, code,
-			       binding.is_runtime };
+	return (struct route){ redirect->target, redirect->state, code_of(call, internal),
+			       internal };
 }

@@ -1,17 +1,15 @@
-/* Finds the OpenMP runtime that a caller would have reached untraced. A process may hold several,
- * since Python packages each bring their own, and a call that went to the wrong one would change
- * the program's results. Any thread may call in; the loader's lock is never taken. */
+/* The OpenMP runtime that a call was bound to. A process may hold several, since Python packages
+ * each bring their own, and a call that went to the wrong one would change the program's results.
+ * Any thread may call in; the loader's lock is never taken. */
 #pragma once
 
 #include "shim/shim.h"
 
-struct link_map;
-
 enum {
-	MOST_ENTRIES = 128
+	MOST_ENTRIES = 16
 };
 
-/* One wrapped name. */
+/* A function of the runtimes that the wrappers call for their own ends. */
 struct entry {
 	const char *name;
 	unsigned index; /* From 1, given at first use. */
@@ -19,9 +17,10 @@ struct entry {
 
 /* Never freed. */
 struct runtime {
-	const struct link_map *map; /* NULL stands for stubs: a name's first definition serves. */
-	const void *landmark;       /* Tells it from another that is loaded later. */
-	bool has_ompt;              /* libomp and its kin, which report their constructs. */
+	uintptr_t start, end; /* Its library. */
+	const void *landmark; /* Tells it from another that is loaded there later. */
+	unsigned unloads;     /* It was still loaded when real_unloads had this value. */
+	bool has_ompt;        /* libomp and its kin, which report their constructs. */
 	struct runtime *next;
 	void *functions[MOST_ENTRIES];
 };
@@ -36,8 +35,9 @@ struct route {
 
 #define BODY_SITE(body) ((const char *)(body) + 1)
 
-/* `site` is a return address, or the BODY_SITE() of a function that the caller passed. */
-struct route runtime_route(struct entry *entry, const void *site);
+/* The first thing that a wrapper calls. `site` is a return address, or the BODY_SITE() of a
+ * function that the caller passed. */
+struct route runtime_route(const void *site);
 
 /* The same `code`, for the return address that OMPT gives. That may be NULL. */
 const void *runtime_code(const void *site);

@@ -1,5 +1,5 @@
 # Reads the prototypes of every MPI. Prints SYMBOL(name, C function, binding) for each name that
-# libshim.so exports. The Fortran names are those that today's compilers use: lower case, with
+# libshim.so wraps. The Fortran names are those that today's compilers use: lower case, with
 # one underscore at the end.
 BEGIN { FS = "|" }
 
