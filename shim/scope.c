@@ -21,7 +21,7 @@ struct locked_call {
 
 static SHIM_THREAD_LOCAL struct locked_call pending;
 
-static void (*run_pending(void))(void)
+__attribute__((used)) static void (*run_pending(void))(void)
 {
 	struct locked_call call = pending;
 
