@@ -1,10 +1,13 @@
 #include "tools/commands/commands.h"
+#include "tools/common/descriptors.h"
 #include "tools/launch/services.h"
 
 #include <locale.h>
 
 int main(int argc, char **argv)
 {
+	descriptors_guard_standard();
+
 	const struct command *command = argc > 1 ? command_find(argv[1]) : NULL;
 	int status = service_serve(argc, argv);
 

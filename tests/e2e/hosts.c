@@ -224,8 +224,8 @@ Test(spool_dir, a_snapshot_finds_local_spools)
 Test(spool_dir, the_trace_appears_though_the_launcher_was_killed)
 {
 	shell_run("tracerun -o trace --spool-dir local sh -c 'kill -9 $PPID $$'");
-	must_run(
-		"timeout 60 sh -c 'while [ -e trace/raw -o -e trace/.lock ]; do sleep 0.05; done'");
+	must_run("timeout 60 sh -c 'while [ -e trace/raw -o -e trace/.tracerun-lock ]; do sleep "
+		 "0.05; done'");
 	assert_contains(facts_process_property(must_be_sound("trace"), PROPERTY_END), "was killed");
 	assert_text(must_run("ls -A local").out, "");
 }

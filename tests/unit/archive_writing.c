@@ -70,7 +70,8 @@ Test(archive_writing, threads_share_an_archive)
 
 Test(archive_writing, an_earlier_archive_and_a_killed_attempt_are_replaced)
 {
-	must_run("mkdir -p out/traces out/.traces.partial/traces; touch out/traces/9.evt");
+	cr_assert(write_archive(1, "earlier", NULL));
+	must_run("mkdir -p out/.traces.partial/traces; cp out/traces/0.evt out/traces/9.evt");
 	cr_assert(write_archive(1, "work", NULL));
 	cr_assert_str_eq(must_run("ls -A out; ls out/traces").out,
 			 "traces\ntraces.def\ntraces.otf2\n0.def\n0.evt\n");

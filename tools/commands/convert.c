@@ -1,12 +1,15 @@
 #include "tools/commands/commands.h"
+#include "tools/common/descriptors.h"
 #include "tools/common/files.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
+#include "tools/launch/earlier_trace.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
 #include "tools/launch/starter.h"
+#include "tools/write/placement.h"
 
 #include <stdio.h>
 
@@ -23,8 +26,13 @@ static const enum option_id shared_options[] = {
 static bool collect(char **folders, GError **error)
 {
 	for (; *folders; folders++) {
-		struct census census = finish_host(*folders, false, PATIENCE_SECONDS);
+		if (job_is_held(*folders) && !census_find_process(*folders))
+			return fail(error,
+				    "the job in %s is still running on another host; wait for it, "
+				    "or use `tracerun snapshot`",
+				    *folders);
 
+		struct census census = finish_host(*folders, false, PATIENCE_SECONDS);
 		if (census.activity == JOB_RUNNING)
 			return fail(error,
 				    "process %u on %s, of the job in %s, is still running; wait "
@@ -121,17 +129,21 @@ static bool convert_folders(char **folders, struct plan *plan, struct convert_re
 			"the spools of %s are gone; record with --keep-raw to convert a run again",
 			folder);
 	if (!spools->len) {
+		if (job_is_discarded(folder))
+			job_close(folder, spools);
 		if (!request.quiet)
 			message("%s/traces.otf2 is already complete; to see what was slow: "
 				"tracerun report %s",
 				folder, word);
 		return true;
 	}
-	if (plan->output && !plan->force && folder_has(plan->output, "traces.otf2"))
-		return fail(error,
-			    "%s already holds a trace; choose another folder, or replace it with "
-			    "--force",
-			    plan->output);
+
+	AUTO_LOCK output_lock = NULL;
+	if (plan->output &&
+	    !(same_file(plan->output, folder)
+		      ? placement_check_choice(folder, plan->force, error)
+		      : earlier_trace_take_output(plan->output, plan->force, &output_lock, error)))
+		return false;
 	request.spools = spools;
 	return finish_convert(folder, request, plan->settings.keep_raw || narrowed || folders[1],
 			      whole, error);
@@ -153,6 +165,8 @@ int command_convert(int argc, char **argv)
 		return command_failed(error);
 
 	finish_lift_limits();
+	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error))
+		return command_failed(error);
 	if (plan.output && starter_rank().ranks)
 		g_mkdir_with_parents(plan.output, 0777);
 

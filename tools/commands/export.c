@@ -28,12 +28,6 @@ static const struct format *find_format(const char *name, const char *path)
 	return name ? NULL : &formats[0];
 }
 
-static bool names_part_of_a_trace(const char *path)
-{
-	return g_str_has_suffix(path, ".otf2") || g_str_has_suffix(path, ".def") ||
-	       g_str_has_suffix(path, ".evt");
-}
-
 /* Returns NULL after telling the user what is wrong. */
 static const struct format *choose_format(const char *name, const char *path)
 {
@@ -44,7 +38,7 @@ static const struct format *choose_format(const char *name, const char *path)
 		message("there is no format \"%s\"; use perfetto, json, folded or optrack", name);
 	else if (!path || !*path)
 		message("name the output with -o PATH, or use -o - for standard output");
-	else if (names_part_of_a_trace(path))
+	else if (trace_owns_name(path))
 		message("%s is named like a file of an OTF2 archive; choose another name", path);
 	else if (to_stdout && format->write == export_optrack)
 		message("optrack has a file for each thread; name a folder with -o");

@@ -1,16 +1,10 @@
 #include "tools/commands/commands.h"
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 #include "tools/import/optrack.h"
+#include "tools/launch/earlier_trace.h"
 
 #include <limits.h>
-
-static bool holds_archive(const char *folder)
-{
-	g_autofree char *anchor = g_build_filename(folder, "traces.otf2", NULL);
-	g_autofree char *events = g_build_filename(folder, "traces", NULL);
-
-	return g_file_test(anchor, G_FILE_TEST_EXISTS) || g_file_test(events, G_FILE_TEST_EXISTS);
-}
 
 static bool usable(const char *format, const struct optrack_import *request)
 {
@@ -52,9 +46,14 @@ int command_import(int argc, char **argv)
 					  jobs ? jobs : (int)g_get_num_processors() };
 	if (!usable(operands[0], &request))
 		return EXIT_BAD_USAGE;
-	if (!text && !force && holds_archive(output)) {
-		message("%s already holds a trace; choose another folder, or add --force", output);
-		return EXIT_BAD_INPUT;
-	}
-	return optrack_import(&request, &error) ? 0 : command_failed(error);
+
+	bool is_new = output && !g_file_test(output, G_FILE_TEST_EXISTS);
+	struct lock *lock = NULL;
+	bool done = (text || earlier_trace_take_output(output, force, &lock, &error)) &&
+		    optrack_import(&request, &error);
+
+	lock_release(lock);
+	if (!done && is_new)
+		own_remove_empty_folder(output);
+	return done ? 0 : command_failed(error);
 }

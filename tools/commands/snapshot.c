@@ -1,6 +1,8 @@
 #include "tools/commands/commands.h"
+#include "tools/common/descriptors.h"
 #include "tools/common/files.h"
 #include "tools/common/message.h"
+#include "tools/launch/earlier_trace.h"
 #include "tools/launch/finish.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
@@ -34,11 +36,12 @@ static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GE
 	if (!spools->len)
 		return fail(error, "%s holds no running job; give the folder that it records to",
 			    folder);
-	if (!plan->force && folder_has(output, "traces.otf2"))
-		return fail(error,
-			    "%s already holds a trace; choose another folder, or replace it with "
-			    "--force",
-			    output);
+
+	AUTO_LOCK lock = NULL;
+	if (same_file(output, folder))
+		return fail(error, "%s is the job's own folder; choose another with -o", output);
+	if (!earlier_trace_take_output(output, plan->force, &lock, error))
+		return false;
 	job_read_filter(folder, plan->filter);
 	hosts_report_held_spools(folder);
 	return convert(&request, whole, error);
@@ -55,7 +58,8 @@ int command_snapshot(int argc, char **argv)
 
 	if (!operands)
 		return EXIT_BAD_USAGE;
-	if (!plan_make(&plan, options, &error))
+	descriptors_lift_limit();
+	if (!plan_make(&plan, options, &error) || !descriptors_suffice(DESCRIPTORS_FOR_JOB, &error))
 		return command_failed(error);
 
 	/* If the job ends meanwhile, its spools must stay until we have read them. */

@@ -1,7 +1,8 @@
 #include "tools/common/crew.h"
 
-#include "tools/common/files.h"
+#include "tools/common/descriptors.h"
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,9 +40,7 @@ static bool put(const struct crew *crew, const char *topic, const void *bytes, s
 {
 	g_autofree char *path = path_of(crew, topic, crew->post.rank);
 
-	return g_file_set_contents_full(
-		path, bytes, (gssize)size,
-		G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL);
+	return own_write(path, bytes, size);
 }
 
 /* When the file last changed, or -1 if it is not there. NFS answers from its cache unless the
@@ -106,7 +105,7 @@ static void disband(const struct crew *crew)
 {
 	g_autofree char *remains = g_strconcat(crew->folder, "-over", NULL);
 
-	remove_tree(rename(crew->folder, remains) ? crew->folder : remains);
+	own_remove_scratch(own_rename_to_free_name(crew->folder, remains) ? remains : crew->folder);
 }
 
 bool crew_announce(struct crew *crew, const char *topic, void (*carry)(struct parcel *, void *),
@@ -153,8 +152,10 @@ static bool check_in(struct crew *crew, const char *folder)
 	g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, crew->post.key, -1);
 
 	g_free(crew->folder);
-	crew->folder = g_strdup_printf("%s/.tracerun-crew-%.16s", folder, hash);
-	return (!mkdir(crew->folder, 0777) || errno == EEXIST) && put(crew, PRESENT, "", 0);
+	crew->folder = g_strdup_printf("%s/" OWN_PREFIX "crew-%.16s", folder, hash);
+	return (!mkdir(crew->folder, 0777) ||
+		(errno == EEXIST && !g_file_test(crew->folder, G_FILE_TEST_IS_SYMLINK))) &&
+	       put(crew, PRESENT, "", 0);
 }
 
 static void call_roll(struct crew *crew)
@@ -225,9 +226,9 @@ struct crew *crew_form(struct crew_post post, const char *folder, const char *sp
 
 	/* If rank 0 never came, it runs something else. */
 	g_autofree char *presence = path_of(crew, PRESENT, post.rank);
-	if (crew->roll->len || look_at(crew, PRESENT, 0) >= 0 || unlink(presence))
+	if (crew->roll->len || look_at(crew, PRESENT, 0) >= 0 || !own_remove(presence))
 		return crew;
-	rmdir(crew->folder);
+	own_remove_empty_folder(crew->folder);
 	crew_free(crew);
 	return NULL;
 }
@@ -260,7 +261,8 @@ uint32_t crew_member(const struct crew *crew)
 
 unsigned crew_threads(const struct crew *crew)
 {
-	return MAX(1, g_get_num_processors() / (crew ? MAX(1, crew->post.ranks_on_host) : 1));
+	return descriptors_for_threads(g_get_num_processors() /
+				       (crew ? MAX(1, crew->post.ranks_on_host) : 1));
 }
 
 const char *crew_scratch(const struct crew *crew)

@@ -1,23 +1,7 @@
 #include "tools/common/files.h"
 
-#include <errno.h>
-#include <ftw.h>
 #include <glib.h>
-#include <stdio.h>
-
-enum {
-	OPEN_FOLDERS = 8
-};
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
-bool remove_tree(const char *path)
-{
-	return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
-}
+#include <sys/stat.h>
 
 bool folder_has(const char *folder, const char *name)
 {
@@ -25,4 +9,24 @@ bool folder_has(const char *folder, const char *name)
 	struct stat status;
 
 	return lstat(path, &status) == 0;
+}
+
+char **folder_list(const char *folder)
+{
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+
+	if (!dir)
+		return NULL;
+
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	for (const char *name; (name = g_dir_read_name(dir));)
+		g_strv_builder_add(names, name);
+	return g_strv_builder_end(names);
+}
+
+bool same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

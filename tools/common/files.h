@@ -1,10 +1,13 @@
-/* Files and folders. */
+/* Looking at files and folders. own_files.h removes and replaces them. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Removes `path` and all in it, following no link. Returns whether it is gone; else see errno. */
-bool remove_tree(const char *path);
-
 /* Whether `folder` has an entry `name`, even a dangling link. */
 bool folder_has(const char *folder, const char *name);
+
+/* The names in `folder`, for g_strfreev(); or NULL, with the cause in errno. */
+char **folder_list(const char *folder);
+
+/* Whether both paths lead to the same file or folder. */
+bool same_file(const char *one, const char *other);

@@ -32,6 +32,12 @@ struct optrack_header {
 };
 _Static_assert(sizeof(struct optrack_header) == 24, "WiredTiger fixes the layout");
 
+/* Of the logs that tracerun writes, whose ticks are nanoseconds. */
+#define OPTRACK_EXPORTED_HEADER           \
+	{                                 \
+		3, OPTRACK_EXTERNAL, 1000 \
+	}
+
 struct optrack_record {
 	uint64_t ticks;
 	uint16_t function;

@@ -1,6 +1,7 @@
 #include "tools/common/sorter.h"
 
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 
 #include <errno.h>
 #include <string.h>
@@ -79,12 +80,13 @@ static void sort_block(struct sorter *sorter)
 static int append_to_file(struct sorter *sorter, const char *bytes, size_t count)
 {
 	if (sorter->fd < 0) {
-		g_autofree char *path = g_build_filename(g_get_tmp_dir(), "tracerun-XXXXXX", NULL);
+		g_autofree char *path = NULL;
+		g_autofree char *stem = g_build_filename(g_get_tmp_dir(), "sort", NULL);
 
-		sorter->fd = g_mkstemp(path);
+		sorter->fd = own_create_draft(stem, 0600, &path);
 		if (sorter->fd < 0)
 			return errno;
-		unlink(path);
+		own_remove(path);
 	}
 	while (count) {
 		ssize_t written = write(sorter->fd, bytes, count);

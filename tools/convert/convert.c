@@ -1,5 +1,6 @@
 #include "tools/convert/convert.h"
 
+#include "tools/common/descriptors.h"
 #include "tools/common/message.h"
 #include "tools/convert/clocks/clocks.h"
 #include "tools/convert/layout.h"
@@ -142,6 +143,8 @@ bool convert(const struct convert_request *request, bool *whole, GError **error)
 					 .bystanders = bystanders,
 					 .partial = request->rules.skipped_interfaces };
 
+	if (!descriptors_suffice(DESCRIPTORS_TO_CONVERT, error))
+		return false;
 	*whole = load_headers(&conversion, spools);
 	if (!processes->len)
 		return fail(error,

@@ -14,7 +14,7 @@ struct selection_rules {
 
 struct convert_request {
 	const GPtrArray *spools; /* Paths. */
-	const char *output;      /* A folder. Any archive in it is replaced. */
+	const char *output;      /* A folder. An archive of tracerun's in it is replaced. */
 	struct selection_rules rules;
 	bool quiet;
 	/* For a snapshot: whether that process is still running here. Else NULL. */

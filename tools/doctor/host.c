@@ -1,5 +1,6 @@
 #include "tools/collect/support.h"
 #include "tools/common/files.h"
+#include "tools/common/own_files.h"
 #include "tools/common/text.h"
 #include "tools/doctor/doctor.h"
 #include "tools/launch/counters.h"
@@ -14,7 +15,7 @@
 /* Nothing shows a seccomp filter, a noexec mount or a broken library as surely as a run. */
 static bool try_tracing(void)
 {
-	g_autofree char *folder = g_dir_make_tmp("tracerun-doctor-XXXXXX", NULL);
+	g_autofree char *folder = g_dir_make_tmp(OWN_PREFIX "doctor-XXXXXX", NULL);
 	g_autofree char *self = installed_path("bin/tracerun");
 	g_autofree char *told = NULL;
 	char *argv[] = { self, "--quiet", "-o", folder, "true", NULL };
@@ -27,7 +28,7 @@ static bool try_tracing(void)
 	g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, &told, NULL, NULL);
 
 	bool works = folder_has(folder, "traces.otf2");
-	remove_tree(folder);
+	own_remove_scratch(folder);
 	doctor_say(works, "tracing", "%s",
 		   works           ? "a trial run left an archive"
 		   : told && *told ? g_strchomp(told)

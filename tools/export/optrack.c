@@ -1,6 +1,8 @@
 /* WiredTiger's operation-tracking logs: a map for each process, and a log for each thread. */
+#include "tools/common/files.h"
 #include "tools/common/message.h"
 #include "tools/common/optrack_format.h"
+#include "tools/common/own_files.h"
 #include "tools/common/text.h"
 #include "tools/export/output.h"
 #include "tools/export/window.h"
@@ -62,7 +64,7 @@ static void write_event(const struct event *event, void *data)
 
 static bool write_log(struct writer *writer, const struct location *location, GError **error)
 {
-	static const struct optrack_header in_nanoseconds = { 3, OPTRACK_EXTERNAL, 1000 };
+	static const struct optrack_header in_nanoseconds = OPTRACK_EXPORTED_HEADER;
 	/* WiredTiger never logs session 0. */
 	g_autofree char *path =
 		g_strdup_printf("%s/" OPTRACK_LOG_PREFIX "%010" PRIu64 ".%010u",
@@ -145,21 +147,29 @@ static bool prepare_folder(const struct export_request *request, GError **error)
 		return fail(error, "cannot make the folder %s: %s", request->path,
 			    g_strerror(errno));
 
-	g_autoptr(GDir) folder = g_dir_open(request->path, 0, error);
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		g_autofree char *path = g_build_filename(request->path, name, NULL);
+	g_auto(GStrv) names = folder_list(request->path);
+	g_autoptr(GPtrArray) earlier = g_ptr_array_new_with_free_func(g_free);
+	if (!names)
+		return fail(error, "cannot read %s: %s", request->path, g_strerror(errno));
+	for (char **name = names; *name; name++) {
+		g_autofree char *path = g_build_filename(request->path, *name, NULL);
 
-		if (!g_regex_match_simple("^optrack(\\.[0-9]+|-map)\\.[0-9]+$", name, G_REGEX_RAW,
+		if (!g_regex_match_simple("^optrack(\\.[0-9]+|-map)\\.[0-9]+$", *name, G_REGEX_RAW,
 					  0))
 			continue;
-		if (!request->force)
-			return fail(error,
-				    "%s already holds logs; choose another folder, or add --force",
-				    request->path);
-		if (remove(path))
-			return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
+		if (!own_is(path))
+			return fail(error, "%s was not exported by tracerun; choose another folder",
+				    path);
+		g_ptr_array_add(earlier, g_steal_pointer(&path));
 	}
-	return folder != NULL;
+	if (earlier->len && !request->force)
+		return fail(error, "%s already holds logs; choose another folder, or add --force",
+			    request->path);
+	for (guint i = 0; i < earlier->len; i++)
+		if (!own_remove(earlier->pdata[i]))
+			return fail(error, "cannot remove %s: %s", (char *)earlier->pdata[i],
+				    g_strerror(errno));
+	return true;
 }
 
 bool export_optrack(const struct export_request *request, GError **error)

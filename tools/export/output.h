@@ -15,8 +15,18 @@ struct output {
 		failure; /* The errno of the first failed write, after which nothing is written. */
 };
 
-/* `path` may be EXPORT_TO_STDOUT. */
+enum {
+	OUTPUT_START_SIZE = 4096
+};
+
+/* `path` may be EXPORT_TO_STDOUT. Whatever file is there will be replaced, unless it is named like
+ * part of a trace. */
 bool output_open(struct output *output, const char *path, GError **error);
+
+/* For a name that tracerun chose, and not the user: whether it is free, or a regular file whose
+ * start, as text, is like what would be written there. */
+bool output_may_replace(const char *path, bool (*is_like_ours)(const char *start, const void *),
+			const void *data);
 
 void output_write(struct output *output, const void *bytes, size_t count);
 

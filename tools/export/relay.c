@@ -42,7 +42,11 @@ void relay_pass(struct relay *relay, struct buffer *buffer)
 
 	*spare = *buffer;
 	*buffer = empty;
-	g_thread_pool_push(relay->thread, spare, NULL);
+	/* Where no thread can be had, as under a low `ulimit`, this one does the work. */
+	if (relay->thread && g_thread_pool_get_num_threads(relay->thread))
+		g_thread_pool_push(relay->thread, spare, NULL);
+	else
+		consume_buffer(spare, relay);
 }
 
 void relay_finish(struct relay *relay, struct buffer *buffer)
@@ -51,7 +55,8 @@ void relay_finish(struct relay *relay, struct buffer *buffer)
 		relay_pass(relay, buffer);
 	g_free(buffer->bytes);
 	*buffer = (struct buffer){ 0 };
-	g_thread_pool_free(relay->thread, FALSE, TRUE);
+	if (relay->thread)
+		g_thread_pool_free(relay->thread, FALSE, TRUE);
 	g_async_queue_unref(relay->empty);
 	for (int i = 0; i < SPARE_BUFFERS; i++)
 		g_free(relay->spares[i].bytes);

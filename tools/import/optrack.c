@@ -142,16 +142,22 @@ static void import_log(void *slot, void *data)
 static void import_logs(struct job *job)
 {
 	struct progress *progress = progress_start("importing", prepare_logs(job));
-	GThreadPool *pool = g_thread_pool_new(import_log, job, job->request->jobs, FALSE, NULL);
+	int workers = (int)MIN((guint)job->request->jobs, job->logs->len);
+	GThreadPool *pool = g_thread_pool_new(import_log, job, workers, TRUE, NULL);
+	/* Where no thread can be had, as under a low `ulimit`, this one does the work. */
+	bool parallel = pool && g_thread_pool_get_num_threads(pool);
 
 	for (unsigned i = 0; i < job->logs->len; i++) {
 		struct optrack_log *log = job->logs->pdata[i];
 
 		log->progress = progress;
-		if (!log->faulty)
+		if (!log->faulty && parallel)
 			g_thread_pool_push(pool, &job->logs->pdata[i], NULL);
+		else if (!log->faulty)
+			import_log(&job->logs->pdata[i], job);
 	}
-	g_thread_pool_free(pool, FALSE, TRUE);
+	if (pool)
+		g_thread_pool_free(pool, FALSE, TRUE);
 	progress_finish(progress);
 }
 

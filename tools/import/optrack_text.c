@@ -1,9 +1,11 @@
 #include "tools/import/optrack_text.h"
 
+#include "tools/export/output.h"
+
 #include <errno.h>
 #include <inttypes.h>
 
-static bool write_lines(struct optrack_log *log, FILE *text)
+static void write_lines(struct optrack_log *log, FILE *text)
 {
 	struct optrack_event event;
 
@@ -11,9 +13,11 @@ static bool write_lines(struct optrack_log *log, FILE *text)
 	while (!ferror(text) && optrack_log_next(log, &event))
 		fprintf(text, "%u %s %" PRIu64 "\n", event.type, event.name ? event.name : "NULL",
 			event.ns);
+}
 
-	bool written = !ferror(text);
-	return fclose(text) == 0 && written;
+static bool is_decoded_log(const char *start, const void *unused)
+{
+	return g_regex_match_simple("^[0-9]+\n($|[0-9]+ .* [0-9]+\n)", start, G_REGEX_RAW, 0);
 }
 
 void optrack_text_write(struct optrack_log *log, const char *folder)
@@ -21,11 +25,20 @@ void optrack_text_write(struct optrack_log *log, const char *folder)
 	g_autofree char *name = g_path_get_basename(log->path);
 	g_autofree char *stem = folder ? g_build_filename(folder, name, NULL) : g_strdup(log->path);
 	g_autofree char *path = g_strdup_printf("%s-%s.txt", stem, optrack_log_kind(log));
-	FILE *text = fopen(path, "we");
+	g_autoptr(GError) error = NULL;
+	struct output text;
 
-	if (text && write_lines(log, text))
+	if (!output_may_replace(path, is_decoded_log, NULL)) {
+		optrack_log_fault(
+			log, "is left out, since %s is there and is no decoded log; move it", path);
 		return;
-	optrack_log_fault(log, "cannot be written to %s: %s", path, g_strerror(errno));
-	if (text)
-		remove(path);
+	}
+	if (output_open(&text, path, &error)) {
+		write_lines(log, text.file);
+		if (ferror(text.file))
+			text.failure = errno ?: EIO;
+		output_close(&text, true, &error);
+	}
+	if (error)
+		optrack_log_fault(log, "is left out: %s", error->message);
 }

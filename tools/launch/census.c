@@ -166,3 +166,16 @@ uint32_t census_find_process(const char *folder)
 	}
 	return pid;
 }
+
+bool census_has_traced_process(const GPtrArray *paths)
+{
+	for (guint i = 0; i < paths->len; i++) {
+		struct spool *spool = spool_open(paths->pdata[i], NULL);
+		bool bystander = spool && (spool->header->flags & SPOOL_BYSTANDER);
+
+		spool_free(spool);
+		if (!bystander)
+			return true;
+	}
+	return false;
+}

@@ -3,6 +3,8 @@
 
 #include "shim/format.h"
 
+#include <glib.h>
+
 /* From the most certain to the least. */
 enum job_activity {
 	JOB_RUNNING,
@@ -29,6 +31,9 @@ enum job_activity census_of_launch(const char *folder);
 
 /* The pid of any process of the job that still exists on this host, done or not; else 0. */
 uint32_t census_find_process(const char *folder);
+
+/* Whether any of these spools is more than that of a launcher or a job starter. */
+bool census_has_traced_process(const GPtrArray *paths);
 
 /* Whether that image is running on this host. */
 bool census_is_running(const struct spool_header *header);

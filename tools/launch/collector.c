@@ -95,6 +95,14 @@ static int serve(struct service *service)
 
 		int client = accept4(LISTENER, NULL, NULL, SOCK_CLOEXEC);
 		uint32_t pid;
+		/* As for lack of descriptors: the listener stays ready, so nothing else would wait.
+		 */
+		if (client < 0) {
+			g_usleep((gulong)(ROUND_SECONDS * G_USEC_PER_SEC));
+			if (!job_goes_on(service))
+				break;
+			continue;
+		}
 		if (!admit(client) || read(client, &pid, sizeof pid) != sizeof pid) {
 			close(client);
 			continue;

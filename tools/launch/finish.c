@@ -1,10 +1,13 @@
 #include "tools/launch/finish.h"
 
+#include "tools/common/descriptors.h"
 #include "tools/common/files.h"
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
 #include "tools/launch/collector.h"
+#include "tools/launch/earlier_trace.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
 #include "tools/launch/procfs.h"
@@ -60,32 +63,17 @@ struct census finish_await(const char *folder, bool whole_launch, double patienc
 	}
 }
 
-static bool has_traced_process(const GPtrArray *paths)
-{
-	for (guint i = 0; i < paths->len; i++) {
-		struct spool *spool = spool_open(paths->pdata[i], NULL);
-		bool bystander = spool && (spool->header->flags & SPOOL_BYSTANDER);
-
-		spool_free(spool);
-		if (!bystander)
-			return true;
-	}
-	return false;
-}
-
 /* Spools are sized far ahead, which copying tools would take at its word. */
 static void trim_spools(const GPtrArray *paths)
 {
 	for (guint i = 0; i < paths->len; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
-		int fd = spool ? open(spool->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
+		struct stat status;
 
 		/* One that has marked itself done may still be running its last exit handlers. */
-		if (fd >= 0 && lseek(fd, 0, SEEK_END) > (off_t)spool->header->used &&
-		    census_is_gone(spool->header) && ftruncate(fd, (off_t)spool->header->used))
-			message("cannot shorten %s, which is sparse", spool->path);
-		if (fd >= 0)
-			close(fd);
+		if (spool && census_is_gone(spool->header) && !stat(spool->path, &status) &&
+		    (uint64_t)status.st_size > spool->header->used)
+			own_shorten(spool->path, spool->header->used);
 		spool_free(spool);
 	}
 }
@@ -96,6 +84,8 @@ bool finish_convert(const char *folder, struct convert_request request, bool kee
 	bool lacks_ranks = false;
 
 	request.lacks_ranks = &lacks_ranks;
+	if (g_str_equal(request.output, folder))
+		earlier_trace_discard(folder);
 	if (!convert(&request, whole, error))
 		return false;
 	if (hosts_report_held_spools(folder))
@@ -105,7 +95,7 @@ bool finish_convert(const char *folder, struct convert_request request, bool kee
 
 	g_autofree char *raw = job_path(folder, NULL), *local = host_local_folder(folder);
 	keep_raw = keep_raw || !*whole || lacks_ranks || local || folder_has(raw, JOB_KEEP_FILE);
-	job_close(folder, !keep_raw);
+	job_close(folder, keep_raw ? NULL : request.spools);
 	hosts_dismiss(folder);
 	if (keep_raw && *whole)
 		trim_spools(request.spools);
@@ -116,7 +106,8 @@ static void leave_spools(const char *folder, const GPtrArray *paths, bool quiet)
 {
 	g_autofree char *word = text_shell_word(folder);
 
-	job_close(folder, false);
+	earlier_trace_discard(folder);
+	job_close(folder, NULL);
 	hosts_dismiss(folder);
 	trim_spools(paths);
 	hosts_report_held_spools(folder);
@@ -125,7 +116,30 @@ static void leave_spools(const char *folder, const GPtrArray *paths, bool quiet)
 			folder, word);
 }
 
-static void convert_job(const char *folder)
+/* A command that failed before anything was traced, as under a job starter that cannot find its
+ * program, costs no earlier trace. */
+static void close_empty_job(const char *folder, const GPtrArray *paths, bool failed)
+{
+	job_close(folder, paths);
+	if (!failed)
+		earlier_trace_discard(folder);
+	message(earlier_trace_restore(folder) ? "no process was traced, so the earlier trace stays"
+					      : "no process was traced, so there is no archive");
+}
+
+void finish_failed_start(const char *folder)
+{
+	job_let_go();
+	if (starter_rank().ranks)
+		return;
+
+	AUTO_LOCK lock = job_lock(folder);
+	g_autoptr(GPtrArray) paths = host_reachable_spools(folder);
+	job_close(folder, paths);
+	earlier_trace_restore(folder);
+}
+
+static void convert_job(const char *folder, bool failed)
 {
 	struct lock *lock = job_lock(folder);
 	g_autofree char *word = text_shell_word(folder);
@@ -139,9 +153,9 @@ static void convert_job(const char *folder)
 		if (!folder_has(folder, "traces.otf2") && !paths->len)
 			message("there is no trace: %s was moved or removed during the run",
 				folder);
-	} else if (job.no_convert && has_traced_process(paths)) {
+	} else if (job.no_convert && census_has_traced_process(paths)) {
 		leave_spools(folder, paths, job.settings.quiet);
-	} else if (has_traced_process(paths)) {
+	} else if (census_has_traced_process(paths)) {
 		struct filter *filter = filter_new();
 		struct convert_request request = { .spools = paths,
 						   .output = folder,
@@ -155,12 +169,11 @@ static void convert_job(const char *folder)
 				error->message, word);
 		filter_free(filter);
 	} else if ((empty = !hosts_report_held_spools(folder))) {
-		message("no process was traced, so there is no archive");
-		job_close(folder, true);
+		close_empty_job(folder, paths, failed);
 	}
 	lock_release(lock);
-	if (empty)
-		rmdir(folder);
+	if (empty && job.made_folder)
+		own_remove_empty_folder(folder);
 }
 
 struct census finish_host(const char *folder, bool whole_launch, double patience)
@@ -183,7 +196,7 @@ struct census finish_host(const char *folder, bool whole_launch, double patience
 }
 
 /* The host that ran the job starter has seen the end of the launch. Any other must count. */
-static enum job_activity finish_job(const char *folder)
+static enum job_activity finish_job(const char *folder, bool failed)
 {
 	struct job_description job;
 	bool whole_launch = job_read_description(folder, &job) &&
@@ -202,7 +215,7 @@ static enum job_activity finish_job(const char *folder)
 		hosts_await_spools(folder, MOVE_SECONDS);
 	/* A daemon that outlives the launcher must not touch the finished folder. */
 	if (activity == JOB_OVER && (job.id || !folder_has(folder, "traces.otf2")))
-		convert_job(folder);
+		convert_job(folder, failed);
 	return activity;
 }
 
@@ -233,7 +246,7 @@ static void leave_watcher(const char *folder)
 
 	g_autoptr(GTimer) timer = g_timer_new();
 	while (finish_await(folder, true, WATCH_SECONDS).activity == JOB_OVER &&
-	       finish_job(folder) == JOB_LACKS_RANKS &&
+	       finish_job(folder, true) == JOB_LACKS_RANKS &&
 	       g_timer_elapsed(timer, NULL) < WATCH_SECONDS)
 		g_usleep(LONGEST_NAP_MICROSECONDS);
 	_exit(0);
@@ -241,9 +254,17 @@ static void leave_watcher(const char *folder)
 
 enum job_activity finish_if_last(const char *folder, bool failed)
 {
-	finish_lift_limits();
+	g_autoptr(GError) error = NULL;
 
-	enum job_activity activity = finish_job(folder);
+	finish_lift_limits();
+	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error)) {
+		g_autofree char *word = text_shell_word(folder);
+
+		message("%s. The spools are kept: run `tracerun convert %s`", error->message, word);
+		return JOB_OVER;
+	}
+
+	enum job_activity activity = finish_job(folder, failed);
 	if (activity != JOB_OVER && failed)
 		leave_watcher(folder);
 	return activity;
@@ -274,7 +295,7 @@ void finish_leave_keeper(const char *folder)
 
 		if (pid)
 			await_end(pid);
-		else if (finish_job(folder) == JOB_RUNNING)
+		else if (finish_job(folder, true) == JOB_RUNNING)
 			g_usleep(LONGEST_NAP_MICROSECONDS);
 		else
 			break;

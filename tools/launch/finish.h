@@ -12,7 +12,11 @@ struct census finish_await(const char *folder, bool whole_launch, double patienc
  * and reports any failure. `failed` says that the others may be about to be killed. */
 enum job_activity finish_if_last(const char *folder, bool failed);
 
-/* The same, and then has the host leave the job, which brings its spools to DIR/raw. */
+/* Undoes job_start(), for a process that could not join. Ranks leave the job to their peers. */
+void finish_failed_start(const char *folder);
+
+/* Waits like finish_await(), and then has the host leave the job, which brings its spools to
+ * DIR/raw. */
 struct census finish_host(const char *folder, bool whole_launch, double patience);
 
 /* For one who has joined. If this host spools locally, one process stays behind to move the spools

@@ -2,6 +2,7 @@
 
 #include "tools/common/files.h"
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
 #include "tools/launch/census.h"
@@ -51,7 +52,7 @@ static bool read_job_file(const char *path, struct job_file *job)
 struct lock *host_lock(const char *folder)
 {
 	g_autofree char *raw = job_path(folder, NULL);
-	g_autofree char *name = g_strconcat(procfs_host(), ".lock", NULL);
+	g_autofree char *name = g_strconcat(procfs_host(), ".", NULL);
 
 	return lock_take(raw, name);
 }
@@ -118,7 +119,7 @@ bool host_join(const char *folder, struct job_file *job, GError **error)
 	describe_host(folder, &description, job);
 	if (furnish_local_folder(job, error) && job_write_file(busy, job, sizeof *job, error))
 		return true;
-	remove_tree(job->local_folder);
+	own_remove(job->local_folder);
 	return false;
 }
 
@@ -157,6 +158,8 @@ GPtrArray *host_reachable_spools(const char *folder)
 	g_autofree char *local = host_local_folder(folder), *raw = job_path(folder, NULL);
 	GPtrArray *paths = spool_list(raw);
 
+	if (job_is_discarded(folder))
+		g_ptr_array_set_size(paths, 0);
 	if (local)
 		g_ptr_array_extend_and_steal(paths, host_spools(folder));
 	return paths;
@@ -203,9 +206,10 @@ static bool move_spools(const char *folder, GError **error)
 		g_autofree char *name = free_name(raw, paths->pdata[i]);
 		g_autofree char *target = g_build_filename(raw, name, NULL);
 
-		if (!is_in_use(paths->pdata[i], spool))
-			moved = storage_move(paths->pdata[i], spool ? spool->header->used : 0,
-					     target, show_progress, busy, error);
+		if (own_is(paths->pdata[i]) && !is_in_use(paths->pdata[i], spool))
+			moved = storage_move(paths->pdata[i],
+					     spool ? spool->header->used : UINT64_MAX, target,
+					     show_progress, busy, error);
 		spool_free(spool);
 	}
 	return moved;
@@ -217,7 +221,8 @@ bool host_leave(const char *folder, GError **error)
 	g_autofree char *local = host_local_folder(folder);
 
 	if (!local) {
-		(void)rename(busy, idle);
+		if (!own_move(busy, idle))
+			own_remove(busy);
 		return true;
 	}
 
@@ -225,10 +230,17 @@ bool host_leave(const char *folder, GError **error)
 	g_autofree char *job = g_build_filename(local, JOB_LOCAL_FILE, NULL);
 	/* Without its job file, a process that starts now asks to join, and waits for our lock. */
 	storage_move(job, sizeof(struct job_file), idle, show_progress, busy, NULL);
-	if (!move_spools(folder, error) || (rmdir(raw) && errno != ENOENT))
+	if (!move_spools(folder, error))
 		return false;
-	unlink(busy);
-	remove_tree(local);
+
+	/* If it is not empty, either a process has just started or somebody has put a file there.
+	 */
+	g_autoptr(GPtrArray) left = own_remove_empty_folder(raw) ? NULL : spool_list(raw);
+	for (guint i = 0; left && i < left->len; i++)
+		if (own_is(left->pdata[i]))
+			return false;
+	own_remove(busy);
+	own_remove(local);
 	return true;
 }
 
@@ -252,6 +264,14 @@ bool hosts_are_busy(const char *folder)
 	g_autoptr(GPtrArray) paths = list_busy(folder, 1);
 
 	return paths->len;
+}
+
+bool hosts_others_are_busy(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = list_busy(folder, 2);
+	g_autofree char *own = busy_path(folder);
+
+	return paths->len > 1 || (paths->len && !g_str_equal(paths->pdata[0], own));
 }
 
 static bool holds_spools(const char *path, struct job_file *job)
@@ -319,5 +339,5 @@ void hosts_dismiss(const char *folder)
 
 	for (guint i = 0; i < paths->len; i++)
 		if (!holds_spools(paths->pdata[i], &job))
-			unlink(paths->pdata[i]);
+			own_remove(paths->pdata[i]);
 }

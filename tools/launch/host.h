@@ -28,8 +28,9 @@ GPtrArray *host_spools(const char *folder);
 /* The paths of all of the job's spools that can be read from here. */
 GPtrArray *host_reachable_spools(const char *folder);
 
-/* Whether any host is busy. */
+/* Whether any host is busy, or any but this one. */
 bool hosts_are_busy(const char *folder);
+bool hosts_others_are_busy(const char *folder);
 
 /* Waits for other hosts to move their spools, until none has made progress for `patience`
  * seconds. */

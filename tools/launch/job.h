@@ -18,20 +18,26 @@ struct job_description {
 	uint64_t id;
 	struct job_settings settings;
 	struct collection_settings collection;
-	bool clock_chosen, force, no_convert;
+	bool clock_chosen, force, no_convert, made_folder;
 	bool outpost;                /* The folder stands in for one that this host cannot see. */
 	char origin[HOST_NAME_SIZE]; /* The host that started the job. */
 	char spool_dir[PATH_MAX];    /* Or "". */
 };
 
-/* Makes the folder for a new job, or finds the one that another rank has made. `program` goes into
- * a default name. Returns DIR, absolute, for the caller to free. */
-char *job_start(const struct plan *plan, const char *program, GError **error);
+/* Whether DIR/raw is a job's, and not a user's folder of that name. */
+bool job_has_raw_folder(const char *folder);
 
-/* Checks that `folder` holds the job that is described. If it is on a file system that this host
- * does not share, it makes an outpost at the same path. */
-bool job_reach(const char *folder, const struct job_description *description, const char *filter,
-	       GError **error);
+/* Whether nobody has ended the job yet. Its processes may all be dead. */
+bool job_is_open(const char *folder);
+
+/* Whether removing the spools has begun, so that those which are left mean nothing. */
+bool job_is_discarded(const char *folder);
+
+/* The process that has made a job holds it until its command ends or it dies. Unlike a pid, that
+ * shows on other hosts, and before there is any spool. */
+void job_hold(const char *folder);
+void job_let_go(void);
+bool job_is_held(const char *folder);
 
 /* Returns false if the job is over. */
 bool job_read_description(const char *folder, struct job_description *description);
@@ -48,11 +54,15 @@ char *job_path(const char *folder, const char *name);
 /* The text of DIR/raw/NAME, for the caller to free; or NULL. */
 char *job_read_text(const char *folder, const char *name);
 
-/* The file appears whole or not at all, and takes the place of any link. */
+/* The file appears whole or not at all, and replaces none that is not tracerun's. */
 bool job_write_file(const char *path, const void *data, size_t size, GError **error);
 
 /* Keeps other tracerun processes from starting or converting a job in the folder. */
 struct lock *job_lock(const char *folder);
 
-/* Ends the job, so that no process joins or converts it again, and removes the spools if asked. */
-void job_close(const char *folder, bool remove_spools);
+/* The same, but fails if it would have to wait. */
+bool job_try_lock(const char *folder, struct lock **lock, GError **error);
+
+/* Ends the job, so that no process joins or converts it again. Unless `used_spools` is NULL, it
+ * also removes tracerun's files from DIR/raw, provided that there are no spools but those. */
+void job_close(const char *folder, const GPtrArray *used_spools);

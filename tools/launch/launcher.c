@@ -1,14 +1,18 @@
 #include "tools/launch/launcher.h"
 
 #include "shim/format/process.h"
+#include "tools/common/descriptors.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/launch/bystander.h"
 #include "tools/launch/collector.h"
+#include "tools/launch/earlier_trace.h"
 #include "tools/launch/finish.h"
-#include "tools/launch/job.h"
+#include "tools/launch/host.h"
+#include "tools/launch/job_start.h"
 #include "tools/launch/primer.h"
 #include "tools/launch/program.h"
+#include "tools/launch/signals.h"
 #include "tools/launch/starter.h"
 
 #include <errno.h>
@@ -22,33 +26,13 @@
  */
 #define PATIENCE_SECONDS 0.5
 #define PATIENCE_AFTER_FAILURE_SECONDS 3.0
+#define FIRST_LOOK_SECONDS 0.1
 
 /* What the command must find as it would have untraced. */
 struct inheritance {
-	sigset_t mask;
-	struct sigaction child_action;
+	struct signal_state signals;
+	struct rlimit descriptors;
 };
-
-static sigset_t forwarded_signals(void)
-{
-	static const int job_control[] = { SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT };
-	sigset_t signals;
-
-	sigfillset(&signals);
-	for (size_t i = 0; i < G_N_ELEMENTS(job_control); i++)
-		sigdelset(&signals, job_control[i]);
-	return signals;
-}
-
-static struct inheritance take_over_signals(void)
-{
-	sigset_t signals = forwarded_signals();
-	struct inheritance inheritance;
-
-	sigprocmask(SIG_BLOCK, &signals, &inheritance.mask);
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &inheritance.child_action);
-	return inheritance;
-}
 
 static GStrv traced_environment(const char *folder, const char *shim, bool heap)
 {
@@ -74,8 +58,8 @@ static pid_t start_command(char **command, char **environment,
 	if (pid != 0)
 		return pid;
 
-	sigaction(SIGCHLD, &inheritance->child_action, NULL);
-	sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+	signals_give_back(&inheritance->signals);
+	setrlimit(RLIMIT_NOFILE, &inheritance->descriptors);
 	execvpe(command[0], command, environment);
 
 	int cause = errno;
@@ -86,26 +70,31 @@ static pid_t start_command(char **command, char **environment,
 	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 
-static bool should_forward(const siginfo_t *info, pid_t child)
+/* What --force has set aside goes once the new job has traced something, which frees its room. */
+static bool settle_earlier_trace(const char *folder)
 {
-	if (info->si_code <= 0)
-		return info->si_pid != child && info->si_pid != getpid();
-	/* The terminal signals the whole process group, but a hang-up only the session's leader. */
-	if (info->si_signo == SIGHUP)
-		return getsid(0) == getpid();
-	return info->si_signo != SIGINT && info->si_signo != SIGQUIT && info->si_signo != SIGWINCH;
+	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
+
+	if (!census_has_traced_process(spools))
+		return false;
+
+	AUTO_LOCK lock = NULL;
+	if (!job_try_lock(folder, &lock, NULL))
+		return false;
+	earlier_trace_discard(folder);
+	return true;
 }
 
-static int wait_and_forward(pid_t child)
+static int await_command(const char *folder, struct forwarder *forwarder)
 {
-	sigset_t signals = forwarded_signals();
-	siginfo_t info;
-	int status;
+	bool watching = !starter_rank().rank && earlier_trace_is_aside(folder);
+	double seconds = FIRST_LOOK_SECONDS;
+	int status = 0;
 
-	while (waitpid(child, &status, WNOHANG) != child)
-		if (sigwaitinfo(&signals, &info) > 0 && info.si_signo != SIGCHLD &&
-		    should_forward(&info, child))
-			kill(child, info.si_signo);
+	while (!forwarder_wait(forwarder, watching ? seconds : -1, &status)) {
+		watching = !settle_earlier_trace(folder);
+		seconds *= 2;
+	}
 	return status;
 }
 
@@ -182,8 +171,7 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 
 	if (!bystander) {
 		message("%s", error->message);
-		if (!starter_rank().ranks)
-			job_close(folder, true);
+		finish_failed_start(folder);
 		return status;
 	}
 
@@ -194,15 +182,19 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 	uint64_t before = bystander_ticks(bystander);
 	pid_t child = start_command(command, environment, inheritance);
 	if (child > 0) {
+		struct forwarder *forwarder = forwarder_start(child, command);
+
 		bystander_note_child(bystander, DEFINE_CHILD_STARTED, (uint32_t)child, 0, before);
 
 		/* A rank's launcher is bound to the rank's cores. */
 		struct primer *primer = starter_rank().ranks ? NULL : primer_start(folder);
-		status = wait_and_forward(child);
+		status = await_command(folder, forwarder);
 		bystander_note_child(bystander, DEFINE_CHILD_ENDED, (uint32_t)child, status,
 				     bystander_ticks(bystander));
 		primer_stop(primer);
+		forwarder_stop(forwarder);
 	}
+	job_let_go();
 	if (starter_rank().ranks)
 		finish_as_rank(folder, bystander, status != 0);
 	else
@@ -213,7 +205,7 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 
 int launch(const struct plan *plan, char **command)
 {
-	struct inheritance inheritance = take_over_signals();
+	struct inheritance inheritance = { signals_take_over(), descriptors_lift_limit() };
 	g_autoptr(GError) error = NULL;
 	int failure = EXIT_LAUNCHER_FAILED;
 	g_autofree char *path = program_find(command[0], &failure, &error);

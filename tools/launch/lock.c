@@ -1,11 +1,16 @@
 #include "tools/launch/lock.h"
 
+#include "tools/common/own_files.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+	MOST_FAILURES = 100
+};
 
 struct lock {
 	char *path;
@@ -17,35 +22,58 @@ static bool still_named(int fd, const char *path)
 {
 	int again = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	struct stat held, named;
-	bool same = again >= 0 && !fstat(fd, &held) && !fstat(again, &named) &&
-		    held.st_ino == named.st_ino;
+	bool found = again >= 0 ? !fstat(again, &named) : !lstat(path, &named);
 
 	if (again >= 0)
 		close(again);
-	return same;
+	return found && !fstat(fd, &held) && held.st_ino == named.st_ino;
+}
+
+/* Returns false if it would have had to wait. */
+static bool take(const char *folder, const char *name, int operation, struct lock **lock)
+{
+	g_autofree char *path = g_strconcat(folder, "/" OWN_PREFIX, name, "lock", NULL);
+	int failures = 0;
+
+	*lock = NULL;
+	for (int fd; (fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) >= 0;
+	     close(fd)) {
+		int cause = flock(fd, operation) ? errno : 0;
+
+		if (cause == EWOULDBLOCK) {
+			close(fd);
+			return false;
+		}
+		if ((cause == EINTR || cause == ESTALE) && ++failures < MOST_FAILURES)
+			continue;
+		/* Where the file system has no locks, going on is all that can be done. */
+		if (cause || still_named(fd, path)) {
+			*lock = g_memdup2(&(struct lock){ g_steal_pointer(&path), fd },
+					  sizeof(struct lock));
+			break;
+		}
+	}
+	return true;
 }
 
 struct lock *lock_take(const char *folder, const char *name)
 {
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	struct lock *lock;
 
-	for (int fd; (fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) >= 0;
-	     close(fd)) {
-		/* Where the file system has no locks, going on is all that can be done. */
-		bool locked = !flock(fd, LOCK_EX);
+	take(folder, name, LOCK_EX, &lock);
+	return lock;
+}
 
-		if (locked ? still_named(fd, path) : errno != EINTR && errno != ESTALE)
-			return g_memdup2(&(struct lock){ g_steal_pointer(&path), fd },
-					 sizeof(struct lock));
-	}
-	return NULL;
+bool lock_try(const char *folder, const char *name, struct lock **lock)
+{
+	return take(folder, name, LOCK_EX | LOCK_NB, lock);
 }
 
 void lock_release(struct lock *lock)
 {
 	if (!lock)
 		return;
-	unlink(lock->path);
+	own_remove(lock->path);
 	close(lock->fd);
 	g_free(lock->path);
 	g_free(lock);

@@ -3,12 +3,17 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 struct lock;
 
 /* Waits for the lock `name` in `folder`. Returns NULL, and so excludes nobody, if the file cannot
  * be made. */
 struct lock *lock_take(const char *folder, const char *name);
+
+/* The same, but returns false if another process has it. */
+bool lock_try(const char *folder, const char *name, struct lock **lock);
+
 void lock_release(struct lock *lock);
 
 typedef struct lock held_lock;

@@ -1,11 +1,13 @@
 #include "tools/launch/services.h"
 
+#include "tools/common/descriptors.h"
 #include "tools/common/message.h"
 #include "tools/filter/scorep.h"
 #include "tools/launch/bystander.h"
 #include "tools/launch/collector.h"
+#include "tools/launch/earlier_trace.h"
 #include "tools/launch/finish.h"
-#include "tools/launch/job.h"
+#include "tools/launch/job_start.h"
 #include "tools/launch/procfs.h"
 #include "tools/launch/starter.h"
 #include "tools/launch/ticket.h"
@@ -54,13 +56,23 @@ static char *find_job(uint32_t pid, GError **error)
 static int join(uint32_t pid)
 {
 	g_autoptr(GError) error = NULL;
-	g_autofree char *folder = find_job(pid, &error);
+	bool is_new = !g_getenv(JOB_VARIABLE) && !g_getenv(JOB_TICKET_VARIABLE);
+	g_autofree char *folder =
+		descriptors_suffice(DESCRIPTORS_FOR_JOB, &error) ? find_job(pid, &error) : NULL;
 	struct bystander *placeholder =
 		folder ? bystander_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
 	if (!placeholder) {
 		g_assert(error);
+		if (folder && is_new)
+			finish_failed_start(folder);
 		message("%s. The program runs untraced", error->message);
 		return EXIT_FAILURE;
+	}
+	job_let_go();
+	if (is_new && earlier_trace_is_aside(folder)) {
+		AUTO_LOCK lock = job_lock(folder);
+
+		earlier_trace_discard(folder);
 	}
 	collector_join(folder, placeholder);
 	bystander_free(placeholder);
@@ -108,6 +120,7 @@ int service_serve(int argc, char **argv)
 	/* We have the traced program's descriptors, and its signals are all blocked. */
 	sigset_t unblocked;
 	closefrom(STDERR_FILENO + 1);
+	descriptors_lift_limit();
 	sigemptyset(&unblocked);
 	sigaddset(&unblocked, SIGTERM);
 	sigprocmask(SIG_UNBLOCK, &unblocked, NULL);

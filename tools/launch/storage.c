@@ -1,6 +1,7 @@
 #include "tools/launch/storage.h"
 
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,24 +76,26 @@ static bool copy_data(int from, int to, off_t size, void (*progress)(const char 
 			return false;
 		progress(data);
 	}
-	return !ftruncate(to, size) && !fsync(to);
+	/* The file may end in a hole. */
+	return (lseek(to, 0, SEEK_END) == size || pwrite(to, "", 1, size - 1) == 1) && !fsync(to);
 }
 
 bool storage_move(const char *path, uint64_t size, const char *target,
 		  void (*progress)(const char *), const char *data, GError **error)
 {
-	g_autofree char *draft = g_strconcat(target, ".partial", NULL);
+	g_autofree char *draft = NULL;
 	int from = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	int to = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
+	int to = from < 0 ? -1 : own_create_draft(target, 0644, &draft);
 	struct stat status;
 	bool moved =
-		from >= 0 && to >= 0 && !fstat(from, &status) &&
+		to >= 0 && !fstat(from, &status) &&
 		copy_data(from, to, (off_t)MIN(size, (uint64_t)status.st_size), progress, data) &&
-		!rename(draft, target) && !unlink(path);
+		own_move(draft, target) && own_remove(path);
 
 	if (!moved) {
 		fail(error, "cannot move %s to %s: %s", path, target, g_strerror(errno));
-		unlink(draft);
+		if (draft)
+			own_remove(draft);
 	}
 	if (from >= 0)
 		close(from);

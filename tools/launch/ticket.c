@@ -1,7 +1,7 @@
 #include "tools/launch/ticket.h"
 
 #include "tools/common/message.h"
-#include "tools/launch/job.h"
+#include "tools/launch/job_start.h"
 
 /* The folder, the struct job_description up to its last text's end, and the filter. */
 #define TICKET_TYPE "(ayayay)"

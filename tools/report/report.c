@@ -162,14 +162,45 @@ static bool write_file(const char *path, enum report_format format, const GPtrAr
 	return output_close(&output, true, error);
 }
 
+/* Tables gain columns, so an earlier file's heading need not have them all. */
+static bool has_heading_of(const char *start, const void *data)
+{
+	const struct table *table = data;
+	g_autofree char *heading = g_strndup(start, strcspn(start, "\n"));
+	g_auto(GStrv) names = g_strsplit(heading, ",", -1);
+	guint keys = 0, found = 0;
+
+	for (guint i = 0; i < table->width; i++) {
+		const char *key = table->kind->columns[i].key;
+
+		keys += key != NULL;
+		found += key && g_strv_contains((const char *const *)names, key);
+	}
+	return found == g_strv_length(names) && 2 * found > keys;
+}
+
+static char *csv_path(const char *folder, const struct table *table)
+{
+	return g_strdup_printf("%s/%s.csv", folder, table->kind->name);
+}
+
 static bool write_csv_folder(const char *folder, const GPtrArray *tables, GError **error)
 {
 	if (g_mkdir_with_parents(folder, 0777))
 		return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
 
 	for (guint i = 0; i < tables->len; i++) {
+		g_autofree char *path = csv_path(folder, tables->pdata[i]);
+
+		if (!output_may_replace(path, has_heading_of, tables->pdata[i]))
+			return fail(error,
+				    "%s is not a table of tracerun's; move it, or choose another "
+				    "folder with -o",
+				    path);
+	}
+	for (guint i = 0; i < tables->len; i++) {
 		const struct table *table = tables->pdata[i];
-		g_autofree char *path = g_strdup_printf("%s/%s.csv", folder, table->kind->name);
+		g_autofree char *path = csv_path(folder, table);
 		g_autoptr(GPtrArray) one = g_ptr_array_new();
 
 		g_ptr_array_add(one, (void *)table);

@@ -1,5 +1,6 @@
 #include "tools/symbols/symbols.h"
 
+#include "tools/common/descriptors.h"
 #include "tools/symbols/elf_file.h"
 
 #include <libiberty/demangle.h>
@@ -31,6 +32,7 @@ struct symbols {
 	GHashTable *modules;
 	GStringChunk *texts;
 	GQueue open_modules;
+	unsigned reserve; /* The descriptors that must be spare before a module is opened. */
 };
 
 static void free_module(void *data)
@@ -54,6 +56,9 @@ struct symbols *symbols_new(void)
 	symbols->modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 						 (GDestroyNotify)g_bytes_unref, free_module);
 	symbols->texts = g_string_chunk_new(1 << 16);
+	symbols->reserve =
+		DESCRIPTORS_TO_CONVERT +
+		DESCRIPTORS_PER_THREAD * (descriptors_for_threads(g_get_num_processors()) - 1);
 	return symbols;
 }
 
@@ -104,7 +109,9 @@ static struct elf_file *file_of(struct symbols *symbols, struct module *module)
 {
 	if (module->file || module->trouble)
 		return module->file;
-	if (symbols->open_modules.length == MOST_OPEN_FILES) {
+	while (symbols->open_modules.length == MOST_OPEN_FILES ||
+	       (symbols->open_modules.length &&
+		descriptors_spare(symbols->reserve) < symbols->reserve)) {
 		struct module *oldest = g_queue_pop_head(&symbols->open_modules);
 
 		g_clear_pointer(&oldest->file, elf_file_close);

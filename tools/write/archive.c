@@ -1,15 +1,13 @@
 #include "tools/write/archive.h"
 
-#include "tools/common/files.h"
 #include "tools/common/message.h"
+#include "tools/common/own_files.h"
+#include "tools/write/placement.h"
 
 #include <errno.h>
 #include <otf2/OTF2_Pthread_Locks.h>
 #include <stdatomic.h>
 #include <stdio.h>
-
-#define ARCHIVE_NAME "traces"
-#define DRAFT_FOLDER ".traces.partial"
 
 enum {
 	/* A group of all locations must fit in one chunk of definitions. */
@@ -97,26 +95,6 @@ static OTF2_FlushType flush_unless_failed(void *archive, OTF2_FileType type,
 	return archive_failed(archive) ? OTF2_NO_FLUSH : OTF2_FLUSH;
 }
 
-/* ---- Files */
-
-static bool move_into_place(const struct archive *archive)
-{
-	static const char *const parts[] = { ARCHIVE_NAME, ARCHIVE_NAME ".def",
-					     ARCHIVE_NAME ".otf2" };
-	g_autofree char *anchor = g_build_filename(archive->folder, ARCHIVE_NAME ".otf2", NULL);
-
-	if (!remove_tree(anchor))
-		return false;
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		g_autofree char *from = g_build_filename(archive->draft, parts[i], NULL);
-		g_autofree char *to = g_build_filename(archive->folder, parts[i], NULL);
-
-		if (!remove_tree(to) || rename(from, to))
-			return false;
-	}
-	return true;
-}
-
 /* ---- The archive */
 
 static void start_library(struct archive *archive)
@@ -125,7 +103,7 @@ static void start_library(struct archive *archive)
 	static const OTF2_MemoryCallbacks memory = { chunk_take, chunk_return };
 
 	/* The smallest chunks, since the library clears the rest of each location's last one. */
-	archive->otf2 = OTF2_Archive_Open(archive->draft, ARCHIVE_NAME, OTF2_FILEMODE_WRITE,
+	archive->otf2 = OTF2_Archive_Open(archive->draft, ARCHIVE_EVENTS, OTF2_FILEMODE_WRITE,
 					  OTF2_CHUNK_SIZE_MIN, OTF2_UNDEFINED_UINT64,
 					  OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 	OTF2_Archive_SetFlushCallbacks(archive->otf2, &flushing, archive);
@@ -138,10 +116,13 @@ static void start_library(struct archive *archive)
 
 struct archive *archive_open(const char *folder, GError **error)
 {
+	if (!placement_is_clear(folder, error))
+		return NULL;
+
 	struct archive *archive = g_new0(struct archive, 1);
 
 	archive->folder = g_strdup(folder);
-	archive->draft = g_build_filename(folder, DRAFT_FOLDER, NULL);
+	archive->draft = g_build_filename(folder, ARCHIVE_DRAFT_FOLDER, NULL);
 	g_mutex_init(&archive->lock);
 	archive->locations = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
 	archive->strings = g_ptr_array_new_with_free_func(g_free);
@@ -150,7 +131,7 @@ struct archive *archive_open(const char *folder, GError **error)
 
 	current = archive;
 	OTF2_Error_RegisterCallback(catch_error, NULL);
-	if (remove_tree(archive->draft) && g_mkdir_with_parents(archive->draft, 0777) == 0)
+	if (placement_prepare(folder))
 		start_library(archive);
 	else
 		note_failure(archive, g_strdup(g_strerror(errno)));
@@ -190,12 +171,12 @@ bool archive_give_events(struct archive *archive, const char *folder)
 {
 	for (guint i = 0; i < archive->locations->len && !archive_failed(archive); i++) {
 		g_autofree char *name =
-			g_strdup_printf(ARCHIVE_NAME "/%" G_GUINT64_FORMAT ".evt",
+			g_strdup_printf(ARCHIVE_EVENTS "/%" G_GUINT64_FORMAT ".evt",
 					g_array_index(archive->locations, uint64_t, i));
 		g_autofree char *from = g_build_filename(archive->draft, name, NULL);
-		g_autofree char *to = g_build_filename(folder, DRAFT_FOLDER, name, NULL);
+		g_autofree char *to = g_build_filename(folder, ARCHIVE_DRAFT_FOLDER, name, NULL);
 
-		if (rename(from, to))
+		if (!own_rename_to_free_name(from, to))
 			return false;
 	}
 	return !archive_failed(archive);
@@ -237,7 +218,7 @@ OTF2_StringRef archive_string(struct archive *archive, const char *text)
 
 static char *local_definitions_path(const struct archive *archive, guint index)
 {
-	return g_strdup_printf("%s/" ARCHIVE_NAME "/%" G_GUINT64_FORMAT ".def", archive->draft,
+	return g_strdup_printf("%s/" ARCHIVE_EVENTS "/%" G_GUINT64_FORMAT ".def", archive->draft,
 			       g_array_index(archive->locations, uint64_t, index));
 }
 
@@ -251,9 +232,11 @@ static void copy_local_definitions(struct archive *archive)
 	g_file_get_contents(first, &bytes, &size, &error);
 	for (guint i = 1; i < archive->locations->len && !error; i++) {
 		g_autofree char *path = local_definitions_path(archive, i);
+		FILE *file = fopen(path, "wxe");
+		bool written = file && fwrite(bytes, 1, size, file) == size;
 
-		g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
-					 &error);
+		if (!file || fclose(file) || !written)
+			fail(&error, "%s", g_strerror(errno));
 	}
 	if (error)
 		note_failure(archive, g_strdup(error->message));
@@ -301,16 +284,21 @@ void archive_set_flag(struct archive *archive, const char *name, bool value)
 
 bool archive_commit(struct archive *archive, GError **error)
 {
+	/* Files may have come into the folder since it was opened. */
+	if (!archive_failed(archive) && !placement_is_clear(archive->folder, error)) {
+		archive_abandon(archive);
+		return false;
+	}
 	if (!archive_failed(archive))
 		OTF2_Archive_Close(g_steal_pointer(&archive->otf2));
-	if (!archive_failed(archive) && !move_into_place(archive))
+	if (!archive_failed(archive) && !placement_commit(archive->folder))
 		note_failure(archive, g_strdup(g_strerror(errno)));
 
 	bool complete = !archive_failed(archive);
 	if (!complete)
 		fail(error,
 		     "cannot write the archive in %s: %s; check the folder's free space, quota and "
-		     "permissions",
+		     "permissions, and `ulimit -a`",
 		     archive->folder, archive->failure);
 	archive_abandon(archive);
 	return complete;
@@ -318,13 +306,17 @@ bool archive_commit(struct archive *archive, GError **error)
 
 void archive_abandon(struct archive *archive)
 {
+	g_autofree char *anchor = g_build_filename(archive->draft, ARCHIVE_ANCHOR, NULL);
+
 	/* After a failed write the library is left open: closing would free its buffer twice. */
 	if (archive->otf2 && !archive_failed(archive)) {
 		note_failure(archive, g_strdup("abandoned"));
 		OTF2_Archive_Close(archive->otf2);
+		/* It would pass for that of an archive which was half moved into place. */
+		own_remove(anchor);
 	}
 	current = NULL;
-	remove_tree(archive->draft);
+	placement_clean_up(archive->folder);
 	g_hash_table_unref(archive->string_ids);
 	g_ptr_array_unref(archive->strings);
 	g_array_unref(archive->locations);

@@ -16,7 +16,8 @@ enum {
 
 struct archive;
 
-/* Makes `folder` if need be, and removes what a killed attempt left there. NULL on failure. */
+/* Makes `folder` if need be, and removes what a killed attempt left there. NULL on failure,
+ * as when a file that is not tracerun's is in the way. */
 struct archive *archive_open(const char *folder, GError **error);
 
 /* Starts the events of `location`, once. The writer serves one thread at a time, and holds about
