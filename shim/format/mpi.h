@@ -22,6 +22,8 @@ enum mpi_definition {
 	DEFINE_MPI_NAME,
 	DEFINE_MPI_WINDOW,
 	DEFINE_MPI_FILE,
+	DEFINE_MPI_INCOMPLETE_RECEIVES, /* No payload. Some receives hold MESSAGE_ANY or
+					   BYTES_UNKNOWN. */
 };
 
 struct mpi_world_definition {
@@ -59,7 +61,7 @@ struct mpi_link_definition {
 	uint32_t kind;
 	uint32_t group;
 	uint32_t far_size;
-	uint64_t port;         /* A hash of its name, at the root; else 0. */
+	uint64_t port;         /* A hash of its name, or for a spawn of its root's; or 0. */
 	uint64_t since, until; /* The ticks around the call. */
 };
 
@@ -147,7 +149,15 @@ enum mpi_event {
 	EVENT_MPI_ACCESS_DONE,
 	/* struct mpi_starts */
 	EVENT_MPI_STARTS,
+	/* struct mpi_message, as it was posted. It is over by now, if it has matched a send at all.
+	 */
+	EVENT_MPI_RECEIVE_FREED,
+	/* struct mpi_transfers_done */
+	EVENT_MPI_TRANSFERS_DONE,
 };
+
+#define BYTES_UNKNOWN UINT64_MAX
+#define MESSAGE_ANY UINT32_MAX /* The peer or tag of a receive, if MPI did not tell it. */
 
 struct mpi_message {
 	uint32_t comm;
@@ -225,10 +235,24 @@ enum mpi_transfer_kind {
 
 struct mpi_transfer {
 	uint32_t window;
-	uint32_t request; /* 0 if a synchronisation completes it. */
+	uint32_t request; /* 0 if the next EVENT_MPI_SYNC or fence of its thread completes it. */
 	uint32_t kind;
 	uint32_t target;
 	uint64_t sent, received;
+};
+
+/* What a synchronisation does to the transfers before it. Gets are always over. */
+enum mpi_completion {
+	COMPLETE_LOCALLY, /* Puts stay open at their target. */
+	COMPLETE_EPOCH,   /* They are closed, but we do not know when they arrive. */
+	COMPLETE_EVERYWHERE,
+};
+
+/* A synchronisation has completed the transfers, of any thread, that have `id` as their request. */
+struct mpi_transfers_done {
+	uint32_t window;
+	uint32_t id;
+	uint32_t here, remotely; /* Booleans. */
 };
 
 enum mpi_sync_kind {
@@ -267,8 +291,6 @@ struct mpi_file_change {
 	uint32_t file;
 	uint32_t mode; /* enum mpi_file_mode, as it was opened. */
 };
-
-#define BYTES_UNKNOWN UINT64_MAX
 
 struct mpi_file_seek {
 	uint32_t file;

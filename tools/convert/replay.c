@@ -316,6 +316,7 @@ static void finish_track(struct replay *replay)
 	const struct process *process = track->process;
 	bool lived_to_the_end = !replay->ended && track->kind <= STREAM_THREAD;
 
+	track->ended = !lived_to_the_end;
 	if (lived_to_the_end && track->type == OTF2_LOCATION_TYPE_CPU_THREAD &&
 	    (process->header->stop_error || died_unobserved(process)))
 		track_begin_gap(track, process->header->stop_error ? GAP_LOST : GAP_KILLED);
@@ -326,7 +327,6 @@ static void finish_track(struct replay *replay)
 		track->now = MAX(track->now, process->end);
 		note_whereabouts(track);
 	}
-	track->ended = !lived_to_the_end;
 	interrupt(track);
 	stack_unwind(track, 0, INFERRED_CUT_OFF);
 	for (int i = TRANSLATOR_COUNT; i--;)

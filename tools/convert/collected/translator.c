@@ -176,7 +176,7 @@ static void begin_track(void *data, struct track *track)
 
 static void settle_track(void *data, struct track *track)
 {
-	if (track->merge)
+	if (track->state[TRANSLATOR_collected])
 		merge_until(track, track->process->end);
 }
 

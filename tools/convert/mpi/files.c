@@ -73,6 +73,12 @@ static void complete(struct track *track, uint64_t key, uint64_t bytes)
 					   ACCESS_ID((uint32_t)key));
 }
 
+void mpi_end_access(struct track *track, uint64_t key, uint64_t bytes)
+{
+	if (g_tree_remove(mpi_track(track)->accesses, GSIZE_TO_POINTER(key)))
+		complete(track, key, bytes);
+}
+
 static void cut_off(struct track *track, const struct unfinished *begun)
 {
 	complete(track, begun->data[0], OTF2_UNDEFINED_UINT64);
@@ -120,20 +126,17 @@ void mpi_put_access(const struct mpi_state *state, struct track *track, unsigned
 		g_tree_insert(issued, GSIZE_TO_POINTER(key), NULL);
 		OTF2_EvtWriter_IoOperationIssued(track->writer, NULL, track->now, key >> 32,
 						 ACCESS_ID((uint32_t)key));
+		mpi_await_foreign_end(track, key);
 	} else if (begun) {
 		complete(track, begun->data[0], access->bytes);
-	} else if (kind == EVENT_MPI_ACCESS_DONE && g_tree_remove(issued, GSIZE_TO_POINTER(key))) {
-		complete(track, key, access->bytes);
+	} else if (kind == EVENT_MPI_ACCESS_DONE) {
+		mpi_end_access(track, key, access->bytes);
 	}
 }
 
-static gboolean cancel(void *key, void *unused, void *data)
+static gboolean abandon(void *key, void *unused, void *track)
 {
-	struct track *track = data;
-	uint64_t number = GPOINTER_TO_SIZE(key);
-
-	OTF2_EvtWriter_IoOperationCancelled(track->writer, NULL, track->now, number >> 32,
-					    ACCESS_ID((uint32_t)number));
+	complete(track, GPOINTER_TO_SIZE(key), OTF2_UNDEFINED_UINT64);
 	return FALSE;
 }
 
@@ -142,5 +145,5 @@ void mpi_abandon_accesses(struct track *track)
 	const struct mpi_track *open = track->state[TRANSLATOR_mpi];
 
 	if (open)
-		g_tree_foreach(open->accesses, cancel, track);
+		g_tree_foreach(open->accesses, abandon, track);
 }

@@ -1,5 +1,6 @@
 /* Pairs the two sides of each spawn, connection or join. Neither side knows the other's ranks, so
- * they are matched by kind, sizes, port and time. Both sides' later definitions wait for that. */
+ * they are matched by kind, sizes, port and time. Both sides' later definitions wait for that.
+ * Spawns that these do not tell apart stay unpaired. */
 #include "tools/convert/mpi/state.h"
 
 struct mpi_meeting {
@@ -7,6 +8,7 @@ struct mpi_meeting {
 	uint64_t port;    /* Or 0. */
 	const char *host; /* Of the first rank, which also gives the times. */
 	OTF2_TimeStamp since, until;
+	bool ambiguous;
 };
 
 static int compare_ends(const void *a, const void *b, void *unused)
@@ -62,6 +64,11 @@ bool mpi_resolve_link(struct mpi_state *state, struct mpi_rank *rank, const stru
 	return false;
 }
 
+static bool overlap(const struct mpi_meeting *one, const struct mpi_meeting *other)
+{
+	return one->since <= other->until && other->since <= one->until;
+}
+
 static bool may_pair(const struct mpi_object *a, const struct mpi_object *b)
 {
 	uint32_t partner = a->identity.origin == LINK_JOIN ? LINK_JOIN : a->identity.origin ^ 1;
@@ -74,8 +81,23 @@ static bool may_pair(const struct mpi_object *a, const struct mpi_object *b)
 	if (one->port && other->port && one->port != other->port)
 		return false;
 	/* The clocks of two hosts may still be far apart. */
-	return !g_str_equal(one->host, other->host) ||
-	       (one->since <= other->until && other->since <= one->until);
+	return !g_str_equal(one->host, other->host) || overlap(one, other);
+}
+
+/* Marks both sides of a spawn as ambiguous, with their rivals, if either could be another's. */
+static void mark_rivals(GSequence *waiting, struct mpi_object *parents, struct mpi_object *children)
+{
+	for (GSequenceIter *place = g_sequence_get_begin_iter(waiting);
+	     !g_sequence_iter_is_end(place); place = g_sequence_iter_next(place)) {
+		struct mpi_object *rival = g_sequence_get(place);
+		bool same_host = g_str_equal(rival->meeting->host, parents->meeting->host);
+
+		if (rival != parents && rival != children &&
+		    overlap(rival->meeting, parents->meeting) &&
+		    (may_pair(children, rival) || (same_host && may_pair(parents, rival))))
+			rival->meeting->ambiguous = parents->meeting->ambiguous =
+				children->meeting->ambiguous = true;
+	}
 }
 
 static void settle(GSequenceIter *place, struct mpi_object *far_group, GQueue *ready)
@@ -102,11 +124,17 @@ void mpi_settle_links(GSequence *waiting, GQueue *ready)
 	     place = g_sequence_iter_next(place)) {
 		struct mpi_object *partner = g_sequence_get(place);
 
-		if (may_pair(link, partner)) {
-			settle(first, partner->groups[0], ready);
-			settle(place, link->groups[0], ready);
-			return;
-		}
+		if (!may_pair(link, partner))
+			continue;
+		if (link->identity.origin == LINK_SPAWN)
+			mark_rivals(waiting, link, partner);
+		else if (link->identity.origin == LINK_SPAWNED)
+			mark_rivals(waiting, partner, link);
+		if (link->meeting->ambiguous || partner->meeting->ambiguous)
+			break;
+		settle(first, partner->groups[0], ready);
+		settle(place, link->groups[0], ready);
+		return;
 	}
 	settle(first, NULL, ready);
 }

@@ -53,7 +53,8 @@ void mpi_put_message(struct track *track, const struct record *record)
 {
 	struct mpi_message message = mpi_read_message(record);
 
-	put_message(track, record->kind, &message);
+	if (message.bytes != BYTES_UNKNOWN || mpi_complete_receive(track, record, &message))
+		put_message(track, record->kind, &message);
 }
 
 void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *step)

@@ -1,5 +1,11 @@
 #include "tools/convert/mpi/state.h"
 
+GHashTable *mpi_table_by_bytes(GDestroyNotify free_value)
+{
+	return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+				     free_value);
+}
+
 struct mpi_object *mpi_object_new(struct mpi_state *state, enum mpi_object_type type)
 {
 	struct mpi_object *object = g_new0(struct mpi_object, 1);
@@ -62,4 +68,18 @@ struct mpi_object *mpi_object(const struct mpi_rank *rank, uint32_t id, enum mpi
 	const struct mpi_view *view = mpi_view(rank, id, type);
 
 	return view ? view->object : NULL;
+}
+
+const struct process *mpi_peer(const struct mpi_state *state, const struct mpi_rank *rank,
+			       const struct mpi_view *comm, uint32_t peer)
+{
+	struct mpi_object *const *groups = comm->object->groups;
+	const struct mpi_object *side =
+		groups[1] && mpi_group_has(groups[0], rank->process->rank) ? groups[1] : groups[0];
+
+	if (!side)
+		return peer ? NULL : rank->process; /* MPI_COMM_SELF */
+	if (peer >= side->members->len)
+		return NULL;
+	return state->ranked->pdata[g_array_index(side->members, uint64_t, peer)];
 }

@@ -25,6 +25,9 @@ struct mpi_rank {
 	unsigned resolved;   /* How many of them. */
 	GHashTable *views;   /* struct mpi_view, by the process's id. */
 	GHashTable *made;    /* How many objects it has made that differ only in their order. */
+	bool has_incomplete_receives;
+	GHashTable *deduced;      /* See deduce.c. NULL if nothing was. */
+	GHashTable *foreign_ends; /* See access_ends.c. NULL until it is needed. */
 };
 
 enum mpi_object_type {
@@ -71,6 +74,8 @@ struct mpi_track {
 	GTree *transfers;
 	uint64_t transfer_count;
 	GTree *accesses;
+	GTree *due_ends; /* Of its accesses that other threads complete, by time. Or NULL. */
+	void (*other_merge)(struct track *track, OTF2_TimeStamp until);
 	uint32_t void_events; /* See mpi_skip_void(). */
 };
 
@@ -78,6 +83,9 @@ struct mpi_track {
 void mpi_form_worlds(struct mpi_state *state);
 
 /* ---- objects.c */
+
+/* A table that owns its keys, which are GBytes. */
+GHashTable *mpi_table_by_bytes(GDestroyNotify free_value);
 
 struct mpi_object *mpi_object_new(struct mpi_state *state, enum mpi_object_type type);
 void mpi_object_free(void *object);
@@ -98,6 +106,34 @@ static inline const struct mpi_view *mpi_track_view(const struct track *track, u
 {
 	return mpi_view(track->process->state[TRANSLATOR_mpi], id, type);
 }
+
+/* The process that `rank` calls `peer` on a communicator, or NULL. */
+const struct process *mpi_peer(const struct mpi_state *state, const struct mpi_rank *rank,
+			       const struct mpi_view *comm, uint32_t peer);
+
+/* ---- scan.c: reading events ahead of their conversion */
+
+/* Calls `visit` with each of MPI's events in a traced process, one stream after another. */
+void mpi_scan(const struct process *process,
+	      void (*visit)(void *data, uint32_t stream, const struct record *record), void *data);
+
+/* Whether events were overwritten or lost, other than at the end. */
+bool mpi_lacks_events(const struct process *process);
+
+/* ---- deduce.c: what MPI did not tell of a receive follows from the sends. */
+void mpi_deduce_receives(struct mpi_state *state);
+
+/* Completes `message`, which `record` holds. Returns false if its sender or tag stays unknown. */
+bool mpi_complete_receive(const struct track *track, const struct record *record,
+			  struct mpi_message *message);
+
+/* ---- access_ends.c */
+
+/* If another thread completes the access that the track has just issued, has it ended then. */
+void mpi_await_foreign_end(struct track *track, uint64_t key);
+
+/* Ends those that are left: at their times while the thread lives, and else with it. */
+void mpi_settle_foreign_ends(void *state, struct track *track);
 
 /* ---- groups.c */
 void mpi_resolve_group(struct mpi_state *state, struct mpi_rank *rank, const struct record *record);
@@ -130,6 +166,7 @@ void mpi_put_step(struct track *track, unsigned kind, const struct mpi_step *ste
 void mpi_put_collective(struct track *track, const struct record *record);
 
 void mpi_put_transfer(struct track *track, unsigned kind, const struct mpi_transfer *transfer);
+void mpi_put_transfers_done(struct track *track, const struct mpi_transfers_done *done);
 void mpi_put_sync(struct track *track, const struct mpi_sync *sync);
 void mpi_end_window_collective(struct track *track, OTF2_RmaWinRef window,
 			       OTF2_CollectiveOp operation, bool succeeded);
@@ -138,7 +175,9 @@ void mpi_put_file_change(struct track *track, unsigned kind, const struct mpi_fi
 void mpi_put_seek(struct track *track, const struct mpi_file_seek *seek);
 void mpi_put_access(const struct mpi_state *state, struct track *track, unsigned kind,
 		    const struct mpi_file_access *access);
-/* Cancels the accesses whose end this track will not show. */
+/* Ends the issued access with this key, which has the request in its low half, if it is open. */
+void mpi_end_access(struct track *track, uint64_t key, uint64_t bytes);
+/* Ends the accesses whose end is not known, with an unknown size. */
 void mpi_abandon_accesses(struct track *track);
 
 /* ---- track.c */

@@ -20,7 +20,7 @@ struct survey {
 	bool has_gaps;
 	GHashTable *posted;  /* The time of each open receive, by its request. */
 	GArray *collectives; /* struct collective_part, not yet numbered. */
-	uint32_t stream, void_events;
+	uint32_t stream;
 	int64_t collective_began; /* Or -1. */
 };
 
@@ -32,26 +32,13 @@ static int64_t time_of(const struct survey *survey, const struct record *record)
 	return (int64_t)MIN(time, UINT64_C(1) << 60);
 }
 
-/* NULL if it is none. */
-static const struct process *peer_of(const struct survey *survey, const struct mpi_view *comm,
-				     uint32_t peer)
-{
-	struct mpi_object *const *groups = comm->object->groups;
-	const struct mpi_object *side = groups[1] && mpi_group_has(groups[0], survey->process->rank)
-						? groups[1]
-						: groups[0];
-
-	if (!side || peer >= side->members->len)
-		return NULL;
-	return survey->state->ranked->pdata[g_array_index(side->members, uint64_t, peer)];
-}
-
 static void take_message(struct survey *survey, const struct record *record)
 {
 	struct mpi_message message = mpi_read_message(record);
 	const struct mpi_view *comm = mpi_view(survey->rank, message.comm, MPI_OBJECT_COMM);
 	const struct process *own = survey->process;
-	const struct process *peer = comm ? peer_of(survey, comm, message.peer) : NULL;
+	const struct process *peer =
+		comm ? mpi_peer(survey->state, survey->rank, comm, message.peer) : NULL;
 	struct message_end end = { .time = time_of(survey, record),
 				   .clock = own->clock,
 				   .stream = survey->stream,
@@ -121,7 +108,9 @@ static void take_collective(struct survey *survey, const struct record *record,
 	if (!comm || !comm->object->groups[0] || comm->object->groups[1] || part.begin < 0)
 		return;
 	part.instance.major = comm->object->serial;
-	find_roles(&part, collective, peer_of(survey, comm, collective->root) == survey->process);
+	find_roles(&part, collective,
+		   mpi_peer(survey->state, survey->rank, comm, collective->root) ==
+			   survey->process);
 	if (collective->operation < OPERATION_CREATE_HANDLE) {
 		if (!survey->has_gaps)
 			g_array_append_val(survey->collectives, part);
@@ -133,10 +122,14 @@ static void take_collective(struct survey *survey, const struct record *record,
 	}
 }
 
-static void take_event(struct survey *survey, const struct record *record)
+static void take_event(void *data, uint32_t stream, const struct record *record)
 {
+	struct survey *survey = data;
 	const struct mpi_step *step = record_as(record, struct mpi_step);
 
+	if (stream != survey->stream)
+		survey->collective_began = -1;
+	survey->stream = stream;
 	if (record->kind >= EVENT_MPI_SEND && record->kind <= EVENT_MPI_RECEIVE_DONE)
 		take_message(survey, record);
 	else if (record->kind == EVENT_MPI_RECEIVE_START_SHORT ||
@@ -177,30 +170,11 @@ static void number_collectives(struct survey *survey)
 
 static void read_events(struct survey *survey, const struct process *process)
 {
-	const GArray *chunks = process->spool->chunks;
-	struct spool_reader reader = spool_reader_open(process->spool);
-
 	survey->process = process;
 	survey->rank = process->state[TRANSLATOR_mpi];
 	survey->has_gaps = g_hash_table_contains(survey->with_gaps, process);
 	survey->stream = 0;
-	for (guint i = 0; i < chunks->len; i++) {
-		const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
-
-		if (chunk->header.kind != CHUNK_EVENTS)
-			continue;
-		if (chunk->header.stream != survey->stream) {
-			survey->collective_began = -1;
-			survey->void_events = 0;
-		}
-		survey->stream = chunk->header.stream;
-		spool_reader_load(&reader, chunk);
-		for (struct record record; spool_reader_next(&reader, &record);)
-			if (translator_of_kind(record.kind) == TRANSLATOR_mpi &&
-			    !mpi_skip_void(&survey->void_events, &record))
-				take_event(survey, &record);
-	}
-	spool_reader_close(&reader);
+	mpi_scan(process, take_event, survey);
 	number_collectives(survey);
 	g_hash_table_remove_all(survey->posted);
 }
@@ -214,21 +188,6 @@ static void define(const struct record *record, void *data)
 		mpi_translator.define(survey->state, (struct process *)survey->process, record);
 	else if (record->kind == DEFINE_PARTIAL && interfaces && (*interfaces & INTERFACE_MPI))
 		g_hash_table_add(survey->with_gaps, (void *)survey->process);
-}
-
-static bool lacks_chunks(const GArray *array)
-{
-	const struct chunk *chunks = (const struct chunk *)array->data;
-
-	for (guint i = 0; i < array->len; i++) {
-		const struct chunk_header *own = &chunks[i].header, *last = &chunks[i - !!i].header;
-		bool goes_on = i && last->kind == own->kind && last->stream == own->stream;
-
-		if (own->kind == CHUNK_EVENTS &&
-		    own->sequence != (goes_on ? last->sequence + 1 : 0))
-			return true;
-	}
-	return false;
 }
 
 /* The real processes get their definitions only once their times are right, so these stand in. */
@@ -249,8 +208,7 @@ static void add_stand_in(struct survey *survey, const struct process *original)
 	survey->process = process;
 	spool_index(spool, false);
 	spool_each_definition(spool, define, survey);
-	if (lacks_chunks(spool->chunks) ||
-	    (spool->header->lost_events && !spool->header->stop_error))
+	if (mpi_lacks_events(process))
 		g_hash_table_add(survey->with_gaps, process);
 }
 

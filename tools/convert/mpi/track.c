@@ -25,5 +25,9 @@ void mpi_track_free(struct track *track)
 		return;
 	g_tree_destroy(open->transfers);
 	g_tree_destroy(open->accesses);
+	if (open->due_ends) {
+		g_tree_destroy(open->due_ends);
+		track->merge = open->other_merge;
+	}
 	g_free(open);
 }

@@ -1,11 +1,5 @@
 #include "tools/convert/mpi/state.h"
 
-static GHashTable *table_by_bytes(void)
-{
-	return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-				     NULL);
-}
-
 static void clear_record(void *record)
 {
 	g_free((void *)((struct record *)record)->payload);
@@ -18,6 +12,8 @@ static void free_rank(void *data)
 	g_array_unref(rank->definitions);
 	g_hash_table_unref(rank->views);
 	g_hash_table_unref(rank->made);
+	g_clear_pointer(&rank->deduced, g_hash_table_unref);
+	g_clear_pointer(&rank->foreign_ends, g_hash_table_unref);
 	g_free(rank);
 }
 
@@ -29,9 +25,9 @@ static void *start(struct conversion *conversion)
 	state->ranks = g_ptr_array_new_with_free_func(free_rank);
 	state->ranked = g_ptr_array_new();
 	state->objects = g_ptr_array_new_with_free_func(mpi_object_free);
-	state->by_identity = table_by_bytes();
-	state->groups = table_by_bytes();
-	state->groups_by_runs = table_by_bytes();
+	state->by_identity = mpi_table_by_bytes(NULL);
+	state->groups = mpi_table_by_bytes(NULL);
+	state->groups_by_runs = mpi_table_by_bytes(NULL);
 	return state;
 }
 
@@ -46,7 +42,7 @@ static struct mpi_rank *rank_of(struct mpi_state *state, struct process *process
 	rank->definitions = g_array_new(FALSE, FALSE, sizeof(struct record));
 	g_array_set_clear_func(rank->definitions, clear_record);
 	rank->views = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	rank->made = table_by_bytes();
+	rank->made = mpi_table_by_bytes(NULL);
 	g_ptr_array_add(state->ranks, rank);
 	return rank;
 }
@@ -54,10 +50,12 @@ static struct mpi_rank *rank_of(struct mpi_state *state, struct process *process
 /* A definition can be understood only with those of the other ranks, so it is kept for later. */
 static void define(void *state, struct process *process, const struct record *record)
 {
+	struct mpi_rank *rank = rank_of(state, process);
 	struct record copy = *record;
 
+	rank->has_incomplete_receives |= record->kind == DEFINE_MPI_INCOMPLETE_RECEIVES;
 	copy.payload = g_memdup2(record->payload, record->size);
-	g_array_append_val(rank_of(state, process)->definitions, copy);
+	g_array_append_val(rank->definitions, copy);
 }
 
 static void unify(void *state)
@@ -66,12 +64,19 @@ static void unify(void *state)
 	mpi_resolve_objects(state);
 }
 
+static void prepare(void *state)
+{
+	mpi_register_objects(state);
+	mpi_deduce_receives(state);
+}
+
 static void event(void *state, struct track *track, const struct record *record)
 {
 	if (!track_depth(track) || mpi_skip_void(&mpi_track(track)->void_events, record))
 		return;
 	switch (record->kind) {
 	case EVENT_MPI_SEND ... EVENT_MPI_RECEIVE_DONE:
+	case EVENT_MPI_RECEIVE_FREED:
 		mpi_put_message(track, record);
 		break;
 	case EVENT_MPI_SEND_DONE_SHORT:
@@ -90,6 +95,10 @@ static void event(void *state, struct track *track, const struct record *record)
 	case EVENT_MPI_TRANSFER ... EVENT_MPI_TRANSFER_DONE:
 		if (record_as(record, struct mpi_transfer))
 			mpi_put_transfer(track, record->kind, record->payload);
+		break;
+	case EVENT_MPI_TRANSFERS_DONE:
+		if (record_as(record, struct mpi_transfers_done))
+			mpi_put_transfers_done(track, record->payload);
 		break;
 	case EVENT_MPI_SYNC:
 		if (record_as(record, struct mpi_sync))
@@ -135,8 +144,9 @@ const struct translator mpi_translator = {
 	.start = start,
 	.define = define,
 	.unify = unify,
-	.prepare = mpi_register_objects,
+	.prepare = prepare,
 	.event = event,
+	.settle_track = mpi_settle_foreign_ends,
 	.interrupt_track = interrupt_track,
 	.end_track = interrupt_track,
 	.write_definitions = mpi_write_definitions,

@@ -1,16 +1,11 @@
 /* One-sided communication. A thread's open puts and atomics to one target share an id, and so do
- * its gets, until a synchronisation on that thread completes them. */
+ * its gets, until a synchronisation on that thread completes them. Where several threads may use
+ * MPI, the process has given the ids and recorded the completions itself. */
 #include "tools/convert/mpi/state.h"
 
 struct open_transfer {
 	uint64_t id;
 	bool complete_here;
-};
-
-enum completion {
-	COMPLETE_LOCALLY, /* Puts stay open at their target. */
-	COMPLETE_EPOCH,   /* They are closed, but we do not know when they arrive. */
-	COMPLETE_EVERYWHERE,
 };
 
 static uint64_t key_of(OTF2_RmaWinRef window, uint32_t target, bool is_get)
@@ -36,7 +31,7 @@ static uint64_t open_transfer(struct track *track, OTF2_RmaWinRef window, uint32
 }
 
 static void complete_transfers(struct track *track, OTF2_RmaWinRef window, uint32_t target,
-			       enum completion completion)
+			       enum mpi_completion completion)
 {
 	GTree *transfers = mpi_track(track)->transfers;
 	uint64_t from = key_of(window, target == EVERY_TARGET ? 0 : target, false);
@@ -104,6 +99,18 @@ void mpi_put_transfer(struct track *track, unsigned kind, const struct mpi_trans
 	if (transfer->kind == TRANSFER_GET)
 		OTF2_EvtWriter_RmaOpCompleteRemote(track->writer, NULL, track->now, window,
 						   transfer->request);
+}
+
+void mpi_put_transfers_done(struct track *track, const struct mpi_transfers_done *done)
+{
+	const struct mpi_view *view = mpi_track_view(track, done->window, MPI_OBJECT_WINDOW);
+
+	if (view && done->here)
+		OTF2_EvtWriter_RmaOpCompleteNonBlocking(track->writer, NULL, track->now,
+							view->object->ref, done->id);
+	if (view && done->remotely)
+		OTF2_EvtWriter_RmaOpCompleteRemote(track->writer, NULL, track->now,
+						   view->object->ref, done->id);
 }
 
 static void sync_with_target(struct track *track, OTF2_RmaWinRef window,

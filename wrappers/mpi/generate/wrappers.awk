@@ -69,15 +69,16 @@ function print_wrapper(    outcome) {
 	if ($NF == "MPI_Request *" && lookup("after") != "")
 		printf "\tcall_makes_request(&call, %s, %d);\n", last_argument, plain_name ~ /_init$/
 	statement("\t", lookup("before"))
-	printf "\t%s result = next(%s);\n", $2, arguments
-	outcome = lookup("before") lookup("after") == "" ? "MPI_SUCCESS" : "result"
-	statement("\t", "call_returned(&call, " outcome ")")
+	printf "\t%s returned = next(%s);\n", $2, arguments
+	outcome = lookup("before") lookup("after") == "" ? "MPI_SUCCESS" : "returned"
+	printf "\t%scall_returned(&call, %s);\n", \
+		lookup("always") lookup("after") == "" ? "" : "int result = ", outcome
 	statement("\t", lookup("always"))
 	if (lookup("after") != "")
 		print "\tif (result == MPI_SUCCESS) {\n\t" lookup("after") ";\n\t}"
 	print "\tcall_end(&call);"
 	statement("\t", lookup("last"))
-	print "\treturn result;\n}"
+	print "\treturn returned;\n}"
 }
 
 {

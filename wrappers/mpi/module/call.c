@@ -1,13 +1,13 @@
 #include "wrappers/mpi/module/call.h"
 
-#include "wrappers/mpi/module/world.h"
+#include "wrappers/mpi/module/errors.h"
 
 SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *function,
 			   const void *site)
 {
 	call->function = function;
 	call->request = NULL;
-	call->persistent = false;
+	call->persistent = call->truncated = false;
 	call->comm = NULL;
 	call->operation.message = (struct mpi_message){ 0 };
 	if (!span_enter(&call->span, &function->call, site) && call->span.state == SPAN_COUNTED)
@@ -32,34 +32,39 @@ bool call_begin(struct mpi_call *call, const struct mpi_function *function, cons
 	return true;
 }
 
-/* A call that fails only because a message was too long has still sent its own. */
-__attribute__((noinline)) static bool had_effect(int result)
+/* A call that fails only because a message was too long has still sent and received. */
+__attribute__((noinline)) static int settle_error(struct mpi_call *call, int result)
 {
-	int class = MPI_ERR_OTHER;
-
-	if (world_is_running())
-		PMPI(Error_class)(result, &class);
-	return class == MPI_ERR_TRUNCATE;
+	if (errors_class(result) != MPI_ERR_TRUNCATE) {
+		span_amend(&call->span, offsetof(struct mpi_step, object), &(uint32_t){ 0 },
+			   sizeof(uint32_t));
+		return result;
+	}
+	call->truncated = true;
+	return call->function->call.role == ROLE_POINT2POINT && !call->request ? MPI_SUCCESS
+									       : result;
 }
 
-static void settle(struct mpi_call *call, int result)
+static void settle_comm(struct mpi_call *call)
 {
-	if (result != MPI_SUCCESS) {
-		if (call->span.announcement && !had_effect(result))
-			span_amend(&call->span, offsetof(struct mpi_step, object), &(uint32_t){ 0 },
-				   sizeof(uint32_t));
-		return;
-	}
 	call->comm = comm_adopt(call->comm_handle);
 	call->operation.step.object = call->comm->id;
 	call_amend(call, step.object);
 }
 
-void call_returned(struct mpi_call *call, int result)
+int call_returned(struct mpi_call *call, int result)
 {
 	span_returned(&call->span);
-	if (unlikely(result != MPI_SUCCESS || call->comm == &unknown_comm))
-		settle(call, result);
+	if (unlikely(__atomic_load_n(&errors_seen, __ATOMIC_RELAXED))) {
+		int handled = errors_take();
+
+		result = result == MPI_SUCCESS ? handled : result;
+	}
+	if (unlikely(result != MPI_SUCCESS))
+		result = settle_error(call, result);
+	if (unlikely(call->comm == &unknown_comm) && result == MPI_SUCCESS)
+		settle_comm(call);
+	return result;
 }
 
 void call_end(struct mpi_call *call)
@@ -70,6 +75,6 @@ void call_end(struct mpi_call *call)
 
 void call_add_request(struct mpi_call *call, enum request_kind kind)
 {
-	requests_add(*call->request, kind, &call->operation, call->persistent,
+	requests_add(call->request, kind, &call->operation, call->persistent,
 		     span_recorded(&call->span));
 }

@@ -21,6 +21,7 @@ struct mpi_call {
 
 	MPI_Request *request; /* Where it returns a new request, or NULL. */
 	bool persistent;
+	bool truncated;          /* The message that it has received was too long. */
 	const struct comm *comm; /* NULL until call_uses(). */
 	MPI_Comm comm_handle;
 	union operation operation;
@@ -46,8 +47,9 @@ SHIM_INLINE bool call_is_nested(uintptr_t frame)
 bool call_begin(struct mpi_call *call, const struct mpi_function *function, const void *site,
 		uintptr_t frame);
 
-/* Reads the clock, and settles the announcement and the communicator. */
-void call_returned(struct mpi_call *call, int result);
+/* Reads the clock, and settles the announcement and the communicator. Returns the result to record
+ * by: an error that a handler has hidden, or success if a message was only too long. */
+int call_returned(struct mpi_call *call, int result);
 void call_end(struct mpi_call *call);
 
 /* Records a throttled poll after all, since it bore fruit. After call_returned(). */

@@ -1,7 +1,8 @@
 #include "wrappers/mpi/module/completion.h"
 
+#include "wrappers/mpi/module/errors.h"
+#include "wrappers/mpi/module/freed.h"
 #include "wrappers/mpi/module/messages.h"
-#include "wrappers/mpi/module/world.h"
 
 #include <stdlib.h>
 
@@ -23,29 +24,30 @@ static bool was_cancelled(const MPI_Status *status)
 	return cancelled;
 }
 
-/* MPICH leaves the status of an MPI_Isendrecv empty, so the receive is given as it was posted. */
-static void report_exchange(struct span *span, const union operation *operation)
+static void report_exchange(struct mpi_call *call, const union operation *operation,
+			    const MPI_Status *status)
 {
-	static bool noted;
+	struct span *span = &call->span;
 	struct mpi_message receive = operation->exchange.receive;
 
-	if (receive.request && (int)receive.peer >= 0 && (int)receive.tag >= 0)
-		span_put(span, EVENT_MPI_RECEIVE_DONE, &receive, sizeof receive);
-	else if (receive.request && !__atomic_exchange_n(&noted, true, __ATOMIC_RELAXED))
-		definition_note("a receive by MPI_Isendrecv with a wildcard is left out");
+	if (receive.request && STATUSES_ARE_COMPLETE)
+		receive_put(call, EVENT_MPI_RECEIVE_DONE, operation->step, status);
+	else if (receive.request)
+		receive_put_incomplete(span, EVENT_MPI_RECEIVE_DONE, receive);
 	if (operation->exchange.send_request)
 		step_put(span, EVENT_MPI_SEND_DONE,
 			 (struct mpi_step){ receive.comm, operation->exchange.send_request });
 }
 
-__attribute__((noinline)) static void report_other(struct span *span, struct request *request,
+__attribute__((noinline)) static void report_other(struct mpi_call *call, struct request *request,
 						   const MPI_Status *status)
 {
+	struct span *span = &call->span;
 	union operation *operation = &request->operation;
 
 	switch (request->kind) {
 	case REQUEST_EXCHANGE:
-		report_exchange(span, operation);
+		report_exchange(call, operation, status);
 		break;
 	case REQUEST_COLLECTIVE:
 		span_put(span, EVENT_MPI_COLLECTIVE_DONE, operation, sizeof operation->collective);
@@ -69,7 +71,7 @@ static void report(struct mpi_call *call, struct request *request, const MPI_Sta
 
 	call_keep(call);
 	if (request->kind == REQUEST_RECEIVE && !was_cancelled(status))
-		receive_put(span, request->recorded ? EVENT_MPI_RECEIVE_DONE : EVENT_MPI_RECEIVE,
+		receive_put(call, request->recorded ? EVENT_MPI_RECEIVE_DONE : EVENT_MPI_RECEIVE,
 			    step, status);
 	else if (!request->recorded)
 		return;
@@ -78,36 +80,23 @@ static void report(struct mpi_call *call, struct request *request, const MPI_Sta
 	else if (request->kind == REQUEST_SEND || request->kind == REQUEST_RECEIVE)
 		span_put(span, EVENT_MPI_CANCELLED, &step, sizeof step);
 	else
-		report_other(span, request, status);
+		report_other(call, request, status);
 }
 
-/* `status` is NULL if the request failed. `stays` keeps even one that is not persistent. */
-static void complete(struct mpi_call *call, MPI_Request handle, uint64_t horizon,
-		     const MPI_Status *status, bool stays)
+/* `status` is NULL if the request failed. */
+static void complete(struct mpi_call *call, struct request_name name, enum request_fate fate,
+		     const MPI_Status *status)
 {
 	struct request request;
 
-	if (handle == MPI_REQUEST_NULL || !requests_take(handle, horizon, &request))
-		return;
-	if (request.active && status)
+	if (name.handle != MPI_REQUEST_NULL && requests_find(name, fate, &request) &&
+	    request.active && status)
 		report(call, &request, status);
-	request.active = false;
-	if (request.persistent || stays)
-		requests_restore(handle, &request);
 }
 
 void completion_seen(struct mpi_call *call, MPI_Request handle, const MPI_Status *status)
 {
-	complete(call, handle, UINT64_MAX, status, true);
-}
-
-void completion_freed(struct mpi_call *call, struct batch *batch)
-{
-	struct request request;
-
-	if (batch->count && requests_take(batch->handles[0], batch->horizon, &request) &&
-	    request.kind == REQUEST_SEND && request.active && request.recorded)
-		step_put(&call->span, EVENT_MPI_SEND_DONE, request.operation.step);
+	complete(call, (struct request_name){ handle, NULL, UINT64_MAX }, FATE_INACTIVE, status);
 }
 
 /* ---- Batches */
@@ -153,11 +142,17 @@ MPI_Status *completion_begin_many(struct batch *batch, int count, const MPI_Requ
 	return batch->statuses;
 }
 
+static struct request_name name_at(const struct batch *batch, int index)
+{
+	return (struct request_name){ batch->handles[index], &batch->current[index],
+				      batch->horizon };
+}
+
 static void complete_at(struct mpi_call *call, struct batch *batch, int index,
 			const MPI_Status *status)
 {
 	if (index >= 0 && index < batch->count)
-		complete(call, batch->handles[index], batch->horizon, status, false);
+		complete(call, name_at(batch, index), FATE_COMPLETED, status);
 }
 
 /* After an error without details, the requests that are gone have failed. */
@@ -170,20 +165,18 @@ __attribute__((cold)) static void drop_failed(struct mpi_call *call, struct batc
 
 static bool has_statuses(int result)
 {
-	int class = result;
-
-	if (result != MPI_SUCCESS && world_is_running())
-		PMPI(Error_class)(result, &class);
-	return class == MPI_SUCCESS || class == MPI_ERR_IN_STATUS;
+	return result == MPI_SUCCESS || errors_class(result) == MPI_ERR_IN_STATUS;
 }
 
 static void complete_listed(struct mpi_call *call, struct batch *batch, int result, int index,
 			    const MPI_Status *status)
 {
-	if (result == MPI_SUCCESS || status->MPI_ERROR == MPI_SUCCESS)
-		complete_at(call, batch, index, status);
-	else if (status->MPI_ERROR != MPI_ERR_PENDING)
-		complete_at(call, batch, index, NULL);
+	int class = likely(result == MPI_SUCCESS) ? MPI_SUCCESS : errors_class(status->MPI_ERROR);
+
+	call->truncated = class == MPI_ERR_TRUNCATE;
+	if (class != MPI_ERR_PENDING)
+		complete_at(call, batch, index,
+			    class == MPI_SUCCESS || call->truncated ? status : NULL);
 }
 
 static void batch_end(struct batch *batch)
@@ -192,13 +185,13 @@ static void batch_end(struct batch *batch)
 		free(batch->allocated);
 }
 
-void completion_end_one(struct mpi_call *call, struct batch *batch, int result, int index,
+void completion_end_one(struct mpi_call *call, struct batch *batch, int result, const int *index,
 			const int *done)
 {
-	if (unlikely(result != MPI_SUCCESS))
+	if (unlikely(result != MPI_SUCCESS) && !call->truncated)
 		drop_failed(call, batch);
 	else if (!done || *done)
-		complete_at(call, batch, index, batch->statuses);
+		complete_at(call, batch, index ? *index : 0, batch->statuses);
 	batch_end(batch);
 }
 
@@ -221,4 +214,38 @@ void completion_end_some(struct mpi_call *call, struct batch *batch, int result,
 		for (int i = 0; i < batch->count && i < *count; i++)
 			complete_listed(call, batch, result, indices[i], &batch->statuses[i]);
 	batch_end(batch);
+}
+
+/* ---- Freeing */
+
+/* This is the last chance to ask whether a receive was cancelled, or what it has received. */
+bool completion_free_begin(struct batch *batch, const MPI_Request *variable)
+{
+	MPI_Status *status = completion_begin_one(batch, 1, variable, MPI_STATUS_IGNORE);
+	struct request request;
+	int done = false;
+
+	if (batch->count &&
+	    (GET_STATUS_IS_SILENT || __atomic_load_n(&may_cancel, __ATOMIC_RELAXED)) &&
+	    requests_find(name_at(batch, 0), FATE_UNCHANGED, &request) &&
+	    request.kind == REQUEST_RECEIVE && request.active)
+		return PMPI(Request_get_status)(*variable, &done, status) == MPI_SUCCESS && done;
+	return false;
+}
+
+void completion_freed(struct mpi_call *call, struct batch *batch, bool was_complete)
+{
+	struct request request;
+	const union operation *operation = &request.operation;
+
+	if (!batch->count || !requests_find(name_at(batch, 0), FATE_REMOVED, &request) ||
+	    !request.active || !request.recorded)
+		return;
+	if (was_complete)
+		report(call, &request, batch->statuses);
+	else if (request.kind == REQUEST_SEND)
+		step_put(&call->span, EVENT_MPI_SEND_DONE, operation->step);
+	else if (request.kind == REQUEST_RECEIVE ||
+		 (request.kind == REQUEST_EXCHANGE && operation->message.request))
+		freed_add(&operation->message);
 }

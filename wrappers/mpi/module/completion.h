@@ -24,15 +24,17 @@ MPI_Status *completion_begin_one(struct batch *batch, int count, const MPI_Reque
 MPI_Status *completion_begin_many(struct batch *batch, int count, const MPI_Request *requests,
 				  MPI_Status *statuses);
 
-/* One of these follows each beginning. `done` is a test's flag, or NULL for a wait. */
-void completion_end_one(struct mpi_call *call, struct batch *batch, int result, int index,
+/* One of these follows each beginning. `done` is a test's flag, or NULL for a wait. `index`
+ * is NULL if the call takes one request. */
+void completion_end_one(struct mpi_call *call, struct batch *batch, int result, const int *index,
 			const int *done);
 void completion_end_all(struct mpi_call *call, struct batch *batch, int result, const int *done);
 void completion_end_some(struct mpi_call *call, struct batch *batch, int result, const int *count,
 			 const int *indices);
 
-/* MPI_Request_free has released the batch's one request. */
-void completion_freed(struct mpi_call *call, struct batch *batch);
+/* These go before and after MPI_Request_free. The first returns `was_complete`. */
+bool completion_free_begin(struct batch *batch, const MPI_Request *variable);
+void completion_freed(struct mpi_call *call, struct batch *batch, bool was_complete);
 
 /* MPI_Request_get_status has found a request complete, which stays the program's. */
 void completion_seen(struct mpi_call *call, MPI_Request handle, const MPI_Status *status);

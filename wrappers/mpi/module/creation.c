@@ -1,5 +1,7 @@
 #include "wrappers/mpi/module/creation.h"
 
+#include "wrappers/mpi/module/world.h"
+
 static void end_with(struct mpi_call *call, const struct comm *made)
 {
 	call->operation.collective.created = made->id;
@@ -55,7 +57,7 @@ void creation_by_link(struct mpi_call *call, enum mpi_link_kind kind, const char
 	struct mpi_link_definition link = { .kind = kind, .since = call->since };
 
 	if (call->comm->id && call->comm->rank == root)
-		link.port = text_hash(port);
+		link.port = kind == LINK_SPAWN ? world_spawner_name() : text_hash(port);
 	end_with(call, comm_define_link(made, link));
 }
 

@@ -5,9 +5,12 @@
 #include "wrappers/mpi/module/collectives.h"
 #include "wrappers/mpi/module/completion.h"
 #include "wrappers/mpi/module/creation.h"
+#include "wrappers/mpi/module/errors.h"
 #include "wrappers/mpi/module/files.h"
+#include "wrappers/mpi/module/freed.h"
 #include "wrappers/mpi/module/messages.h"
 #include "wrappers/mpi/module/starts.h"
+#include "wrappers/mpi/module/transfers.h"
 #include "wrappers/mpi/module/windows.h"
 #include "wrappers/mpi/module/world.h"
 

@@ -32,12 +32,11 @@ static inline bool type_is_safe(MPI_Datatype type)
 	return type && type != MPI_DATATYPE_NULL;
 }
 
-/* Whether it is a handle that stands for any number of requests that were complete from the start.
- */
-static inline bool request_is_shared(MPI_Request request)
-{
-	return request == OMPI_PREDEFINED_GLOBAL(MPI_Request, ompi_request_empty);
-}
+/* Whether a status describes the message that was truncated, or that an MPI_Isendrecv received. */
+#define STATUSES_ARE_COMPLETE true
+
+/* Whether MPI_Request_get_status keeps a request's error from the program's error handler. */
+#define GET_STATUS_IS_SILENT true
 
 #else
 
@@ -47,15 +46,13 @@ static inline bool type_is_safe(MPI_Datatype type)
 	return (unsigned)type >> 26 == (unsigned)MPI_BYTE >> 26;
 }
 
-static inline bool request_is_shared(MPI_Request request)
-{
-	return (unsigned)request >> 30 == (unsigned)MPI_BYTE >> 30;
-}
+/* MPICH leaves in them what an earlier request had. */
+#define STATUSES_ARE_COMPLETE false
+#define GET_STATUS_IS_SILENT false
 
 #endif
 
-/* With a count of 0, the type need not be valid. Even a call that reports success may have had a
- * null one: MPICH 5 does so once the program's own error handler has returned. */
+/* With a count of 0, the type need not be valid. */
 static inline uint64_t type_bytes(MPI_Count count, MPI_Datatype type)
 {
 	MPI_Count size = 0;

@@ -52,8 +52,10 @@ static void post_receive(struct mpi_call *call)
 		step_put(&call->span, EVENT_MPI_RECEIVE_START, call->operation.step);
 }
 
-void receive_started(struct mpi_call *call, int source)
+void receive_started(struct mpi_call *call, int source, int tag)
 {
+	call->operation.message.peer = source;
+	call->operation.message.tag = tag;
 	if (is_real(source))
 		post_receive(call);
 	call_add_request(call, is_real(source) ? REQUEST_RECEIVE : REQUEST_OTHER);
@@ -61,21 +63,34 @@ void receive_started(struct mpi_call *call, int source)
 
 void receive_end(struct mpi_call *call, const MPI_Status *status)
 {
-	receive_put(&call->span, EVENT_MPI_RECEIVE, call->operation.step, status);
+	receive_put(call, EVENT_MPI_RECEIVE, call->operation.step, status);
 }
 
-void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, MPI_Count in_count,
-		      MPI_Datatype in_type, int source, int tag)
+__attribute__((noinline)) void receive_put_incomplete(struct span *span, unsigned kind,
+						      struct mpi_message posted)
+{
+	static bool defined;
+
+	if (span_recorded(span) && !__atomic_exchange_n(&defined, true, __ATOMIC_RELAXED))
+		definition_put(DEFINE_MPI_INCOMPLETE_RECEIVES, "", 0, NULL, 0);
+	if ((int)posted.peer == MPI_ANY_SOURCE)
+		posted.peer = MESSAGE_ANY;
+	if ((int)posted.tag == MPI_ANY_TAG)
+		posted.tag = MESSAGE_ANY;
+	posted.bytes = BYTES_UNKNOWN;
+	span_put(span, kind, &posted, sizeof posted);
+}
+
+void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int source,
+		      int tag)
 {
 	struct mpi_message *message = &call->operation.message;
 
 	settle_size(call, count, type);
 	call->operation.exchange.send_request = message->request;
 	*message = (struct mpi_message){ message->comm, 0, source, tag };
-	if (is_real(source)) {
-		message->bytes = type_bytes(in_count, in_type);
+	if (is_real(source))
 		post_receive(call);
-	}
 	call_add_request(call, REQUEST_EXCHANGE);
 }
 

@@ -7,12 +7,12 @@ void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int d
 		MPI_Comm comm);
 void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type);
 
-void receive_started(struct mpi_call *call, int source);
+void receive_started(struct mpi_call *call, int source, int tag);
 void receive_end(struct mpi_call *call, const MPI_Status *status);
 
 /* Ends an MPI_Isendrecv that began with send_begin(). */
-void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, MPI_Count in_count,
-		      MPI_Datatype in_type, int source, int tag);
+void exchange_started(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int source,
+		      int tag);
 
 /* A matched probe hands its communicator to the receive. probe_claim() returns MPI_PROC_NULL or,
  * for a real message, MPI_ANY_SOURCE. */
@@ -59,15 +59,23 @@ SHIM_INLINE void step_put(struct span *span, unsigned kind, struct mpi_step step
 		span_put(span, kind, &step, sizeof step);
 }
 
+/* Records a receive of unknown size, whose source and tag may be wildcards. */
+void receive_put_incomplete(struct span *span, unsigned kind, struct mpi_message posted);
+
 /* Records the arrival that `status` describes. */
-SHIM_INLINE void receive_put(struct span *span, unsigned kind, struct mpi_step step,
+SHIM_INLINE void receive_put(struct mpi_call *call, unsigned kind, struct mpi_step step,
 			     const MPI_Status *status)
 {
-	if (!span_recorded(span) || status->MPI_SOURCE < 0)
+	if (!span_recorded(&call->span) || status->MPI_SOURCE < 0)
 		return;
 
 	struct mpi_message message = { step.object, step.request, status->MPI_SOURCE,
-				       status->MPI_TAG, status_bytes(status) };
+				       status->MPI_TAG };
 
-	message_put(span, kind, message, false);
+	if (!STATUSES_ARE_COMPLETE && unlikely(call->truncated)) {
+		receive_put_incomplete(&call->span, kind, message);
+	} else {
+		message.bytes = status_bytes(status);
+		message_put(&call->span, kind, message, false);
+	}
 }

@@ -4,20 +4,17 @@
 
 void *handle_claim(struct handle_table *table, uint64_t handle, size_t size)
 {
-	void *value = handle_find(table, handle);
+	struct handle_entry **place, *entry, *fresh = NULL;
 
-	if (value)
-		return value;
-
-	struct handle_entry **bucket = handle_bucket(table, handle);
-	struct handle_entry *entry = calloc(1, sizeof *entry + size);
-
-	if (!entry)
-		return NULL;
-	entry->handle = handle;
-	while (!__atomic_compare_exchange_n(bucket, &entry->next, entry, true, __ATOMIC_RELEASE,
-					    __ATOMIC_RELAXED))
-		continue;
+	while (!(entry = handle_search(table, handle, &place))) {
+		if (!fresh && !(fresh = calloc(1, sizeof *fresh + size)))
+			return NULL;
+		fresh->handle = handle;
+		if (__atomic_compare_exchange_n(place, &entry, fresh, false, __ATOMIC_RELEASE,
+						__ATOMIC_RELAXED))
+			return fresh->value;
+	}
+	free(fresh);
 	return entry->value;
 }
 

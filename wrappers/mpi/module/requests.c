@@ -1,30 +1,31 @@
 #include "wrappers/mpi/module/requests.h"
 
+#include "wrappers/mpi/module/index.h"
+
 #include <stdlib.h>
 
 enum {
 	SHARD_BITS = 6,
 	SHARDS = 1 << SHARD_BITS,
-	FIRST_BUCKETS = 16,
 };
 
 struct node {
-	struct node *next;
-	MPI_Request handle;
+	struct index_entry by_handle;
+	const MPI_Request *variable;
 	const void *thread;
-	uint64_t serial;
+	union {
+		uint64_t serial;
+		struct node *next_spare;
+	};
+	bool repeated; /* Its handle was, so it is also in the index by variable and by thread. */
 	struct request request;
+	struct index_entry by_variable, by_thread;
 };
 
-/* A request with a handle of its own is in a bucket of that handle's shard, newest first. Those
- * that share a handle cannot be told apart: they wait in their thread's shard, and are taken to
- * complete in the order of their starts. */
 struct shard {
 	bool locked;
-	uint32_t count, bucket_count;
-	struct node **buckets;
+	struct index index;
 	struct node *spare;
-	struct node *queue, **queue_end;
 } __attribute__((aligned(64)));
 
 static struct shard shards[SHARDS];
@@ -52,8 +53,10 @@ uint64_t requests_horizon(void)
 	return __atomic_load_n(&next_serial, __ATOMIC_ACQUIRE);
 }
 
-static struct shard *lock(struct shard *shard)
+static struct shard *lock_shard(MPI_Request handle)
 {
+	struct shard *shard = &shards[handle_hash((uintptr_t)handle) >> (64 - SHARD_BITS)];
+
 	while (threaded && __atomic_test_and_set(&shard->locked, __ATOMIC_ACQUIRE))
 		SYS(sched_yield);
 	return shard;
@@ -64,82 +67,59 @@ static void unlock(struct shard *shard)
 	__atomic_clear(&shard->locked, __ATOMIC_RELEASE);
 }
 
-static struct shard *shard_of(uintptr_t key)
+/* `detail` is a variable, a thread or NULL. */
+static struct index_key key_of(MPI_Request handle, const void *detail)
 {
-	return &shards[handle_hash(key) >> (64 - SHARD_BITS)];
+	return (struct index_key){ (uintptr_t)handle, (uintptr_t)detail };
 }
 
-static struct node **bucket_of(const struct shard *shard, MPI_Request handle)
+static struct node *node_of(struct index_entry *by_handle)
 {
-	return &shard->buckets[(handle_hash((uintptr_t)handle) >> 32) & (shard->bucket_count - 1)];
+	return INDEX_OWNER(by_handle, struct node, by_handle);
 }
 
-/* Without memory, the chains just get longer. */
-__attribute__((noinline)) static void grow(struct shard *shard)
-{
-	struct shard old = *shard;
-	uint32_t bucket_count = old.bucket_count ? 4 * old.bucket_count : FIRST_BUCKETS;
-	struct node **buckets = calloc(bucket_count, sizeof *buckets);
+/* ---- Adding */
 
-	if (!buckets)
+__attribute__((noinline)) static void mark_repeated(struct shard *shard, MPI_Request handle,
+						    struct node *node)
+{
+	if (node->repeated)
 		return;
-	shard->buckets = buckets;
-	shard->bucket_count = bucket_count;
-	for (uint32_t i = 0; i < old.bucket_count; i++) {
-		for (struct node *node = old.buckets[i], *next; node; node = next) {
-			struct node **end = bucket_of(shard, node->handle);
-
-			while (*end)
-				end = &(*end)->next;
-			next = node->next;
-			node->next = NULL;
-			*end = node;
-		}
-	}
-	free(old.buckets);
+	node->repeated = true;
+	index_add(&shard->index, &node->by_variable, key_of(handle, node->variable));
+	index_add(&shard->index, &node->by_thread, key_of(handle, node->thread));
 }
 
-/* Where a node goes, or NULL if there is no room. */
-static struct node **place_for(struct shard *shard, MPI_Request handle, bool shared, bool is_new)
+/* Links a node for the caller to fill. NULL if there is no room. */
+SHIM_INLINE struct request *insert(struct shard *shard, const MPI_Request *variable)
 {
-	if (shared)
-		return is_new && shard->queue ? shard->queue_end : &shard->queue;
-	if (unlikely(shard->count >= shard->bucket_count))
-		grow(shard);
-	return shard->buckets ? bucket_of(shard, handle) : NULL;
-}
-
-/* Links a node for the caller to fill, and leaves its shard locked. NULL if there is no room. */
-SHIM_INLINE struct request *insert(MPI_Request handle, bool is_new, struct shard **locked)
-{
-	bool shared = request_is_shared(handle);
-	struct shard *shard = *locked =
-		lock(shard_of(shared ? (uintptr_t)&this_thread : (uintptr_t)handle));
-	struct node **place = place_for(shard, handle, shared, is_new);
+	MPI_Request handle = *variable;
 	struct node *node = shard->spare ?: calloc(1, sizeof *node);
 
-	if (unlikely(!place || !node)) {
-		shard->spare = node;
+	if (unlikely(!node))
 		return NULL;
-	}
-	shard->spare = node->next;
-	node->next = *place;
-	node->handle = handle;
+	shard->spare = node->next_spare;
+	node->variable = variable;
 	node->thread = &this_thread;
 	node->serial = threaded ? __atomic_add_fetch(&next_serial, 1, __ATOMIC_ACQ_REL) : 0;
-	*place = node;
-	shard->count += !shared;
-	if (shared && !node->next)
-		shard->queue_end = &node->next;
+	node->repeated = false;
+
+	struct node *oldest =
+		node_of(index_add(&shard->index, &node->by_handle, key_of(handle, NULL)));
+
+	if (unlikely(oldest != node)) {
+		mark_repeated(shard, handle, oldest);
+		mark_repeated(shard, handle, node);
+	}
 	return &node->request;
 }
 
 /* The fields are copied one by one: a wide load of what was just stored in pieces would stall. */
-void requests_add(MPI_Request handle, enum request_kind kind, const union operation *operation,
-		  bool persistent, bool recorded)
+void requests_add(const MPI_Request *variable, enum request_kind kind,
+		  const union operation *operation, bool persistent, bool recorded)
 {
-	struct shard *shard;
-	struct request *request = insert(handle, true, &shard);
+	struct shard *shard = lock_shard(*variable);
+	struct request *request = insert(shard, variable);
 
 	if (likely(request)) {
 		if (persistent || kind > REQUEST_RECEIVE)
@@ -150,79 +130,105 @@ void requests_add(MPI_Request handle, enum request_kind kind, const union operat
 		request->persistent = persistent;
 		request->active = !persistent;
 		request->recorded = recorded;
+		if (kind == REQUEST_RECEIVE) {
+			request->operation.message.peer = operation->message.peer;
+			request->operation.message.tag = operation->message.tag;
+		}
 	}
 	unlock(shard);
 }
 
-void requests_restore(MPI_Request handle, const struct request *taken)
+void requests_restore(const MPI_Request *variable, const struct request *taken)
 {
-	struct shard *shard;
-	struct request *request = insert(handle, false, &shard);
+	struct shard *shard = lock_shard(*variable);
+	struct request *request = insert(shard, variable);
 
 	if (request)
 		*request = *taken;
 	unlock(shard);
 }
 
-static void remove_node(struct shard *shard, struct node **place, struct request *request)
-{
-	struct node *node = *place;
+/* ---- Finding */
 
-	*request = node->request;
-	*place = node->next;
-	node->next = shard->spare;
+/* A request that has a status of its own, or that is started again, needs a handle of its own. */
+static bool may_share_handle(const struct node *node)
+{
+	uint8_t kind = node->request.kind;
+
+	return kind != REQUEST_RECEIVE && kind != REQUEST_ACCESS && !node->request.persistent;
+}
+
+/* The handle has been used again, so the older requests are over. */
+static struct node *newest_within(struct index_entry *oldest, uint64_t horizon)
+{
+	struct index_entry *entry = oldest;
+
+	do
+		entry = entry->older;
+	while (node_of(entry)->serial > horizon && entry != oldest);
+	return node_of(entry)->serial > horizon ? NULL : node_of(entry);
+}
+
+__attribute__((noinline)) static struct node *
+choose(struct shard *shard, struct index_entry *oldest, struct request_name name)
+{
+	if (!may_share_handle(node_of(oldest)) || !may_share_handle(node_of(oldest->older)))
+		return newest_within(oldest, name.horizon);
+	if (!name.variable)
+		return NULL;
+
+	struct index_entry *entry = index_oldest(&shard->index, key_of(name.handle, name.variable));
+
+	if (entry)
+		return INDEX_OWNER(entry->older, struct node, by_variable);
+	entry = index_oldest(&shard->index, key_of(name.handle, &this_thread));
+	return entry ? INDEX_OWNER(entry, struct node, by_thread) : node_of(oldest);
+}
+
+SHIM_INLINE struct node *find(struct shard *shard, struct request_name name)
+{
+	struct index_entry *oldest = index_oldest(&shard->index, key_of(name.handle, NULL));
+
+	if (unlikely(!oldest))
+		return NULL;
+	if (unlikely(oldest->newer != oldest))
+		return choose(shard, oldest, name);
+
+	struct node *node = node_of(oldest);
+
+	/* Beyond the horizon, it is what is left after another thread has mistaken ours for it. */
+	return likely(node->serial <= name.horizon) || (node->repeated && may_share_handle(node))
+		       ? node
+		       : NULL;
+}
+
+__attribute__((noinline)) static void remove_repeated(struct shard *shard, struct node *node)
+{
+	index_remove(&shard->index, &node->by_variable);
+	index_remove(&shard->index, &node->by_thread);
+}
+
+SHIM_INLINE void remove_node(struct shard *shard, struct node *node)
+{
+	index_remove(&shard->index, &node->by_handle);
+	if (unlikely(node->repeated))
+		remove_repeated(shard, node);
+	node->next_spare = shard->spare;
 	shard->spare = node;
 }
 
-/* `thread` may be NULL for any. */
-static bool take_queued(struct shard *shard, MPI_Request handle, const void *thread,
-			struct request *request)
+bool requests_find(struct request_name name, enum request_fate fate, struct request *request)
 {
-	struct node **place = &lock(shard)->queue;
+	struct shard *shard = lock_shard(name.handle);
+	struct node *node = find(shard, name);
 
-	while (*place && ((*place)->handle != handle || (thread && (*place)->thread != thread)))
-		place = &(*place)->next;
-
-	bool found = *place;
-
-	if (found) {
-		remove_node(shard, place, request);
-		if (!*place)
-			shard->queue_end = place;
+	if (likely(node)) {
+		*request = node->request;
+		if (fate == FATE_REMOVED || (fate == FATE_COMPLETED && !request->persistent))
+			remove_node(shard, node);
+		else if (fate != FATE_UNCHANGED)
+			node->request.active = false;
 	}
 	unlock(shard);
-	return found;
-}
-
-__attribute__((noinline)) static bool take_shared(MPI_Request handle, struct request *request)
-{
-	if (take_queued(shard_of((uintptr_t)&this_thread), handle, &this_thread, request))
-		return true;
-	for (struct shard *shard = shards; shard < shards + SHARDS; shard++)
-		if (take_queued(shard, handle, NULL, request))
-			return true;
-	return false;
-}
-
-bool requests_take(MPI_Request handle, uint64_t horizon, struct request *request)
-{
-	if (request_is_shared(handle))
-		return take_shared(handle, request);
-
-	struct shard *shard = lock(shard_of((uintptr_t)handle));
-	bool found = false;
-
-	if (shard->count) {
-		struct node **place = bucket_of(shard, handle);
-
-		while (*place && ((*place)->handle != handle || (*place)->serial > horizon))
-			place = &(*place)->next;
-		found = *place;
-		if (found) {
-			remove_node(shard, place, request);
-			shard->count--;
-		}
-	}
-	unlock(shard);
-	return found;
+	return node;
 }

@@ -1,5 +1,9 @@
 /* The requests in flight, by handle. One thread may start what another completes. The table is
- * split into shards, which are locked only under MPI_THREAD_MULTIPLE. */
+ * split into shards, which are locked only under MPI_THREAD_MULTIPLE.
+ *
+ * MPI may give one handle to any number of requests that are complete from the start. These are
+ * told apart by the variable that MPI stored the handle in. If the program passes a copy instead,
+ * it is taken to mean the oldest of its own thread, or else of any. */
 #pragma once
 
 #include "wrappers/mpi/module/objects.h"
@@ -47,12 +51,26 @@ uint32_t requests_new_id(void);
  * for the horizon before the call that completes it: later requests lie beyond. */
 uint64_t requests_horizon(void);
 
-/* Adds a new request. It is dropped if memory has run out. */
-void requests_add(MPI_Request handle, enum request_kind kind, const union operation *operation,
-		  bool persistent, bool recorded);
+/* Adds the request whose handle MPI has just stored. It is dropped if memory has run out. */
+void requests_add(const MPI_Request *variable, enum request_kind kind,
+		  const union operation *operation, bool persistent, bool recorded);
 
-/* Removes the handle's request and copies it to `request`. Returns false if there is none. */
-bool requests_take(MPI_Request handle, uint64_t horizon, struct request *request);
+/* How the program has named a request. */
+struct request_name {
+	MPI_Request handle;
+	const MPI_Request *variable; /* If it is NULL, a shared handle names none. */
+	uint64_t horizon;
+};
 
-/* Puts back a request that was taken, whose handle may have changed. */
-void requests_restore(MPI_Request handle, const struct request *request);
+enum request_fate {
+	FATE_UNCHANGED,
+	FATE_INACTIVE,
+	FATE_COMPLETED, /* Inactive if it is persistent, and else removed. */
+	FATE_REMOVED,
+};
+
+/* Copies a request as it was, and then applies `fate`. Returns false if there is none. */
+bool requests_find(struct request_name name, enum request_fate fate, struct request *request);
+
+/* Puts back a request that was removed, whose handle may have changed. */
+void requests_restore(const MPI_Request *variable, const struct request *request);

@@ -51,7 +51,9 @@ void starts_begin(struct mpi_call *call, struct starts *starts, int count,
 	for (int i = 0; i < starts->count; i++) {
 		struct start *start = &starts->all[i];
 
-		start->known = requests_take(requests[i], UINT64_MAX, &start->request);
+		start->known = requests_find(
+			(struct request_name){ requests[i], &requests[i], UINT64_MAX },
+			FATE_REMOVED, &start->request);
 		starts->records += record_kind(start) != 0;
 	}
 	put_starts(&call->span, starts);
@@ -71,7 +73,7 @@ void starts_end(struct mpi_call *call, struct starts *starts, int result)
 			start->request.active = true;
 			start->request.recorded = span_recorded(&call->span);
 		}
-		requests_restore(starts->current[i], &start->request);
+		requests_restore(&starts->current[i], &start->request);
 	}
 	if (starts->all != starts->few)
 		free(starts->all);

@@ -1,6 +1,7 @@
 #include "wrappers/mpi/module/windows.h"
 
 #include "wrappers/mpi/module/groups.h"
+#include "wrappers/mpi/module/transfers.h"
 
 struct window {
 	uint32_t id;
@@ -55,6 +56,13 @@ void window_free_begin(struct mpi_call *call, const MPI_Win *handle)
 void window_fence_begin(struct mpi_call *call, MPI_Win handle)
 {
 	collective_announce(call, window_id(handle), OPERATION_BARRIER, ROOT_NONE);
+	transfers_sync_begin(call);
+}
+
+void window_fence_end(struct mpi_call *call)
+{
+	transfers_complete(call, call->operation.collective.object, EVERY_TARGET, COMPLETE_EPOCH);
+	collective_end(call, NO_VOLUME);
 }
 
 void window_transfer(struct mpi_call *call, MPI_Win handle, enum mpi_transfer_kind kind, int target,
@@ -64,12 +72,12 @@ void window_transfer(struct mpi_call *call, MPI_Win handle, enum mpi_transfer_ki
 	bool real = target != MPI_PROC_NULL;
 
 	if (real) {
-		*transfer = (struct mpi_transfer){ window_id(handle),
-						   call->request ? requests_new_id() : 0,
-						   kind,
-						   target,
-						   sent,
-						   received };
+		uint32_t window = window_id(handle);
+		uint32_t id = call->request
+				      ? requests_new_id()
+				      : transfers_open(call, window, target, kind == TRANSFER_GET);
+
+		*transfer = (struct mpi_transfer){ window, id, kind, target, sent, received };
 		span_put(&call->span, EVENT_MPI_TRANSFER, transfer, sizeof *transfer);
 	}
 	if (call->request)
@@ -97,8 +105,13 @@ static void put_sync(struct mpi_call *call, uint32_t window, enum mpi_sync_kind 
 
 void window_sync(struct mpi_call *call, MPI_Win handle, enum mpi_sync_kind kind, const int *target)
 {
-	if (!target || *target != MPI_PROC_NULL)
-		put_sync(call, window_id(handle), kind, target ? (uint32_t)*target : EVERY_TARGET);
+	uint32_t window = window_id(handle), partner = target ? (uint32_t)*target : EVERY_TARGET;
+
+	if (target && *target == MPI_PROC_NULL)
+		return;
+	transfers_complete(call, window, partner,
+			   kind == SYNC_FLUSH_LOCAL ? COMPLETE_LOCALLY : COMPLETE_EVERYWHERE);
+	put_sync(call, window, kind, partner);
 }
 
 void window_open_epoch(struct mpi_call *call, MPI_Win handle, enum epoch epoch, MPI_Group group)
@@ -120,6 +133,8 @@ void window_close_epoch(struct mpi_call *call, MPI_Win handle, enum epoch epoch,
 		call_keep(call);
 		kind = epoch == EPOCH_ACCESS ? SYNC_ACCESS_CLOSE : SYNC_EXPOSURE_CLOSE;
 	}
+	if (window && kind == SYNC_ACCESS_CLOSE)
+		transfers_complete(call, window->id, EVERY_TARGET, COMPLETE_EPOCH);
 	if (window)
 		put_sync(call, window->id, kind, window->partners[epoch]);
 }

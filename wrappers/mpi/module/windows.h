@@ -1,4 +1,5 @@
-/* One-sided communication. The converter works out which transfers a synchronisation completes. */
+/* One-sided communication. The converter works out which transfers a synchronisation completes,
+ * unless several threads may use a window: see transfers.h. */
 #pragma once
 
 #include "wrappers/mpi/module/collectives.h"
@@ -14,9 +15,11 @@ uint32_t window_id(MPI_Win handle);
 void window_create_begin(struct mpi_call *call, enum mpi_operation operation);
 void window_create_end(struct mpi_call *call, MPI_Comm comm, MPI_Win made);
 
-/* collective_end() ends these. */
+/* collective_end() ends it. */
 void window_free_begin(struct mpi_call *call, const MPI_Win *handle);
+
 void window_fence_begin(struct mpi_call *call, MPI_Win handle);
+void window_fence_end(struct mpi_call *call);
 
 void window_transfer(struct mpi_call *call, MPI_Win handle, enum mpi_transfer_kind kind, int target,
 		     uint64_t sent, uint64_t received);

@@ -2,6 +2,7 @@
 
 #include "wrappers/mpi/module/collectives.h"
 #include "wrappers/mpi/module/groups.h"
+#include "wrappers/mpi/module/transfers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -55,6 +56,31 @@ static void define_world(void)
 	process_set_flag(SPOOL_PEERS_STARTED);
 }
 
+/* ---- Spawns */
+
+/* Open MPI names a port "OWNER:NUMBER", and tells a spawned world the port of its parents' root. */
+static uint64_t port_owner(const char *port)
+{
+	const char *colon = port ? strrchr(port, ':') : NULL;
+
+	return colon ? bytes_hash(0, port, colon - port) : 0;
+}
+
+uint64_t world_spawner_name(void)
+{
+	uint64_t name = 0;
+#if defined(OPEN_MPI)
+	char port[MPI_MAX_PORT_NAME] = "";
+
+	/* This only makes up a name, and sends nothing. */
+	if (PMPI(Open_port)(MPI_INFO_NULL, port) == MPI_SUCCESS) {
+		name = port_owner(port);
+		PMPI(Close_port)(port);
+	}
+#endif
+	return name;
+}
+
 /* ---- Sessions */
 
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
@@ -89,6 +115,7 @@ void world_session_opened(MPI_Session handle)
 	if (!session)
 		return;
 	requests_expect_threads();
+	transfers_expect_threads();
 	pthread_mutex_lock(&sessions_lock);
 	*session = (struct session){ sessions, handle };
 	sessions = session;
@@ -153,13 +180,17 @@ static void start(uint64_t since)
 	PMPI(Query_thread)(&level);
 	if (level == MPI_THREAD_MULTIPLE)
 		requests_expect_threads();
+	if (level >= MPI_THREAD_SERIALIZED)
+		transfers_expect_threads();
 	define_world();
 	comm_define(MPI_COMM_WORLD,
 		    (struct mpi_comm_definition){ OBJECT_COMM_WORLD, ORIGIN_WORLD });
 	comm_define(MPI_COMM_SELF, (struct mpi_comm_definition){ OBJECT_COMM_SELF, ORIGIN_SELF });
 	if (PMPI(Comm_get_parent)(&parent) == MPI_SUCCESS)
-		comm_define_link(parent, (struct mpi_link_definition){ .kind = LINK_SPAWNED,
-								       .since = since });
+		comm_define_link(parent, (struct mpi_link_definition){
+						 .kind = LINK_SPAWNED,
+						 .port = port_owner(getenv("OMPI_PARENT_PORT")),
+						 .since = since });
 }
 
 void world_start_unseen(void)

@@ -14,6 +14,9 @@ bool world_group(MPI_Group *group);
 /* Catches up if MPI was started by a call that bypassed us. */
 void world_start_unseen(void);
 
+/* A hash of the name by which the worlds that this process spawns will know it, or 0. */
+uint64_t world_spawner_name(void);
+
 void world_init_begin(struct mpi_call *call);
 void world_init_end(struct mpi_call *call);
 void world_finalize_begin(struct mpi_call *call);
