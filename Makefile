@@ -229,9 +229,9 @@ dist:
 		shim wrappers tools tests docs
 
 deb: all
-	rm -rf $(BUILD)/deb
-	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
-	tools/package/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)
+	rm -rf $(BUILD)/tracerun-deb
+	$(MAKE) install DESTDIR=$(BUILD)/tracerun-deb PREFIX=/usr
+	tools/package/deb.sh $(BUILD)/tracerun-deb $(VERSION) $(BUILD)
 
 # ---- The example
 
@@ -244,7 +244,10 @@ demo: all
 	$(BUILD)/bin/tracerun report --format html -o $(BUILD)/demo/report.html $(BUILD)/demo/trace
 	$(BUILD)/bin/tracerun report --top 5 $(BUILD)/demo/trace
 
+# Any other folder may hold more than the build.
 clean:
-	rm -rf $(BUILD)
+	@case '$(abspath $(BUILD))/' in '$(CURDIR)'/build/*) ;; \
+		*) echo 'make clean removes only what is in build/; remove $(BUILD) yourself.' >&2; exit 1 ;; esac
+	rm -rf '$(BUILD)'
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -10,6 +10,7 @@ enum {
 	LARGEST_USUAL_CHUNK = 256 << 10
 };
 
+static struct chunk_header *current;
 static uint64_t *next_word, *end_word;
 static uint64_t chunk_count;
 
@@ -32,6 +33,7 @@ static uint64_t *reserve(size_t words)
 		if (!chunk)
 			return NULL;
 		chunk_count++;
+		current = chunk;
 		next_word = (uint64_t *)(chunk + 1);
 		end_word = (uint64_t *)chunk + chunk->size / 8;
 	}
@@ -56,6 +58,8 @@ void *definition_put(unsigned kind, const void *head, size_t head_size, const vo
 		if (tail_size)
 			memcpy((char *)(slot + 1) + head_size, tail, tail_size);
 		__atomic_store_n(slot, word_make(kind, words, 0), __ATOMIC_RELEASE);
+		__atomic_store_n(&current->filled, (uint32_t)((char *)next_word - (char *)current),
+				 __ATOMIC_RELEASE);
 	}
 	process_unlock();
 	return slot ? slot + 1 : NULL;

@@ -1,6 +1,7 @@
 #include "shim/lifetime.h"
 
 #include "shim/environment.h"
+#include "shim/fill_mark.h"
 #include "shim/gate.h"
 #include "shim/job.h"
 #include "shim/process.h"
@@ -24,6 +25,7 @@ static bool owns_spool(void)
 static void mark(enum spool_state state, int status)
 {
 	hooks_run(HOOK_PROCESS_END);
+	fill_mark_set();
 	spool_note_clock();
 	spool_header->exit_status = status & 0xff;
 	spool_header->end_ticks = clock_ticks();

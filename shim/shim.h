@@ -3,6 +3,7 @@
 
 #include "shim/definitions.h"
 #include "shim/gate.h"
+#include "shim/helper_task.h"
 #include "shim/install.h"
 #include "shim/memory.h"
 #include "shim/objects.h"

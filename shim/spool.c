@@ -160,6 +160,7 @@ static void publish(struct chunk_header *chunk, struct chunk_header header, size
 	header.size = (uint32_t)size;
 	*chunk = header;
 	__atomic_store_n(&chunk->magic, CHUNK_MAGIC, __ATOMIC_RELEASE);
+	__atomic_add_fetch(&spool_header->chunk_count, 1, __ATOMIC_RELEASE);
 }
 
 /* Maps `*size` bytes, or fewer down to `least`, so that the last of the room is used too. */
@@ -220,6 +221,8 @@ bool spool_reuse(struct chunk_header *chunk, struct chunk_header header)
 		return false;
 	}
 	memset(chunk + 1, 0, size - sizeof *chunk);
+	/* For a moment it will have no magic. */
+	__atomic_sub_fetch(&spool_header->chunk_count, 1, __ATOMIC_SEQ_CST);
 	publish(chunk, header, size);
 	return true;
 }

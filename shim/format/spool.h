@@ -68,7 +68,8 @@ struct spool_header {
 	uint32_t rank, ranks; /* As the job starter numbered this process; else 0 and 0. */
 	uint32_t command_size;
 	uint64_t clock_space; /* Equal for processes that read the same clock; 0 if unknown. */
-	char reserved[256];
+	uint32_t chunk_count; /* There are at least this many. */
+	char reserved[252];
 	char command[3584]; /* The arguments, each ending in a null; cut if they are longer. */
 };
 _Static_assert(sizeof(struct spool_header) == SPOOL_UNIT, "the stored header is fixed");
@@ -89,7 +90,7 @@ struct chunk_header {
 	uint64_t
 		sequence; /* Within the stream, from 0. A gap means that chunks were overwritten. */
 	uint32_t epoch;
-	uint32_t reserved;
+	uint32_t filled; /* Records reach at least this many bytes from the start of this header. */
 };
 _Static_assert(sizeof(struct chunk_header) == 32, "the stored header is fixed");
 

@@ -238,3 +238,19 @@ Test(spool_dir, one_that_cannot_be_made_costs_no_trace)
 	assert_contains(outcome.err, "cannot keep its spools in");
 	must_be_sound("trace");
 }
+
+Test(hosts, a_snapshot_does_not_call_a_process_on_another_host_killed)
+{
+	if (shell_run("unshare -ru hostname far").status)
+		cr_skip_test("this user may not make a namespace with another host name");
+
+	struct outcome outcome = must_run(
+		"mkfifo up go; unshare -ru sh -c \"hostname far; tracerun -q -o trace sh -c ': "
+		">up; : "
+		"<go'\" &\n"
+		": <up; tracerun snapshot -o early trace; status=$?; : >go; wait; exit $status");
+	assert_lacks(outcome.err, "killed");
+	assert_contains(outcome.err, "was last in");
+	cr_assert_str_eq(facts_process_property(must_be_sound("early"), "TRACERUN::END"),
+			 "may still be running");
+}

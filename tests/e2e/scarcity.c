@@ -1,4 +1,4 @@
-/* With few descriptors or processes, tracerun ends, and loses nothing. */
+/* With few descriptors or processes, or little memory, tracerun ends, and loses nothing. */
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
 
@@ -54,6 +54,23 @@ Test(scarcity, convert_keeps_the_spools_unless_it_had_enough_descriptors)
 		must_run("%s diff -r -x traces.otf2 whole trace",
 			 status ? "tracerun convert trace &&" : "");
 	}
+}
+
+Test(scarcity, little_memory_costs_neither_the_status_nor_the_events)
+{
+	for (int megabytes = 8; megabytes <= 24; megabytes++) {
+		struct outcome outcome = shell_run(
+			LIMITED "--as=%d000000 tracerun -f -o trace sh -c 'touch ran; " WRITES
+				"; exit 3'",
+			megabytes);
+
+		if (shell_run("rm ran").status)
+			continue;
+		cr_assert_eq(outcome.status, 3, "under %d MB: %s", megabytes, outcome.err);
+		must_run("tracerun convert trace");
+		assert_count(facts_calls(must_be_sound("trace"), "write"), 50);
+	}
+	must_run("test -e trace/traces.otf2");
 }
 
 Test(scarcity, closed_standard_descriptors_stay_closed_and_spoil_nothing)

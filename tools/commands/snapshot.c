@@ -6,6 +6,7 @@
 #include "tools/launch/finish.h"
 #include "tools/launch/host.h"
 #include "tools/launch/job.h"
+#include "tools/launch/procfs.h"
 
 static const enum option_id shared_options[] = { OPTION_output, OPTION_force, OPTION_quiet };
 
@@ -25,7 +26,8 @@ static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GE
 	g_autofree char *output =
 		plan->output ? g_strdup(plan->output) : next_snapshot_folder(folder);
 	struct convert_request request = {
-		spools, output, { plan->filter }, plan->settings.quiet, census_is_running
+		spools,        output, { plan->filter }, plan->settings.quiet, census_is_running,
+		procfs_can_see
 	};
 
 	if (!spools->len && folder_has(folder, "traces.otf2"))

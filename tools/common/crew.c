@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,8 @@ enum {
 	HEARTBEAT_SECONDS = 1,
 	SILENCE_SECONDS = 60,
 	LONGEST_NAP_MICROSECONDS = 50000,
+	ADDRESS_SPACE_PER_THREAD =
+		256 << 20, /* Its stack, malloc arena and buffers, with room to spare. */
 };
 
 struct crew {
@@ -261,8 +264,12 @@ uint32_t crew_member(const struct crew *crew)
 
 unsigned crew_threads(const struct crew *crew)
 {
-	return descriptors_for_threads(g_get_num_processors() /
-				       (crew ? MAX(1, crew->post.ranks_on_host) : 1));
+	unsigned cores = g_get_num_processors() / (crew ? MAX(1, crew->post.ranks_on_host) : 1);
+	struct rlimit space = { RLIM_INFINITY };
+
+	getrlimit(RLIMIT_AS, &space);
+	return descriptors_for_threads(
+		(unsigned)MIN(cores, space.rlim_cur / ADDRESS_SPACE_PER_THREAD));
 }
 
 const char *crew_scratch(const struct crew *crew)

@@ -103,6 +103,8 @@ static bool complete_archive(struct conversion *conversion, bool *whole, GError 
 {
 	if (report_damage(conversion->processes))
 		*whole = false;
+	if (report_damage(conversion->bystanders))
+		*whole = false;
 	missing_report(conversion);
 	write_definitions(conversion);
 

@@ -19,6 +19,8 @@ struct convert_request {
 	bool quiet;
 	/* For a snapshot: whether that process is still running here. Else NULL. */
 	bool (*is_running)(const struct spool_header *header);
+	/* With that: whether this host can tell. */
+	bool (*can_see)(const struct process_identity *identity);
 	struct crew
 		*crew; /* Or NULL. A helper needs no spools, and writes no archive of its own. */
 	bool *lacks_ranks; /* Unless NULL, set if an MPI rank left no spool. */

@@ -117,7 +117,7 @@ static void apply_note(struct family *family, const struct child_note *note)
 		if (!child->creator &&
 		    child_definition_fits(&note->child, child->header->identity.start_time))
 			add_birth(family, note->parent, child, time);
-	} else if (child->wait_status < 0 && !child->running) {
+	} else if (child->wait_status < 0 && (!child->running || child->unseen)) {
 		child->wait_status = note->child.wait_status & 0xffff;
 		/* Its open calls lasted until it died, which was at the latest now. */
 		if (child->header->state == SPOOL_RUNNING)

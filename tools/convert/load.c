@@ -4,6 +4,7 @@
 #include "tools/convert/catalogue.h"
 #include "tools/convert/convert.h"
 #include "tools/convert/spool.h"
+#include "tools/convert/spool_check.h"
 #include "tools/convert/translator.h"
 
 bool load_headers(struct conversion *conversion, const GPtrArray *paths)
@@ -23,8 +24,10 @@ bool load_headers(struct conversion *conversion, const GPtrArray *paths)
 			message("%s", error->message);
 			all_read = false;
 		} else if (!conversion->request->is_running) {
-			message("%s is empty: its process ended before it could record",
+			message("%s is empty: its contents are lost, or its process was killed as "
+				"it started",
 				(char *)paths->pdata[i]);
+			all_read = false;
 		}
 	}
 	return all_read;
@@ -132,7 +135,7 @@ static void measure_tracks(struct process *process)
 		struct track *track = process->tracks->pdata[i];
 		OTF2_TimeStamp last = measure_track(track, &reader);
 
-		if (process->running)
+		if (process->running && !process->unseen)
 			track->start = MIN(track->start, process->end);
 		else
 			process->end = MAX(process->end, last);
@@ -163,10 +166,14 @@ void load_process(struct process *process)
 	g_autoptr(GHashTable) stream_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	uint64_t end_ticks = header->latest_pairs[header->latest_pair].ticks;
 
-	process->running = request->is_running && request->is_running(header);
+	process->unseen = request->is_running && header->state == SPOOL_RUNNING &&
+			  !request->can_see(&header->identity);
+	process->running = process->unseen || (request->is_running && request->is_running(header));
 	spool_index(process->spool, process->running);
+	if (!request->is_running)
+		spool_check(process->spool);
 	/* Whatever an event up to this moment refers to is defined by now. */
-	if (process->running)
+	if (process->running && !process->unseen)
 		end_ticks = clock_read(header->clock_kind);
 	else if (header->state != SPOOL_RUNNING)
 		end_ticks = header->end_ticks;

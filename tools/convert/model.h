@@ -45,7 +45,8 @@ struct process {
 	uint32_t clock; /* Which of the job's it reads. */
 	struct timeline timeline;
 	OTF2_TimeStamp start, end;
-	bool running; /* In a snapshot. */
+	bool running; /* In a snapshot: it is, or may be. */
+	bool unseen;  /* Whether it is cannot be told from this host. */
 
 	/* A translator may set these in unify(). Ranked processes get the first location groups and
 	 * locations, in rising order, so world ranks 0 to N-1 become ids 0 to N-1. */

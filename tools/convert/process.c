@@ -72,7 +72,12 @@ static void describe_end(struct process *process)
 
 	if (process->successor) {
 		process->ending = g_strdup_printf("became %s", process_program(process->successor));
-	} else if (process->running) {
+	} else if (process->unseen && process->wait_status < 0) {
+		process->ending = g_strdup("may still be running");
+		process->cut_short = true;
+		process_note(process, "whether it is still running cannot be seen from this host; "
+				      "its calls end at its last event");
+	} else if (process->running && !process->unseen) {
 		process->ending = g_strdup("is still running");
 		process->cut_short = true;
 	} else if (process->header->state == SPOOL_REPLACED && became_job_starter(process)) {

@@ -1,6 +1,7 @@
 #include "tools/convert/spool.h"
 
 #include "tools/common/message.h"
+#include "tools/convert/zeros.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,17 +27,28 @@ GPtrArray *spool_list(const char *folder)
 	return paths;
 }
 
+/* A process creates the file, sizes it and then fills in the header, the magic last. */
+static bool is_unbegun(int fd, const struct spool_header *header, ssize_t size)
+{
+	static const char unwritten[sizeof header->magic];
+	const blkcnt_t most_blocks = (128 << 10) / 512;
+	uint32_t chunk_magic = 0;
+	struct stat status;
+
+	return (size == 0 || size == sizeof *header) &&
+	       !memcmp(header->magic, unwritten, sizeof unwritten) &&
+	       header->used <= header->first_chunk && !fstat(fd, &status) &&
+	       status.st_blocks <= most_blocks &&
+	       pread(fd, &chunk_magic, sizeof chunk_magic, getpagesize()) >= 0 && !chunk_magic;
+}
+
 static bool check_header(const char *path, const struct spool_header *header, ssize_t size,
 			 GError **error)
 {
-	static const char unwritten[sizeof header->magic];
-
-	if (!memcmp(header->magic, unwritten, sizeof unwritten) &&
-	    header->used <= header->first_chunk && (size == 0 || size == sizeof *header))
-		return false;
 	if (size != sizeof *header)
 		return fail(error, "%s is cut short within its header", path);
-	if (memcmp(header->magic, SPOOL_MAGIC, sizeof header->magic) != 0)
+	if (memcmp(header->magic, SPOOL_MAGIC, sizeof header->magic) != 0 || !header->version ||
+	    header->used < SPOOL_UNIT)
 		return fail(error, "%s is no spool, or its header is damaged", path);
 	if (header->version > SPOOL_VERSION)
 		return fail(error,
@@ -52,6 +64,7 @@ struct spool *spool_open(const char *path, GError **error)
 	int fd = open(path, OPEN_FLAGS);
 	ssize_t size = fd < 0 ? -1 : pread(fd, header, sizeof *header, 0);
 	int cause = errno;
+	bool unbegun = is_unbegun(fd, header, size);
 
 	if (fd >= 0)
 		close(fd);
@@ -59,7 +72,7 @@ struct spool *spool_open(const char *path, GError **error)
 		fail(error, "cannot read %s: %s", path, g_strerror(cause));
 		return NULL;
 	}
-	if (!check_header(path, header, size, error))
+	if (unbegun || !check_header(path, header, size, error))
 		return NULL;
 
 	struct spool *spool = g_new0(struct spool, 1);
@@ -169,7 +182,7 @@ void spool_index(struct spool *spool, bool running)
 	spool->chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
 	g_array_set_clear_func(spool->chunks, clear_chunk);
 	if (fd < 0 || fstat(fd, &status) || (uint64_t)status.st_size < end) {
-		spool_mark_damaged(spool, "is cut short");
+		spool_mark_damaged(spool, fd < 0 ? "cannot be read in full" : "is cut short");
 		end = (uint64_t)status.st_size;
 	}
 	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
@@ -208,6 +221,24 @@ void spool_reader_close(struct spool_reader *reader)
 	g_free(reader->buffer);
 }
 
+static void check_for_zeros(const struct spool_reader *reader, const struct chunk *chunk)
+{
+	const size_t header_size = sizeof chunk->header;
+	size_t filled = (MAX(chunk->header.filled, header_size) - header_size) / 8;
+	const uint64_t *lost =
+		zeros_find(reader->next, (size_t)(reader->end - reader->next), filled);
+	uint64_t again = 0;
+
+	if (!lost)
+		return;
+
+	/* A thread may go on for a moment after its process is marked done, and overtake a reader.
+	 */
+	uint64_t offset = chunk->offset + header_size + 8 * (uint64_t)(lost - reader->next);
+	if (pread(reader->fd, &again, sizeof again, (off_t)offset) < 0 || !again)
+		spool_mark_damaged(reader->spool, "has zeros in place of records");
+}
+
 void spool_reader_load(struct spool_reader *reader, const struct chunk *chunk)
 {
 	ssize_t size = chunk->header.size - (ssize_t)sizeof chunk->header;
@@ -227,6 +258,8 @@ void spool_reader_load(struct spool_reader *reader, const struct chunk *chunk)
 		reader->next = reader->buffer;
 	}
 	reader->end = reader->next + MAX(size, 0) / 8;
+	if (reader->spool->checks_zeros && chunk->header.kind != CHUNK_COUNTERS)
+		check_for_zeros(reader, chunk);
 }
 
 void spool_each_definition(struct spool *spool, void (*visit)(const struct record *, void *),

@@ -16,6 +16,7 @@ struct spool {
 	struct spool_header *header; /* Checked, with its texts terminated. */
 	GArray *chunks;              /* By kind, stream and sequence, after spool_index(). */
 	const char *damage; /* The first that was found, such as "is cut short"; or NULL. */
+	bool checks_zeros;  /* Set by spool_check(). */
 };
 
 /* The paths of the spools in `folder`, sorted; empty if it cannot be read. */
@@ -24,7 +25,8 @@ GPtrArray *spool_list(const char *folder);
 /* Keeps one path of each spool, that of its longest copy, and sorts them by name. */
 void spool_drop_copies(GPtrArray *paths);
 
-/* Reads the header. Returns NULL with no error for a file that its process has not yet begun. */
+/* Reads the header. Returns NULL with no error for an empty file: its process has not yet
+ * begun it, or all of it is lost. */
 struct spool *spool_open(const char *path, GError **error);
 void spool_free(struct spool *spool);
 

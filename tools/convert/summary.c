@@ -170,7 +170,9 @@ static void print_throttled(const struct conversion *conversion)
 static char *whereabouts(const struct track *track)
 {
 	struct registry *registry = track->process->conversion->registry;
-	GString *text = g_string_new(track->process->running ? "is " : "was ");
+	GString *text = g_string_new(track->process->unseen    ? "was last "
+				     : track->process->running ? "is "
+							       : "was ");
 
 	if (track->inside == OTF2_UNDEFINED_REGION)
 		return g_string_free(g_string_append(text, "in no traced call"), FALSE);

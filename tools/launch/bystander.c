@@ -77,6 +77,7 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 		.version = SPOOL_VERSION,
 		.first_chunk = SPOOL_UNIT,
 		.used = sizeof bystander->file,
+		.chunk_count = 1,
 		.flags = SPOOL_BYSTANDER,
 		.state = state,
 		.clock_kind = job.settings.clock_kind,

@@ -6,6 +6,7 @@
 #include "tools/common/own_files.h"
 #include "tools/common/text.h"
 #include "tools/convert/spool.h"
+#include "tools/convert/spool_check.h"
 #include "tools/launch/collector.h"
 #include "tools/launch/earlier_trace.h"
 #include "tools/launch/host.h"
@@ -63,13 +64,16 @@ struct census finish_await(const char *folder, bool whole_launch, double patienc
 	}
 }
 
-/* Spools are sized far ahead, which copying tools would take at its word. */
+/* For spools that stay. They are sized far ahead, which copying tools would take at its word. */
 static void trim_spools(const GPtrArray *paths)
 {
 	for (guint i = 0; i < paths->len; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
 		struct stat status;
 
+		if (spool && procfs_can_see(&spool->header->identity) &&
+		    !census_is_running(spool->header))
+			spool_seal(spool);
 		/* One that has marked itself done may still be running its last exit handlers. */
 		if (spool && census_is_gone(spool->header) && !stat(spool->path, &status) &&
 		    (uint64_t)status.st_size > spool->header->used)
@@ -176,14 +180,47 @@ static void convert_job(const char *folder, bool failed)
 		own_remove_empty_folder(folder);
 }
 
+/* A process that is killed as it starts leaves an empty spool. So does a host that fails, and that
+ * can be ruled out only here and now: while this host is still up, and the job not yet ended. */
+static void drop_unbegun_spools(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = host_spools(folder);
+	g_autoptr(GPtrArray) empty = g_ptr_array_new();
+	bool same_boot = false;
+
+	for (guint i = 0; i < paths->len; i++) {
+		g_autoptr(GError) error = NULL;
+		struct spool *spool = spool_open(paths->pdata[i], &error);
+
+		if (spool)
+			same_boot |= procfs_can_see(&spool->header->identity);
+		else if (!error)
+			g_ptr_array_add(empty, paths->pdata[i]);
+		spool_free(spool);
+	}
+	for (guint i = 0; i < empty->len && same_boot && job_is_open(folder); i++) {
+		const char *path = empty->pdata[i];
+		const char *pid = strrchr(path, '/') + strlen(procfs_host()) + strlen("/-");
+		struct process_identity identity;
+
+		if (!g_regex_match_simple("^[0-9]+-[0-9]+\\.", pid, G_REGEX_RAW, 0) ||
+		    procfs_identify((uint32_t)strtoul(pid, NULL, 10), &identity))
+			continue;
+		message("%s is empty: its process ended before it could record", path);
+		own_remove(path);
+	}
+}
+
 struct census finish_host(const char *folder, bool whole_launch, double patience)
 {
 	AUTO_LOCK lock = host_lock(folder);
 	struct census census = finish_await(folder, whole_launch, patience);
 	g_autoptr(GError) error = NULL;
 
-	if (census.activity == JOB_OVER)
+	if (census.activity == JOB_OVER) {
 		collector_stop(folder);
+		drop_unbegun_spools(folder);
+	}
 	if (census.activity != JOB_OVER || host_leave(folder, &error))
 		return census;
 	if (!error)

@@ -202,11 +202,12 @@ static bool move_spools(const char *folder, GError **error)
 	bool moved = true;
 
 	for (guint i = 0; i < paths->len && moved; i++) {
-		struct spool *spool = spool_open(paths->pdata[i], NULL);
+		g_autoptr(GError) damage = NULL;
+		struct spool *spool = spool_open(paths->pdata[i], &damage);
 		g_autofree char *name = free_name(raw, paths->pdata[i]);
 		g_autofree char *target = g_build_filename(raw, name, NULL);
 
-		if (own_is(paths->pdata[i]) && !is_in_use(paths->pdata[i], spool))
+		if (own_is(paths->pdata[i]) && (damage || !is_in_use(paths->pdata[i], spool)))
 			moved = storage_move(paths->pdata[i],
 					     spool ? spool->header->used : UINT64_MAX, target,
 					     show_progress, busy, error);

@@ -18,6 +18,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -110,37 +111,49 @@ static void allow_interrupt(void)
 	sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
 }
 
-/* A job starter kills its ranks' process groups when one of them fails. */
-static void finish_as_rank(const char *folder, struct bystander *bystander, bool failed)
+static void finish(const char *folder, bool failed, bool quiet)
 {
-	bystander_mark_done(bystander);
+	g_autofree char *word = text_shell_word(folder);
 
+	if (finish_if_last(folder, failed) != JOB_OVER && !quiet)
+		message("processes of the command are still running, and the last will write "
+			"%s/traces.otf2; if it is killed, run `tracerun convert %s`",
+			folder, word);
+}
+
+/* A conversion that runs out of memory must not cost the command its exit status. */
+static void finish_in_child(const char *folder, bool failed, bool quiet)
+{
+	g_autofree char *word = text_shell_word(folder);
+	bool is_rank = starter_rank().ranks;
 	pid_t finisher = fork();
+	int status = 0;
+
 	if (finisher > 0) {
-		waitpid(finisher, NULL, 0);
+		waitpid(finisher, &status, 0);
+		if (WIFSIGNALED(status))
+			message("the conversion ended with signal %d (%s), perhaps for lack of "
+				"memory. The spools are kept: run `tracerun convert %s`",
+				WTERMSIG(status), g_strsignal(WTERMSIG(status)), word);
 		return;
 	}
-	setsid();
-	finish_if_last(folder, failed);
+	/* A job starter kills its ranks' process groups when one of them fails. */
+	if (is_rank)
+		setsid();
+	else if (finisher == 0)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	finish(folder, failed, quiet || is_rank);
 	if (finisher == 0)
 		_exit(0);
 }
 
-static void finish_alone(const char *folder, struct bystander *bystander, bool failed, bool quiet)
+/* Until we are marked done, stragglers leave the archive to us. */
+static void await_stragglers(const char *folder, bool failed)
 {
-	g_autofree char *word = text_shell_word(folder);
-
 	allow_interrupt();
-	/* Until we are marked done, stragglers leave the archive to us. */
 	if (census_take(folder, false).activity == JOB_RUNNING)
 		finish_await(folder, false,
 			     failed ? PATIENCE_AFTER_FAILURE_SECONDS : PATIENCE_SECONDS);
-	bystander_mark_done(bystander);
-	if (finish_if_last(folder, failed) != JOB_OVER && !quiet)
-		message("processes of the command are still running, and the last will write "
-			"%s/traces.otf2; "
-			"if it is killed, run `tracerun convert %s`",
-			folder, word);
 }
 
 static int end_like(int wait_status)
@@ -195,10 +208,10 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 		forwarder_stop(forwarder);
 	}
 	job_let_go();
-	if (starter_rank().ranks)
-		finish_as_rank(folder, bystander, status != 0);
-	else
-		finish_alone(folder, bystander, status != 0, plan->settings.quiet);
+	if (!starter_rank().ranks)
+		await_stragglers(folder, status != 0);
+	bystander_mark_done(bystander);
+	finish_in_child(folder, status != 0, plan->settings.quiet);
 	bystander_free(bystander);
 	return status;
 }

@@ -112,6 +112,35 @@ static uint64_t missing_bytes(const uint64_t kernel[2], enum io_mode mode)
 	return kernel[mode] - explained;
 }
 
+struct totals_request {
+	char path[48];
+	uint64_t *totals;
+	bool read;
+};
+
+static void read_requested_totals(void *data)
+{
+	struct totals_request *request = data;
+
+	request->read = read_kernel_totals(request->path, request->totals);
+}
+
+/* Other threads may be opening files, and must get the descriptors that they would untraced. */
+static bool read_totals_unnoticed(bool of_thread, uint64_t totals[2])
+{
+	struct totals_request request = { .totals = totals };
+	struct text path = text_in(request.path, sizeof request.path);
+
+	text_add(&path, "/proc/self");
+	if (of_thread) {
+		text_add(&path, "/task/");
+		text_add_number(&path, (uint64_t)SYS(gettid));
+	}
+	text_add(&path, "/io");
+	helper_task_with_own_descriptors(read_requested_totals, &request);
+	return request.read;
+}
+
 static void compare_with_kernel(void)
 {
 	struct rusage children = { 0 };
@@ -120,8 +149,7 @@ static void compare_with_kernel(void)
 	/* A process's totals include those of the children that it has waited for. One thread's do
 	 * not, and are a lower bound. */
 	SYS(getrusage, RUSAGE_CHILDREN, &children);
-	if (!read_kernel_totals(children.ru_maxrss ? "/proc/thread-self/io" : "/proc/self/io",
-				kernel))
+	if (!read_totals_unnoticed(children.ru_maxrss, kernel))
 		return;
 
 	struct io_unseen_definition unseen = { missing_bytes(kernel, IO_READ),
