@@ -103,6 +103,18 @@ MPI_TEST(force, a_command_that_cannot_start_costs_no_trace)
 	}
 }
 
+Test(force, a_launcher_that_is_killed_before_anything_is_traced_costs_no_trace)
+{
+	must_run("echo 'int main(void) { return kill(getppid(), 9); }' | gcc -w -static -x c - -o "
+		 "app\n"
+		 "printf '#!/no/shell\\n' >script; chmod +x script; tracerun -o trace true");
+
+	const char *before = must_run(CONTENTS).out;
+	shell_run("tracerun -f -o trace ./app; tracerun convert trace; tracerun -f -o trace "
+		  "./script");
+	cr_assert_str_eq(must_run(CONTENTS).out, before);
+}
+
 Test(force, the_earlier_trace_makes_room_while_the_new_job_runs)
 {
 	must_run("tracerun -o trace true; tracerun -f -o trace timeout 60 sh -c "

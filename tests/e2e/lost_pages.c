@@ -83,8 +83,8 @@ Test(lost_pages, a_spool_that_lost_its_end_or_everything_stays)
 		"truncate -s 0 $spool",
 		"size=$(stat -c %s $spool); truncate -s 0 $spool; truncate -s $size $spool",
 		/* The header as it was after the first chunk. */
-		"printf '\\0\\40\\0' | dd of=$spool bs=1 seek=16 conv=notrunc; "
-		"dd if=/dev/zero of=$spool bs=1 seek=256 count=4 conv=notrunc",
+		("printf '\\0\\40\\0' | dd of=$spool bs=1 seek=16 conv=notrunc; "
+		 "dd if=/dev/zero of=$spool bs=1 seek=256 count=4 conv=notrunc"),
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(losses); i++) {

@@ -59,9 +59,10 @@ static bool is_key(const struct head *head)
 	return !head->size || matches("@(*_RANK|SLURM_PROCID|hydra) *", head->bytes);
 }
 
+/* As filter_save() writes it, and not a list of numbers. */
 static bool is_filter(const struct head *head)
 {
-	return matches("[-+][0-9]*", head->bytes);
+	return matches("[-+][0-9]*[!-+0-9.,eE \t\n]*", head->bytes);
 }
 
 static bool starts_with_version(const struct head *head)

@@ -88,7 +88,8 @@ bool finish_convert(const char *folder, struct convert_request request, bool kee
 	bool lacks_ranks = false;
 
 	request.lacks_ranks = &lacks_ranks;
-	if (g_str_equal(request.output, folder))
+	if (g_str_equal(request.output, folder) && earlier_trace_is_aside(folder) &&
+	    census_has_traced_process(request.spools))
 		earlier_trace_discard(folder);
 	if (!convert(&request, whole, error))
 		return false;
