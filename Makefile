@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test lint format strict tidy sanitize bench fuzz install clean shim dist deb demo
+.PHONY: all test test-chunks lint format strict tidy sanitize bench fuzz install clean shim dist deb demo
 .DELETE_ON_ERROR:
 all:
 
@@ -27,6 +27,7 @@ $(BUILD)/obj/%.o: %
 SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
 # Bound at once: the loader's lazy binding needs more stack than a small thread has.
 SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
+LINK_SHIM = $(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic $^ -ldl -pthread -o $@
 SHIM_SOURCES := $(sort $(wildcard shim/*.[cS] wrappers/*/*.[cS]))
 
 # Alone, it needs only a C compiler: make shim CC=aarch64-linux-gnu-gcc BUILD=build/aarch64
@@ -35,7 +36,7 @@ $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic $(filter %.o,$^) -ldl -pthread -o $@
+	$(LINK_SHIM)
 
 # ---- The allocator that --heap preloads
 
@@ -125,19 +126,42 @@ $(BUILD)/bin/tracerun: $(call objects,tools/main.c) $(TOOL_OBJECTS)
 
 # ---- Tests and benchmarks
 
-TEST_FLAGS = $(TOOL_FLAGS) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(BUILD))"'
+test_flags = $(TOOL_FLAGS) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(1))"'
 TEST_SUPPORT := $(call objects,$(call sources,tests/support))
+SUITE_OBJECTS := $(call objects,$(call sources,tests/unit tests/e2e)) $(TEST_SUPPORT) $(TOOL_OBJECTS)
+LINK_SUITE = $(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
 TEST_JOBS ?= 2
 
-$(BUILD)/obj/tests/% $(BUILD)/tidy/tests/%: PART_FLAGS = $(TEST_FLAGS)
-$(BUILD)/tests/suite: $(call objects,$(call sources,tests/unit tests/e2e)) $(TEST_SUPPORT) \
-		$(TOOL_OBJECTS)
+$(BUILD)/obj/tests/% $(BUILD)/tidy/tests/%: PART_FLAGS = $(call test_flags,$(BUILD))
+$(BUILD)/tests/suite: $(SUITE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
+	$(LINK_SUITE)
 
 # ONLY='suite/*' selects tests.
 test: all $(BUILD)/tests/suite
 	$(BUILD)/tests/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
+
+# The same tests with a recorder that changes chunk at every record, and unmaps the old one. Only two
+# files are compiled for it. The size limit bounds a test that is missing from tests/chunks.skip.
+CHUNKS := $(BUILD)/chunks
+NOT_IN_CHUNKS = $(shell sed -n 's/^\([^\#\t]\+\)\t.*/\1/p' tests/chunks.skip | paste -sd'|')
+in_chunks = $(patsubst $(call objects,$(1)),$(CHUNKS)/$(notdir $(1)).o,$(2))
+
+$(CHUNKS)/stream.c.o: shim/stream.c $(call objects,shim/stream.c)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SHIM_FLAGS) -DCHUNK_PER_RECORD=true -c $< -o $@
+$(CHUNKS)/shell.c.o: tests/support/shell.c $(call objects,tests/support/shell.c)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(call test_flags,$(CHUNKS)) -c $< -o $@
+$(CHUNKS)/libshim.so: $(call in_chunks,shim/stream.c,$(call objects,$(SHIM_SOURCES)))
+	$(LINK_SHIM)
+$(CHUNKS)/suite: $(call in_chunks,tests/support/shell.c,$(SUITE_OBJECTS))
+	$(LINK_SUITE)
+
+test-chunks: all $(CHUNKS)/libshim.so $(CHUNKS)/suite
+	cp -r $(addprefix $(BUILD)/,bin include lib share) $(CHUNKS)
+	cp $(CHUNKS)/libshim.so $(CHUNKS)/lib
+	TRACERUN_MAX_SIZE=2G $(CHUNKS)/suite --jobs $(TEST_JOBS) --filter '$(or $(ONLY),!($(NOT_IN_CHUNKS)))'
 
 # The tests of the tools, which are built under ASan and UBSan for it. Tests free nothing, so leaks
 # are left to the fuzzers. A finding aborts, so that no test takes it for a refusal.

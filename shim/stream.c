@@ -9,6 +9,11 @@
 #include "shim/sys.h"
 #include "shim/throttle.h"
 
+/* `make test-chunks` sets it, to find whatever depends on a chunk staying mapped. */
+#ifndef CHUNK_PER_RECORD
+#define CHUNK_PER_RECORD false
+#endif
+
 void (*stream_watcher)(struct stream *stream, unsigned kind, uint64_t time);
 
 static int64_t cursor_room(uint64_t cursor)
@@ -49,6 +54,8 @@ static void set_epoch(struct stream *stream, uint32_t epoch)
 /* Most threads record little, so chunks start small. */
 static uint32_t next_chunk_size(const struct stream *stream)
 {
+	if (CHUNK_PER_RECORD)
+		return SPOOL_UNIT;
 	return stream->chunk_count < 4 ? SPOOL_UNIT << 2 * stream->chunk_count : CHUNK_MAX_SIZE;
 }
 
@@ -82,6 +89,16 @@ static void retire_chunk(struct stream *stream)
 		spool_rest(chunk);
 }
 
+/* Pads all but the last `words` of the chunk. */
+static void leave_room_for(struct stream *stream, size_t words)
+{
+	size_t spare = (size_t)cursor_room(stream->cursor) - words;
+	uint64_t taken;
+
+	cursor_take(stream, spare, &taken);
+	pad(stream, taken, spare);
+}
+
 /* Leaves the stream with room for `words` at `time`, or stopped. */
 static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 {
@@ -113,6 +130,8 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 
 	uint64_t room = (stream->chunk->size - sizeof header) / 8 - written;
 	stream->cursor = room << CURSOR_ROOM_SHIFT | ((uintptr_t)(stream->chunk + 1) / 8 + written);
+	if (CHUNK_PER_RECORD)
+		leave_room_for(stream, words);
 	set_epoch(stream, header.epoch);
 }
 

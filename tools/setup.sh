@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 case " $* " in
 *" bench "*) groups='build\|test\|bench' ;;
-*" test "* | *" sanitize "* | *" lint "* | *" fuzz "* | *" sanitize "*) groups='build\|test' ;;
+*" test "* | *" sanitize "* | *" lint "* | *" fuzz "* | *" test-chunks "*) groups='build\|test' ;;
 *) groups=build ;;
 esac
 
