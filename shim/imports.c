@@ -3,6 +3,7 @@
 #include "shim/dynamic.h"
 #include "shim/install.h"
 #include "shim/objects.h"
+#include "shim/process.h"
 #include "shim/real.h"
 #include "shim/redirect.h"
 #include "shim/scope.h"
@@ -267,6 +268,7 @@ SHIM_EXPORT void __gmon_start__(void)
 	int saved_errno = errno;
 
 	scope_run_locked(patch_new_objects, NULL);
+	hooks_run(HOOK_MODULE_STARTING);
 	errno = saved_errno;
 }
 

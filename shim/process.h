@@ -45,6 +45,7 @@ enum hook_moment {
 	/* In every thread but the main one: as it starts, or else once it is found. */
 	HOOK_THREAD_START,
 	HOOK_THREAD_END,
+	HOOK_MODULE_STARTING, /* Before the constructors of each object, from the first on. */
 	HOOK_MODULE_UNLOADED, /* One that a definition has named. */
 };
 

@@ -135,6 +135,9 @@ SHIM_INLINE void span_finish(struct span *span)
 	span_leave(span);
 }
 
+/* For span_mute(), around work that is the tracer's own: --heap leaves it out too. */
+#define MUTE_ALL UINT32_MAX
+
 struct mute {
 	uint32_t interfaces;
 	uintptr_t below;

@@ -2,6 +2,7 @@
 
 #include "shim/shim.h"
 #include "shim/spool.h"
+#include "wrappers/heap/allocator.h"
 #include "wrappers/stacks/memo.h"
 #include "wrappers/stacks/walk.h"
 
@@ -39,6 +40,7 @@ static bool module_is_loaded(void)
 static void start_heap(void)
 {
 	static char path[PATH_MAX];
+	const char *obstacle;
 
 	heap = NULL;
 	sites = (struct memo){ 0 };
@@ -49,6 +51,8 @@ static void start_heap(void)
 		install_path(path, sizeof path, HEAP_MODULE);
 		shim_warn("this process's heap is not traced: add ", path,
 			  " to LD_PRELOAD, or start it with `tracerun --heap`", NULL);
+	} else if ((obstacle = allocator_obstacle())) {
+		definition_note(obstacle);
 	} else if (blocks_reset()) {
 		heap = definition_put(DEFINE_HEAP, &(struct heap_definition){ 0 }, sizeof *heap,
 				      NULL, 0);
@@ -99,6 +103,20 @@ static __attribute__((noinline)) size_t list_callers(uintptr_t callers[HEAP_SITE
 			break;
 	}
 	return count;
+}
+
+/* Whether libc asks on behalf of our MPI module, as in strdup(). */
+static __attribute__((noinline)) bool is_for_module(void)
+{
+	struct walk walk = walk_from_here();
+	const struct frame_rule *rule = walk_rule(&walk);
+
+	for (int steps = 0;
+	     steps < MOST_STEPS && !rule->in_mpi_module &&
+	     (rule->function == STACK_FUNCTION_OURS || rule->in_libc) && walk_step(&walk, rule);
+	     steps++)
+		rule = walk_rule(&walk);
+	return rule->in_mpi_module;
 }
 
 static struct heap_site_definition *define_site(uint64_t key, const uintptr_t *callers,
@@ -201,10 +219,16 @@ void heap_allocated(const void *address, size_t size, const void *return_address
 {
 	uintptr_t callers[HEAP_SITE_FRAMES] = { (uintptr_t)return_address };
 
-	if (!begin(address))
+	if (this_thread.muted == MUTE_ALL || !begin(address))
 		return;
 
-	if (span_muted(INTERFACE_MPI))
+	const struct frame_rule *caller = walk_rule(&(struct walk){ callers[0] - 1 });
+	bool in_mpi = span_muted(INTERFACE_MPI);
+	if (caller->in_mpi_module || (in_mpi && caller->in_libc && is_for_module())) {
+		end();
+		return;
+	}
+	if (in_mpi)
 		callers[0] = HEAP_CALLER_MPI;
 
 	size_t count = callers[0] == HEAP_CALLER_MPI ? 1 : list_callers(callers) ?: 1;

@@ -114,7 +114,9 @@ const struct mpi_module *provider_module(const char *name, const void *function)
 	if (process_mode() != PROCESS_TRACED)
 		return NULL;
 
+	struct mute earlier = span_mute(MUTE_ALL);
 	const struct mpi_module *module = module_for(function, init_beside(name, function));
 	dlerror(); /* Our failed look-ups are not the program's. */
+	span_unmute(earlier);
 	return module;
 }

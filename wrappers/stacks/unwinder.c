@@ -1,6 +1,7 @@
 #include "wrappers/stacks/unwinder.h"
 
 #include "shim/shim.h"
+#include "wrappers/stacks/other_stack.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -27,8 +28,6 @@ static const unw_regnum_t numbers[] = { UNW_AARCH64_SP, UNW_AARCH64_X29, UNW_AAR
 #define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
 int search_unwind_table(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
 			void *);
-
-void call_on_stack(void (*function)(void), void *top);
 
 enum {
 	MOST_SYMBOLS = 64,
@@ -299,15 +298,21 @@ bool unwinder_started(void)
 	return __atomic_load_n(&started, __ATOMIC_ACQUIRE);
 }
 
+/* The program's libraries may do much work in their constructors, which run before ours. A program
+ * that is built for gprof has no such hook. */
 __attribute__((constructor)) static void start_unwinder(void)
 {
+	static bool tried;
 	int saved_errno = errno;
 
+	if (tried)
+		return;
+	tried = true;
 	if (process_mode() != PROCESS_TRACED ||
 	    !(settings.sample_hz || settings.callstacks || settings.heap))
 		return;
 
-	struct mute earlier = span_mute(UINT32_MAX);
+	struct mute earlier = span_mute(MUTE_ALL);
 	if (!load()) {
 		dlerror();
 		definition_note("libunwind could not be loaded, so stacks have only one frame; "
@@ -317,3 +322,4 @@ __attribute__((constructor)) static void start_unwinder(void)
 	__atomic_store_n(&started, true, __ATOMIC_RELEASE);
 	errno = saved_errno;
 }
+SHIM_HOOK(HOOK_MODULE_STARTING, start_unwinder);

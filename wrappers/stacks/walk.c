@@ -73,6 +73,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 						  : function_id(start, place - (address - start));
 		rule->in_libc =
 			strstr(object.name, "/libc.so.") || strstr(object.name, "/libpthread.so.");
+		rule->in_mpi_module = strstr(object.name, "lib/tracerun/mpi-");
 		memo_set(&rules, address, (uintptr_t)rule);
 	}
 	process_unlock();

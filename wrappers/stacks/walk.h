@@ -13,7 +13,7 @@ struct frame_rule {
 	struct frame_layout layout;
 	place_t place;     /* 0 in generated code. */
 	uint32_t function; /* A stack function. */
-	bool in_libc;
+	bool in_libc, in_mpi_module;
 };
 
 struct walk {

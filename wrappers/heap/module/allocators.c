@@ -20,9 +20,29 @@
 		(__typeof__(&function))found;                             \
 	})
 
+/* A sanitizer allocates while it sets itself up, when the recorder cannot yet call libc. And its
+ * reports must show the program as the caller, so each call is passed on by a jump. */
+static bool is_sanitized(void)
+{
+	static enum {
+		NOT_KNOWN,
+		NO,
+		YES
+	} answer;
+
+	if (unlikely(__atomic_load_n(&answer, __ATOMIC_RELAXED) == NOT_KNOWN))
+		__atomic_store_n(&answer,
+				 real_find_after(_DYNAMIC, SANITIZER_ALLOCATOR_SYMBOL) ? YES : NO,
+				 __ATOMIC_RELAXED);
+	return __atomic_load_n(&answer, __ATOMIC_RELAXED) == YES;
+}
+
 #define WRAP_ALLOCATOR(name, parameters, arguments, bytes) \
 	SHIM_EXPORT void *name parameters                  \
 	{                                                  \
+		if (is_sanitized())                        \
+			return NEXT(name) arguments;       \
+                                                           \
 		void *address = NEXT(name) arguments;      \
                                                            \
 		heap_allocated(address, bytes, CALL_SITE); \
@@ -38,6 +58,9 @@ WRAP_ALLOCATOR(pvalloc, (size_t size), (size), size)
 
 SHIM_EXPORT int posix_memalign(void **address, size_t alignment, size_t size)
 {
+	if (is_sanitized())
+		return NEXT(posix_memalign)(address, alignment, size);
+
 	int error = NEXT(posix_memalign)(address, alignment, size);
 
 	if (!error)
@@ -47,6 +70,9 @@ SHIM_EXPORT int posix_memalign(void **address, size_t alignment, size_t size)
 
 SHIM_EXPORT void *realloc(void *old, size_t size)
 {
+	if (is_sanitized())
+		return NEXT(realloc)(old, size);
+
 	struct block block = heap_withdraw(old);
 	void *address = NEXT(realloc)(old, size);
 
@@ -60,6 +86,7 @@ SHIM_EXPORT void *realloc(void *old, size_t size)
 
 SHIM_EXPORT void free(void *address)
 {
-	heap_freed(heap_withdraw(address));
+	if (!is_sanitized())
+		heap_freed(heap_withdraw(address));
 	NEXT(free)(address);
 }
