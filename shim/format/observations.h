@@ -8,7 +8,7 @@ enum {
 };
 
 enum observation_event {
-	EVENT_STACK_SAMPLE = KINDS_OBSERVATIONS,   /* Argument: a stack. */
+	EVENT_STACK_SAMPLE = KINDS_OBSERVATIONS,   /* Argument: a stack. Only in older spools. */
 	EVENT_CALL_STACK = KINDS_OBSERVATIONS + 1, /* Argument: that of the enter which follows. */
 	/* A uint64_t for each counter, as of the enter, leave or sample which follows. */
 	EVENT_COUNTERS = KIND_LONG | KINDS_OBSERVATIONS,
@@ -16,6 +16,7 @@ enum observation_event {
 		KIND_LONG | (KINDS_OBSERVATIONS + 1),           /* The same, where none does. */
 	EVENT_USAGE = KIND_LONG | (KINDS_OBSERVATIONS + 2),     /* struct usage */
 	EVENT_HEAP_SIZE = KIND_LONG | (KINDS_OBSERVATIONS + 3), /* uint64_t bytes in use. */
+	EVENT_WEIGHTED_SAMPLE = KIND_LONG | (KINDS_OBSERVATIONS + 4),
 };
 
 enum observation_definition {
@@ -46,6 +47,13 @@ struct stack_function_definition {
 /* Stacks form a tree: each is another with one more function. 0 is the empty stack. */
 struct stack_definition {
 	uint32_t id, parent, function;
+};
+
+struct weighted_sample {
+	uint32_t stack;
+	uint32_t reserved;
+	uint64_t weight_ns; /* The CPU time that it stands for. */
+	uint64_t cpu_ns;    /* All that its thread has used since the sample before. */
 };
 
 /* In the order of the values in EVENT_COUNTERS. */

@@ -162,6 +162,9 @@ Test(sampling, the_report_says_what_the_late_rank_was_doing)
 	assert_stack("^main;step;MPI_Barrier;");
 
 	json_object *report = report_json("t"), *work = report_row(report, "late_work", 0);
+	/* On a busy machine it also waited for a CPU. */
+	if (!strcmp(report_text(work, "region"), "(off CPU)"))
+		work = report_row(report, "late_work", 1);
 	assert_contains(report_text(work, "region"), "extra_work");
 	assert_value(work, "rank", 1);
 	assert_contains(

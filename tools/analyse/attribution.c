@@ -1,15 +1,5 @@
 #include "tools/analyse/attribution.h"
 
-void attribution_begin(struct attribution *attribution, struct calltree *tree)
-{
-	*attribution = (struct attribution){
-		.tree = tree,
-		.current = calltree_node(tree, 0),
-		.path = g_ptr_array_new(),
-		.touched = g_ptr_array_new(),
-	};
-}
-
 static inline struct call_totals *pending(struct attribution *attribution, struct call_node *node)
 {
 	if (!node->has_pending)
@@ -18,28 +8,61 @@ static inline struct call_totals *pending(struct attribution *attribution, struc
 	return &node->pending;
 }
 
-static inline void pass_time(struct attribution *attribution, uint64_t clock)
+static void receive(void *data, struct call_node *node, const struct region *stand_in,
+		    uint64_t time)
 {
-	struct call_node *current = attribution->current;
-	uint64_t elapsed = attribution->started ? clock - attribution->clock : 0;
+	struct attribution *attribution = data;
 
-	attribution->started = true;
-	attribution->clock = clock;
-	attribution->spent[current->activity] += elapsed;
-	if (attribution->sampled && current->is_own_code) {
-		attribution->unsampled += elapsed;
-		return;
+	if (stand_in) {
+		node = calltree_child(attribution->tree, node, stand_in, NULL);
+		attribution->spent[ACTIVITY_COMPUTE] -= time;
+		attribution->spent[node->activity] += time;
+		attribution->set_aside += time;
+		attribution->latest_stand_in = node;
 	}
-	pending(attribution, current)->exclusive += elapsed;
-	if (!current->parent)
-		attribution->outside += elapsed;
+	pending(attribution, node)->exclusive += time;
 }
 
-static inline void settle(struct attribution *attribution, struct call_node *node)
+void attribution_begin(struct attribution *attribution, struct calltree *tree,
+		       const struct trace *trace, const struct location *location)
 {
-	if (attribution->unsampled)
-		pending(attribution, node)->exclusive += attribution->unsampled;
-	attribution->unsampled = 0;
+	*attribution = (struct attribution){
+		.tree = tree,
+		.current = calltree_node(tree, 0),
+		.sampled = trace->sample_period && trace->not_sampled &&
+			   location->type == OTF2_LOCATION_TYPE_CPU_THREAD,
+		.path = g_ptr_array_new(),
+		.touched = g_ptr_array_new(),
+	};
+	sampled_time_begin(&attribution->own_code, trace, attribution->current, receive,
+			   attribution);
+}
+
+static inline void pass_time(struct attribution *attribution, uint64_t time, uint64_t clock)
+{
+	struct call_node *current = attribution->current;
+	struct duration elapsed = { 0 };
+
+	if (attribution->started)
+		elapsed = (struct duration){ time - attribution->time, clock - attribution->clock };
+	attribution->started = true;
+	attribution->time = time;
+	attribution->clock = clock;
+	attribution->spent[current->activity] += elapsed.counted;
+	if (attribution->sampled && current->is_own_code && !attribution->idle) {
+		sampled_time_pass(&attribution->own_code, elapsed);
+		return;
+	}
+	pending(attribution, current)->exclusive += elapsed.counted;
+	if (!current->parent)
+		attribution->outside += elapsed.counted;
+}
+
+static inline void move_to(struct attribution *attribution, struct call_node *node)
+{
+	attribution->current = node;
+	if (attribution->sampled && node->is_own_code && node != attribution->own_code.home)
+		sampled_time_move(&attribution->own_code, node);
 }
 
 /* Beneath the node of `open`, the innermost call, if the context lies inside that: contexts know
@@ -75,10 +98,19 @@ static inline void enter(struct attribution *attribution, struct frame *frame, b
 	totals->calls += counts && node->activity != ACTIVITY_UNKNOWN;
 	totals->before += attribution->outside;
 	attribution->outside = 0;
-	if (node->is_own_code)
-		settle(attribution, attribution->current);
 	frame->tag = node->id;
-	attribution->current = node;
+	move_to(attribution, node);
+}
+
+static void take_sample(struct attribution *attribution, const struct event *event)
+{
+	attribution->sampled = true;
+	move_to(attribution, attribution->current);
+	attribution->latest_sample =
+		attribution->current->is_own_code && !attribution->idle
+			? node_of(attribution, event->frame, event->sample.context)
+			: NULL;
+	sampled_time_sample(&attribution->own_code, event, attribution->latest_sample);
 }
 
 void attribution_step(struct attribution *attribution, const struct event *event, uint64_t clock,
@@ -86,27 +118,24 @@ void attribution_step(struct attribution *attribution, const struct event *event
 {
 	struct frame *frame = event->frame;
 
-	pass_time(attribution, clock);
-	if (event->kind == EVENT_ENTER) {
+	pass_time(attribution, event->time, clock);
+	if (event->kind == EVENT_ENTER)
 		enter(attribution, frame, counts);
-	} else if (event->kind == EVENT_LEAVE) {
-		if (attribution->current->is_own_code)
-			settle(attribution, attribution->current);
-		attribution->current =
-			calltree_node(attribution->tree, frame->depth ? frame[-1].tag : 0);
-	} else if (event->kind == EVENT_SAMPLE) {
-		attribution->sampled = true;
-		attribution->latest_sample = attribution->current->is_own_code
-						     ? node_of(attribution, frame, event->sample)
-						     : NULL;
-		if (attribution->latest_sample)
-			settle(attribution, attribution->latest_sample);
-	}
+	else if (event->kind == EVENT_LEAVE)
+		move_to(attribution,
+			calltree_node(attribution->tree, frame->depth ? frame[-1].tag : 0));
+	else if (event->kind == EVENT_SAMPLE)
+		take_sample(attribution, event);
+}
+
+void attribution_settle(struct attribution *attribution)
+{
+	sampled_time_settle(&attribution->own_code);
 }
 
 void attribution_end(struct attribution *attribution, attribution_handler *take, void *data)
 {
-	settle(attribution, attribution->current);
+	sampled_time_end(&attribution->own_code);
 	for (guint i = 0; i < attribution->touched->len; i++) {
 		struct call_node *node = attribution->touched->pdata[i];
 

@@ -36,11 +36,13 @@ void profile_begin_thread(struct profile *profile, const struct location *locati
 	profile->in_teams = 0;
 	profile->work_ended = false;
 	memset(profile->spent_before_work, 0, sizeof(profile->spent_before_work));
-	attribution_begin(&profile->attribution, profile->analysis->tree);
+	attribution_begin(&profile->attribution, profile->analysis->tree, profile->analysis->trace,
+			  location);
 }
 
 static void begin_work(struct profile *profile, uint64_t time)
 {
+	attribution_settle(&profile->attribution);
 	profile->thread->work_begin = time;
 	memcpy(profile->spent_before_work, profile->attribution.spent,
 	       sizeof(profile->spent_before_work));
@@ -50,6 +52,7 @@ static void end_work(struct profile *profile, uint64_t time)
 {
 	if (profile->work_ended)
 		return;
+	attribution_settle(&profile->attribution);
 	profile->work_ended = true;
 	profile->thread->work_end = time;
 	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
@@ -90,10 +93,7 @@ void profile_add(struct profile *profile, const struct event *event)
 	}
 	thread->end = event->time;
 	/* A worker that spins between teams is idle. */
-	if (event->kind == EVENT_SAMPLE && thread->is_team_worker && !profile->open_teams) {
-		profile->attribution.latest_sample = NULL;
-		return;
-	}
+	profile->attribution.idle = thread->is_team_worker && !profile->open_teams;
 	attribution_step(&profile->attribution, event, clock, clock == event->time);
 	if (event->kind > EVENT_LEAVE || event->frame->region->activity == ACTIVITY_MPI)
 		follow_phases(profile, event, clock);
@@ -169,6 +169,7 @@ void profile_end_thread(struct profile *profile)
 	struct region_times *times = &profile->of_thread;
 
 	end_work(profile, thread->end);
+	attribution_settle(&profile->attribution);
 	memcpy(thread->spent, profile->attribution.spent, sizeof(thread->spent));
 	if (thread->is_team_worker)
 		set_idle_aside(profile);

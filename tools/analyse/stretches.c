@@ -86,7 +86,8 @@ bool stretches_attribute(struct stretches *stretches, const char *progress_title
 	while (whole && stretches->next) {
 		stretches->location = (uint32_t)stretches->next->key.major;
 		stretches->passed_until = 0;
-		attribution_begin(&stretches->attribution, analysis->tree);
+		attribution_begin(&stretches->attribution, analysis->tree, analysis->trace,
+				  analysis_location(analysis, stretches->location));
 		whole = events_read(analysis->trace,
 				    analysis_location(analysis, stretches->location), take_event,
 				    stretches, bar, NULL, error);

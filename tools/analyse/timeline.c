@@ -11,6 +11,7 @@ enum {
 	MOST_SLOTS = 200000,
 	MOST_SLOTS_PER_ROW = 8000,
 	MOST_MESSAGES = 40000,
+	MOST_GAP_IN_WEIGHTS = 3, /* That a sampled function is drawn across. */
 	MOST_KERNEL_EVENTS = 40000,
 	MOST_CRITICAL = 20000,
 	DEEPEST_CALL = 40,
@@ -150,15 +151,17 @@ void timeline_free(struct timeline *timeline)
 	g_free(timeline);
 }
 
-static void fill_slots(struct timeline *timeline, uint64_t until)
+/* Gives `activity` that share of the time from `since` to `until`. */
+static void fill_slots(struct timeline *timeline, enum activity activity, uint64_t since,
+		       uint64_t until, float share)
 {
-	uint64_t from = timeline->clock - timeline->slots_begin, to = until - timeline->slots_begin;
+	uint64_t from = since - timeline->slots_begin, to = until - timeline->slots_begin;
 
 	for (uint64_t slot = from / timeline->slot_length; from < to && slot < timeline->slot_count;
 	     slot++) {
 		uint64_t end = MIN(to, (slot + 1) * timeline->slot_length);
 
-		timeline->slots[slot].time[timeline->activity] += (float)(end - from);
+		timeline->slots[slot].time[activity] += share * (float)(end - from);
 		from = end;
 	}
 }
@@ -170,7 +173,36 @@ static void end_samples(struct timeline *timeline)
 	timeline->sampled.begin = timeline->sampled.end;
 }
 
-/* A sampled function is drawn like a call, from the previous sample or call on. */
+/* Shows what has been set aside since the latest sample: in the slots, and as a call that ends by
+ * `until`, as far as it fits after the latest call. */
+static void add_stand_in(struct timeline *timeline, uint64_t until, uint32_t depth)
+{
+	const struct analysis *analysis = timeline->analysis;
+	const struct attribution *attribution = &analysis->profile->attribution;
+	uint64_t time = attribution->set_aside - timeline->set_aside;
+	uint64_t since = MAX(timeline->sample_clock,
+			     selection_clamp(analysis->selection,
+					     analysis->threads[timeline->row->location].begin));
+	uint64_t begin = MAX(MAX(since, timeline->sampled.end), until - MIN(time, until));
+
+	timeline->set_aside = attribution->set_aside;
+	timeline->sample_clock = attribution->clock;
+	if (!time || since >= attribution->clock)
+		return;
+	fill_slots(timeline, ACTIVITY_OTHER, since, attribution->clock,
+		   (float)time / (float)(attribution->clock - since));
+	if (begin + attribution->own_code.period < until && depth < DEEPEST_CALL) {
+		end_samples(timeline);
+		slices_add(&timeline->row->calls,
+			   (struct timeline_slice){ begin, until,
+						    attribution->latest_stand_in->place->index,
+						    depth });
+		timeline->sampled.begin = timeline->sampled.end = until;
+	}
+}
+
+/* A sampled function is drawn like a call, from the previous sample or call on, unless that is much
+ * more than the sample stands for. */
 static void add_sample(struct timeline *timeline, const struct event *event)
 {
 	const struct analysis *analysis = timeline->analysis;
@@ -178,16 +210,22 @@ static void add_sample(struct timeline *timeline, const struct event *event)
 	uint32_t depth = event->frame ? event->frame->depth + 1 : 0;
 	struct timeline_slice *sampled = &timeline->sampled;
 	bool shows = node && node != analysis->profile->attribution.current && depth < DEEPEST_CALL;
+	uint64_t lived = event->time - analysis->threads[event->location->index].begin;
+	uint64_t weight = MIN(event->sample.weight, lived);
+	uint64_t begin = selection_clamp(analysis->selection, event->time - weight);
 
+	add_stand_in(timeline, begin, node ? depth : DEEPEST_CALL);
 	if (!shows || node->place->index != sampled->owner)
 		end_samples(timeline);
+	if (begin > sampled->end + MIN(weight * MOST_GAP_IN_WEIGHTS, lived - weight)) {
+		end_samples(timeline);
+		sampled->begin = begin;
+	}
 	sampled->end = selection_clamp(analysis->selection, event->time);
 	if (!shows) {
 		sampled->begin = sampled->end;
 		return;
 	}
-	sampled->begin = MAX(sampled->begin,
-			     MIN(sampled->end, analysis->threads[event->location->index].begin));
 	sampled->owner = node->place->index;
 	sampled->depth = depth;
 }
@@ -212,7 +250,7 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 	end_samples(timeline);
 	timeline->sampled.begin = timeline->sampled.end = clock;
 	if (timeline->activity != ACTIVITY_COMPUTE)
-		fill_slots(timeline, clock);
+		fill_slots(timeline, timeline->activity, timeline->clock, clock, 1);
 	timeline->clock = clock;
 	timeline->activity = event->kind == EVENT_ENTER ? node->activity : node->parent->activity;
 	if (event->kind == EVENT_LEAVE && frame->depth < DEEPEST_CALL &&
@@ -224,7 +262,10 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 
 void timeline_end_thread(struct timeline *timeline)
 {
+	if (timeline->row)
+		add_stand_in(timeline, timeline->analysis->profile->attribution.clock, 0);
 	end_samples(timeline);
+	timeline->sample_clock = timeline->set_aside = 0;
 	timeline->sampled.begin = timeline->sampled.end = timeline->slots_begin;
 
 	struct timeline_row *row = g_steal_pointer(&timeline->row);

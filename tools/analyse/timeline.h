@@ -54,6 +54,7 @@ struct timeline {
 	struct timeline_slice sampled; /* Samples in a row of one function; empty if none. */
 	enum activity activity;
 	uint64_t clock, messages_seen;
+	uint64_t sample_clock, set_aside; /* The attribution's, at the latest sample. */
 };
 
 struct timeline *timeline_new(struct analysis *analysis);

@@ -17,6 +17,10 @@
 /* UINT8 on the MeasurementOnOff records around time for which one thread lacks events: an enum
  * gap_cause. Without it, such a record pauses or resumes the whole process. */
 #define ATTRIBUTE_GAP "Gap"
+/* UINT64 on a CallingContextSample, in nanoseconds: the CPU time that it stands for, and all that
+ * its thread has used since the sample before. */
+#define ATTRIBUTE_SAMPLE_WEIGHT "SampleWeight"
+#define ATTRIBUTE_CPU_TIME "CpuTime"
 /* UINT64 on ProgramBegin, ThreadBegin and IoOperationBegin, as Score-P names them. */
 #define ATTRIBUTE_PROCESS_ID "ProcessId"
 #define ATTRIBUTE_THREAD_ID "ThreadId"
@@ -53,6 +57,8 @@ enum gap_cause {
 #define NOTE_PAUSED "recording was paused"
 #define NOTE_RING "--ring kept only"
 #define NOTE_STOPPED "recording stopped"
+/* Likewise, of samples that came less often than their interrupt generator says. */
+#define NOTE_SAMPLED_BY_TIMER "no faster than the kernel's tick"
 /* STRING, the name followed by a decimal lock id: the lock's symbol, where it has one. */
 #define PROPERTY_LOCK_NAME "TRACERUN::LOCK_NAME::"
 /* UINT64, named likewise: the lock's acquisitions that were counted but left no events. */

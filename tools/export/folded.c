@@ -1,12 +1,13 @@
 /* Folded stacks, "outer;inner WEIGHT", summed over the selected threads. The weight is the time
- * spent in the innermost call itself, in nanoseconds, or in a sampled trace the number of samples.
- */
+ * spent in the innermost call itself, in nanoseconds, or in a sampled trace the number of samples,
+ * where one that stands for several periods counts as so many. */
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/export/output.h"
 #include "tools/export/window.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
 	/* Each stack repeats its callers, so the file grows with the square of the depth. */
@@ -18,7 +19,8 @@ struct node {
 	struct node *parent;
 	const char *name; /* One pointer for each distinct name. */
 	unsigned depth;
-	uint64_t ns, samples;
+	uint64_t ns;
+	double samples;
 	struct node *recent_child; /* Saves most look-ups. */
 	struct node *first_child, *sibling;
 };
@@ -29,6 +31,7 @@ struct folder {
 	GStringChunk *strings;
 	const char **names;     /* By region. */
 	struct node **contexts; /* By calling context. */
+	uint64_t sample_period;
 	bool sampled, cut;
 
 	GPtrArray *stack; /* The nodes of the open calls, by depth. It only grows. */
@@ -108,7 +111,11 @@ static void fold_event(const struct event *event, void *data)
 	struct folder *folder = data;
 
 	if (event->kind == EVENT_SAMPLE) {
-		folder->contexts[event->sample->index]->samples++;
+		bool is_weighted = folder->sample_period && event->sample.cpu_time != UNKNOWN;
+
+		folder->contexts[event->sample.context->index]->samples +=
+			is_weighted ? (double)event->sample.weight / (double)folder->sample_period
+				    : 1;
 		folder->sampled = true;
 	}
 	if (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE)
@@ -146,7 +153,7 @@ static void write_children(const struct folder *folder, const struct node *paren
 	size_t callers = line->len;
 
 	for (const struct node *node = parent->first_child; node; node = node->sibling) {
-		uint64_t weight = folder->sampled ? node->samples : node->ns;
+		uint64_t weight = folder->sampled ? (uint64_t)llround(node->samples) : node->ns;
 		size_t stack = g_string_append(line, node->name)->len;
 
 		g_string_append_printf(line, " %" PRIu64 "\n", weight);
@@ -173,6 +180,7 @@ bool export_folded(const struct export_request *request, GError **error)
 	if (!output_open(&output, request->path, error))
 		return false;
 	folder.current = &folder.root;
+	folder.sample_period = trace->sample_period;
 	add_contexts(&folder, trace->contexts);
 
 	bool complete = fold_locations(&folder, request, error);

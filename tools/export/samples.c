@@ -1,10 +1,5 @@
 #include "tools/export/samples.h"
 
-enum {
-	PAUSE_IN_USUAL_GAPS = 4,
-	GAPS_AVERAGED = 4
-};
-
 static const struct calling_context *shared_frame(const struct calling_context *a,
 						  const struct calling_context *b)
 {
@@ -47,24 +42,19 @@ static void start_track(struct samples *samples, const struct location *location
 
 void samples_add(struct samples *samples, const struct event *event)
 {
-	uint64_t gap = event->time - samples->last, usual = samples->usual_gap;
+	uint64_t gap = event->time - samples->last, weight = MIN(event->sample.weight, gap);
 
-	if (!samples->track.id) {
+	if (!samples->track.id)
 		start_track(samples, event->location);
-	} else if (!usual) {
-		samples->usual_gap = gap;
-	} else {
-		if (gap / PAUSE_IN_USUAL_GAPS > usual) {
-			samples_finish(samples);
-			gap = usual * PAUSE_IN_USUAL_GAPS;
-		}
-		samples->usual_gap = (usual * (GAPS_AVERAGED - 1) + gap) / GAPS_AVERAGED;
+	if (!samples->open || gap - weight > weight) {
+		samples_finish(samples);
+		samples->last = event->time - weight;
 	}
-	show_stack(samples, event->sample, event->time);
+	show_stack(samples, event->sample.context, samples->last);
 	samples->last = event->time;
 }
 
 void samples_finish(struct samples *samples)
 {
-	show_stack(samples, NULL, MIN(samples->last + samples->usual_gap, samples->latest_end));
+	show_stack(samples, NULL, samples->last);
 }

@@ -95,7 +95,7 @@ static bool draw_locations(struct timeline *timeline, GError **error)
 		    timeline->output.failure)
 			continue;
 		timeline->thread.id = 0;
-		timeline->samples = (struct samples){ &timeline->canvas, request->selection->to };
+		timeline->samples = (struct samples){ &timeline->canvas, request->selection->from };
 		timeline->kernel =
 			(struct kernel_tracks){ &timeline->canvas, request->selection->from };
 		read = window_read(request, location, draw_event, timeline, bar, error);

@@ -8,7 +8,7 @@ struct attributes {
 	enum inferred_leave inferred;
 	enum gap_cause gap;
 	const struct process *started, *awaited;
-	uint64_t system_id, offset;
+	uint64_t system_id, offset, weight, cpu_time;
 };
 
 static inline void attributes_note(const struct stream *stream, enum known_attribute meaning,
@@ -38,6 +38,12 @@ static inline void attributes_note(const struct stream *stream, enum known_attri
 		break;
 	case KNOWN_GAP:
 		found->gap = value.uint8;
+		break;
+	case KNOWN_SAMPLE_WEIGHT:
+		found->weight = value.uint64;
+		break;
+	case KNOWN_CPU_TIME:
+		found->cpu_time = value.uint64;
 		break;
 	case KNOWN_NONE:
 		break;

@@ -51,6 +51,8 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		{ ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64, KNOWN_OFFSET },
 		{ ATTRIBUTE_SUCCESSOR, OTF2_TYPE_STRING, KNOWN_SUCCESSOR },
 		{ ATTRIBUTE_GAP, OTF2_TYPE_UINT8, KNOWN_GAP },
+		{ ATTRIBUTE_SAMPLE_WEIGHT, OTF2_TYPE_UINT64, KNOWN_SAMPLE_WEIGHT },
+		{ ATTRIBUTE_CPU_TIME, OTF2_TYPE_UINT64, KNOWN_CPU_TIME },
 	};
 	struct loader *loader = data;
 	enum known_attribute meaning = KNOWN_NONE;
@@ -174,6 +176,16 @@ static OTF2_CallbackCode on_context(void *data, OTF2_CallingContextRef id, OTF2_
 	return DONE;
 }
 
+static OTF2_CallbackCode on_sample_source(void *data, OTF2_InterruptGeneratorRef id,
+					  OTF2_StringRef name, OTF2_InterruptGeneratorMode mode,
+					  OTF2_Base base, int64_t exponent, uint64_t period)
+{
+	samples_define_source(((struct loader *)data)->trace, id, mode,
+			      (double)period *
+				      pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent));
+	return DONE;
+}
+
 static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef id, OTF2_StringRef name,
 					  OTF2_StringRef description, OTF2_MetricType type,
 					  OTF2_MetricMode mode, OTF2_Type value_type,
@@ -247,6 +259,7 @@ static OTF2_GlobalDefReaderCallbacks *callbacks_new(void)
 	ON(IoDirectory, on_io_file);
 	ON(IoHandle, on_io_handle);
 	ON(CallingContext, on_context);
+	ON(InterruptGenerator, on_sample_source);
 	ON(MetricMember, on_metric_member);
 	ON(MetricClass, on_metric_class);
 	ON(MetricInstance, on_metric_instance);
@@ -278,6 +291,7 @@ bool definitions_read(struct trace *trace, GError **error)
 		OTF2_Reader_CloseGlobalDefReader(input->reader, reader);
 	groups_finish(loader.groups);
 	processes_finish(&loader);
+	samples_define_regions(trace);
 	unrecorded_define(trace);
 	return whole || input_damaged(path, error);
 }

@@ -70,7 +70,11 @@ struct event {
 			enum inferred_leave inferred;            /* 0 if it was recorded. */
 			const struct process *started, *awaited; /* Or NULL. */
 		} leave;
-		const struct calling_context *sample;
+		struct {
+			const struct calling_context *context;
+			uint64_t weight;   /* The most time that it stands for. */
+			uint64_t cpu_time; /* Its thread's since the sample before, or UNKNOWN. */
+		} sample;
 		struct {
 			const struct metric *metric;
 			double value;

@@ -1,4 +1,4 @@
-/* Turns the records of calls and samples into struct event, and keeps the call stack. */
+/* Turns the records of calls into struct event, and keeps the call stack. */
 #include "tools/read/attributes.h"
 
 /* How far down the stack a leave looks for its call: a bound on the cost of stray leaves. */
@@ -104,20 +104,11 @@ static OTF2_CallbackCode on_context_leave(RECORD, OTF2_CallingContextRef id)
 	return context ? leave(data, ticks, attributes, context->region) : DONE;
 }
 
-static OTF2_CallbackCode on_sample(RECORD, OTF2_CallingContextRef id, uint32_t distance,
-				   OTF2_InterruptGeneratorRef generator)
-{
-	struct event *event = stream_event_at(data, ticks);
-
-	event->sample = stream_find(data, IDS_CONTEXT, id);
-	return event->sample ? stream_deliver(data, EVENT_SAMPLE) : DONE;
-}
-
 void frames_set_callbacks(OTF2_EvtReaderCallbacks *callbacks)
 {
 	OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
 	OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
 	OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
 	OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
-	OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(callbacks, on_sample);
+	samples_set_callbacks(callbacks);
 }

@@ -22,6 +22,7 @@ enum id_kind {
 	IDS_IO_FILE,
 	IDS_IO_HANDLE,
 	IDS_CONTEXT,
+	IDS_SAMPLE_SOURCE,
 	IDS_METRIC_MEMBER,
 	IDS_METRIC_CLASS,
 	IDS_KINDS
@@ -38,6 +39,8 @@ enum known_attribute {
 	KNOWN_OFFSET,
 	KNOWN_SUCCESSOR,
 	KNOWN_GAP,
+	KNOWN_SAMPLE_WEIGHT,
+	KNOWN_CPU_TIME,
 };
 
 struct metric_class {
@@ -91,6 +94,16 @@ bool definitions_read(struct trace *trace, GError **error);
  * `known` is a table from regions_table_new(). */
 struct region *regions_unify(struct trace *trace, GHashTable *known, struct region region);
 GHashTable *regions_table_new(void);
+
+/* regions.c: adds a region that no archive has, for time that belongs to no call. */
+const struct region *regions_add_stand_in(struct trace *trace, const char *name,
+					  enum activity activity);
+
+/* samples.c: takes an interrupt generator, whose `period` may be in seconds; and adds the stand-ins
+ * for a sampled thread's other time, once all definitions are read. */
+void samples_define_source(struct trace *trace, OTF2_InterruptGeneratorRef id,
+			   OTF2_InterruptGeneratorMode mode, double period);
+void samples_define_regions(struct trace *trace);
 
 /* unrecorded.c: adds the trace's `unrecorded` region, once all definitions are read. */
 void unrecorded_define(struct trace *trace);

@@ -99,3 +99,22 @@ struct region *regions_unify(struct trace *trace, GHashTable *known, struct regi
 	g_hash_table_add(known, unified);
 	return unified;
 }
+
+const struct region *regions_add_stand_in(struct trace *trace, const char *name,
+					  enum activity activity)
+{
+	struct region *region = input_allocate(trace->input, sizeof(*region));
+
+	*region = (struct region){
+		.index = trace->regions->len,
+		.name = name,
+		.linker_name = "",
+		.description = "",
+		.file = "",
+		.role = OTF2_REGION_ROLE_ARTIFICIAL,
+		.paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+		.activity = activity,
+	};
+	g_ptr_array_add(trace->regions, region);
+	return region;
+}

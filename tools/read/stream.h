@@ -12,6 +12,8 @@ struct stream {
 	struct frame *stack;
 	uint32_t depth, room;
 
+	uint64_t latest_sample, usual_sample_gap; /* For samples.c. */
+
 	/* For unrecorded.c: */
 	const struct trace *trace;
 	uint64_t known_until; /* Time after this, up to the next event, was not recorded. */
@@ -67,8 +69,9 @@ static inline void *stream_find(const struct stream *stream, enum id_kind kind, 
 /* records.c: callbacks whose user data is a stream. The caller deletes them. */
 OTF2_EvtReaderCallbacks *records_callbacks_new(void);
 
-/* frames.c: sets those for calls and samples. */
+/* frames.c and samples.c: set those for calls, and for samples. */
 void frames_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+void samples_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
 
 /* frames.c: delivers a call that has no records. */
 void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end);

@@ -125,16 +125,19 @@ struct metric {
 };
 
 struct trace {
-	const char *path;    /* As given to trace_open(). */
-	const char *creator; /* The tool that wrote it, or "". */
-	uint64_t duration;   /* As the archive claims. Some writers' events go on for longer. */
-	uint64_t file_bytes; /* Of all locations. */
-	bool has_parameters; /* If not, there is no EVENT_PARAMETER to look for. */
+	const char *path;       /* As given to trace_open(). */
+	const char *creator;    /* The tool that wrote it, or "". */
+	uint64_t duration;      /* As the archive claims. Some writers' events go on for longer. */
+	uint64_t file_bytes;    /* Of all locations. */
+	uint64_t sample_period; /* The longest that it states; 0 if none. */
+	bool has_parameters;    /* If not, there is no EVENT_PARAMETER to look for. */
 
 	GPtrArray *processes, *locations, *regions, *communicators, *io_handles, *contexts,
 		*metrics;
 	GPtrArray *ranks;                /* The processes that are MPI ranks, in rank order. */
 	const struct region *unrecorded; /* The last region, which no archive has: see events.h. */
+	/* Nor has it these, for time that no sample stands for. NULL without calling contexts. */
+	const struct region *off_cpu, *not_sampled;
 
 	struct input *input; /* Private to tools/read. */
 };

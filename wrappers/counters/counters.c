@@ -3,11 +3,28 @@
 #include "shim/format/observations.h"
 #include "shim/shim.h"
 #include "wrappers/counters/held_fd.h"
+#include "wrappers/sampling/cpu_timer.h"
+#include "wrappers/sampling/perf_mapping.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
 
+/* Opening a descriptor changes those that other threads get, so the kernel's software events do
+ * without. */
+enum counter_source {
+	SOURCE_DESCRIPTOR,
+	SOURCE_CPU_CLOCK,
+	SOURCE_RING, /* Each event adds an empty record to it, and its head never wraps. */
+};
+
+enum {
+	RING_PAGES = 2
+};
+
 struct counter {
+	enum counter_source source;
+	const struct perf_event_mmap_page *ring;
+	uint64_t clock_at_start;
 	int fd;
 	uint64_t id;      /* The kernel's, which tells it from whatever else gets the descriptor. */
 	uint64_t earlier; /* Counted by descriptors that the program has closed. */
@@ -43,25 +60,51 @@ static bool is_intact(const struct counter *counter)
 	return !SYS(ioctl, counter->fd, PERF_EVENT_IOC_ID, &id) && id == counter->id;
 }
 
+static void start_counter(size_t index)
+{
+	struct counter *counter = &counters[index];
+	struct perf_event_attr attributes = job_counter_attributes(&settings.counters[index]);
+	bool is_software = attributes.type == PERF_TYPE_SOFTWARE;
+
+	*counter = (struct counter){ .fd = -1 };
+	attributes.sample_period = 1;
+	if (is_software && (attributes.config == PERF_COUNT_SW_TASK_CLOCK ||
+			    attributes.config == PERF_COUNT_SW_CPU_CLOCK)) {
+		counter->source = SOURCE_CPU_CLOCK;
+		counter->clock_at_start = cpu_clock_read(CPU_CLOCK_EXACT);
+	} else if (is_software && (counter->ring = perf_mapping_open(&attributes, RING_PAGES, 0))) {
+		counter->source = SOURCE_RING;
+	} else {
+		open_counter(index);
+	}
+}
+
 void counters_start_thread(void)
 {
-	for (size_t i = 0; i < settings.counter_count; i++) {
-		counters[i].latest = 0;
-		open_counter(i);
-	}
+	for (size_t i = 0; i < settings.counter_count; i++)
+		start_counter(i);
 	signal_fence();
 	counter_count = settings.counter_count;
 }
 
-void counters_stop_thread(void)
+/* A forked child inherits the descriptors, but not the rings. */
+static void stop_counters(bool has_rings)
 {
 	size_t count = counter_count;
 
 	counter_count = 0;
 	signal_fence();
-	for (size_t i = 0; i < count; i++)
-		if (is_intact(&counters[i]))
+	for (size_t i = 0; i < count; i++) {
+		if (counters[i].source == SOURCE_RING && has_rings)
+			perf_mapping_close(counters[i].ring, RING_PAGES);
+		else if (counters[i].fd >= 0 && is_intact(&counters[i]))
 			SYS(close, counters[i].fd);
+	}
+}
+
+void counters_stop_thread(void)
+{
+	stop_counters(true);
 }
 
 void counters_start_process(void)
@@ -74,7 +117,7 @@ void counters_start_process(void)
 		definition_put(DEFINE_COUNTER, &head, sizeof head, counter->name,
 			       strlen(counter->name) + 1);
 	}
-	counters_stop_thread(); /* They count the parent. */
+	stop_counters(false); /* They count the parent. */
 	counters_start_thread();
 }
 
@@ -83,6 +126,11 @@ static uint64_t read_counter(size_t index)
 	struct counter *counter = &counters[index];
 	struct counter_reading reading = { 0 };
 
+	if (counter->source == SOURCE_CPU_CLOCK)
+		return cpu_clock_read(CPU_CLOCK_EXACT) - counter->clock_at_start;
+	if (counter->source == SOURCE_RING)
+		return __atomic_load_n(&counter->ring->data_head, __ATOMIC_RELAXED) /
+		       sizeof(struct perf_event_header);
 	if (counter->fd >= 0 && unlikely(!is_intact(counter))) {
 		uint64_t mask = signals_block();
 

@@ -1,5 +1,5 @@
-/* Counters can only be read through descriptors. They are kept at numbers that the program is
- * unlikely to reach; but it may close or reuse any, so check one before each use. */
+/* Hardware counters can only be read through descriptors. They are kept at numbers that the program
+ * is unlikely to reach; but it may close or reuse any, so check one before each use. */
 #pragma once
 
 #include "shim/sys.h"

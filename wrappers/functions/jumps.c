@@ -2,6 +2,7 @@
 #undef _FORTIFY_SOURCE
 
 #include "shim/shim.h"
+#include "wrappers/sampling/signal_stack.h"
 
 #include <setjmp.h>
 
@@ -37,9 +38,16 @@ SETJMP_HOOK(__sigsetjmp)
 		__builtin_unreachable();                                 \
 	}
 
-void __longjmp_chk(struct __jmp_buf_tag buffer[1], int value);
-
 WRAP_LONGJMP(longjmp)
 WRAP_LONGJMP(_longjmp)
 WRAP_LONGJMP(siglongjmp)
-WRAP_LONGJMP(__longjmp_chk)
+
+void __longjmp_chk(struct __jmp_buf_tag buffer[1], int value);
+
+/* libc's allows a jump to a lower address only if the kernel says that it leaves a signal stack. */
+SHIM_EXPORT void __longjmp_chk(struct __jmp_buf_tag buffer[1], int value)
+{
+	record(EVENT_JUMP, buffer);
+	(signal_stack_in_use() ? REAL(siglongjmp) : REAL(__longjmp_chk))(buffer, value);
+	__builtin_unreachable();
+}

@@ -1,6 +1,7 @@
 /* POSIX asynchronous I/O. libc's helper threads do the work without passing through any wrapper. */
 #include "wrappers/io/async.h"
 #include "wrappers/pthread/notifications.h"
+#include "wrappers/sampling/tick_signal.h"
 
 #include <aio.h>
 
@@ -27,6 +28,7 @@ static void finish_if_over(struct span *span, const struct aiocb *block)
 		span_enter(&span, DATA_CALL(name), CALL_SITE); \
 		issue(&span, block, mode);                     \
 		int result = NEXT(name) arguments;             \
+		tick_signal_keep();                            \
 		span_returned(&span);                          \
 		if (result)                                    \
 			async_finish(&span, block, -errno);    \

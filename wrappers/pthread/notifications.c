@@ -6,6 +6,7 @@
 #include "wrappers/pthread/notifications.h"
 
 #include "shim/shim.h"
+#include "wrappers/sampling/tick_signal.h"
 
 #include <mqueue.h>
 #include <netdb.h>
@@ -70,26 +71,33 @@ struct sigevent *notification_relayed(const struct sigevent *request, struct sig
 
 /* Before that version, these were in libraries that a program need not have. */
 #if __GLIBC_PREREQ(2, 34)
+/* After a call that may have started the process's first thread. */
+static int keep_ticks(int result)
+{
+	tick_signal_keep();
+	return result;
+}
+
 SHIM_EXPORT int timer_create(clockid_t clock, struct sigevent *request, timer_t *timer)
 {
 	struct sigevent copy;
 
-	return REAL(timer_create)(clock, notification_relayed(request, &copy), timer);
+	return keep_ticks(REAL(timer_create)(clock, notification_relayed(request, &copy), timer));
 }
 
 SHIM_EXPORT int mq_notify(mqd_t queue, const struct sigevent *request)
 {
 	struct sigevent copy;
 
-	return REAL(mq_notify)(queue, notification_relayed(request, &copy));
+	return keep_ticks(REAL(mq_notify)(queue, notification_relayed(request, &copy)));
 }
 
 SHIM_EXPORT int getaddrinfo_a(int mode, struct gaicb *list[], int count, struct sigevent *request)
 {
 	struct sigevent copy;
 
-	return REAL(getaddrinfo_a)(mode, list, count,
-				   mode == GAI_NOWAIT ? notification_relayed(request, &copy)
-						      : request);
+	return keep_ticks(REAL(getaddrinfo_a)(
+		mode, list, count,
+		mode == GAI_NOWAIT ? notification_relayed(request, &copy) : request));
 }
 #endif

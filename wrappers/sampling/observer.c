@@ -5,15 +5,21 @@
 #include "shim/spool.h"
 #include "wrappers/counters/counters.h"
 #include "wrappers/counters/usage.h"
+#include "wrappers/sampling/handlers.h"
+#include "wrappers/sampling/signal_stack.h"
 #include "wrappers/sampling/tick_signal.h"
 #include "wrappers/sampling/ticker.h"
 #include "wrappers/stacks/stacks.h"
 
 enum {
-	COUNTER_HZ = 100 /* Where nothing is sampled. */
+	COUNTER_HZ = 100, /* Where nothing is sampled. */
+	/* Each has three mappings, and the program needs its share of the kernel's 65,530. */
+	MOST_TICKING_THREADS = 4096,
 };
 
-static bool told_of[TICKER_TIMER + 1];
+static bool told_of[TICKER_TIMER + 1], told_of_threads;
+static unsigned ticking_threads;
+static SHIM_THREAD_LOCAL bool is_counted;
 
 /* NULL while nothing is to be recorded. */
 static struct stream *recording_stream(void)
@@ -24,9 +30,10 @@ static struct stream *recording_stream(void)
 	return stream_current();
 }
 
-static void on_tick(const ucontext_t *context)
+static void on_tick(const siginfo_t *info, ucontext_t *context)
 {
-	struct stream *stream = recording_stream();
+	struct tick tick = ticker_read(info, context);
+	struct stream *stream = tick.weight_ns ? recording_stream() : NULL;
 
 	if (!stream)
 		return;
@@ -38,7 +45,9 @@ static void on_tick(const ucontext_t *context)
 		counters_record(stream, stack ? EVENT_COUNTERS : EVENT_COUNTERS_ALONE, time);
 	}
 	if (stack)
-		stream_put_word(stream, EVENT_STACK_SAMPLE, stack, time);
+		stream_put(stream, EVENT_WEIGHTED_SAMPLE,
+			   (&(struct weighted_sample){ stack, 0, tick.weight_ns, tick.cpu_ns }),
+			   sizeof(struct weighted_sample), time);
 }
 
 static void before_record(struct stream *stream, unsigned kind, uint64_t time)
@@ -59,7 +68,7 @@ static void before_record(struct stream *stream, unsigned kind, uint64_t time)
 		stream_put_word(stream, EVENT_CALL_STACK, stack, time);
 }
 
-static void start_ticks(bool alone)
+static void start_ticks(void)
 {
 	static const char *const shortfalls[] = {
 		[TICKER_NONE] = "a thread could not be sampled; raise `ulimit -l` and `ulimit -i`",
@@ -68,9 +77,16 @@ static void start_ticks(bool alone)
 				 "in a container allow perf_event_open",
 	};
 
-	tick_stack_lend();
+	is_counted = true;
+	if (__atomic_add_fetch(&ticking_threads, 1, __ATOMIC_RELAXED) > MOST_TICKING_THREADS) {
+		if (!__atomic_exchange_n(&told_of_threads, true, __ATOMIC_RELAXED))
+			definition_note("it had over 4,096 threads at once, and the rest were not "
+					"sampled");
+		return;
+	}
 
-	enum ticker_kind kind = ticker_start(settings.sample_hz ?: COUNTER_HZ, alone);
+	enum ticker_kind kind =
+		signal_stack_lend() ? ticker_start(settings.sample_hz ?: COUNTER_HZ) : TICKER_NONE;
 	bool falls_short =
 		kind == TICKER_NONE || (kind == TICKER_TIMER && settings.sample_hz > 100);
 	if (falls_short && !__atomic_exchange_n(&told_of[kind], true, __ATOMIC_RELAXED))
@@ -91,9 +107,11 @@ static void observe_process(void)
 		counters_start_process();
 	}
 	if (wants_ticks()) {
-		memset(told_of, 0, sizeof told_of);
+		told_of[TICKER_NONE] = told_of[TICKER_TIMER] = told_of_threads = false;
+		ticking_threads = 0;
+		handlers_start();
 		tick_signal_take(on_tick);
-		start_ticks(true);
+		start_ticks();
 	}
 }
 SHIM_HOOK(HOOK_PROCESS_START, observe_process);
@@ -102,12 +120,12 @@ static void observe_thread(void)
 {
 	if (!wants_ticks())
 		return;
-	tick_signal_take(on_tick);
+	tick_signal_keep();
 	/* The threads of the MPI library are not the program's work. */
 	if (this_thread.muted & INTERFACE_MPI)
 		return;
 	counters_start_thread();
-	start_ticks(false);
+	start_ticks();
 }
 SHIM_HOOK(HOOK_THREAD_START, observe_thread);
 
@@ -116,7 +134,9 @@ static void leave_thread(void)
 	if (!wants_ticks())
 		return;
 	ticker_stop();
-	tick_stack_take_back();
+	signal_stack_take_back();
+	__atomic_sub_fetch(&ticking_threads, is_counted, __ATOMIC_RELAXED);
+	is_counted = false;
 
 	struct stream *stream = recording_stream();
 	if (stream)
@@ -133,8 +153,5 @@ static void leave_process(void)
 		usage_record(stream, clock_ticks());
 		counters_record(stream, EVENT_COUNTERS_ALONE, clock_ticks());
 	}
-	if (wants_ticks() && tick_signal_lost())
-		definition_note("sampling stopped when libc started a thread of its own, as for "
-				"POSIX AIO, timers or thrd_create()");
 }
 SHIM_HOOK(HOOK_PROCESS_END, leave_process);

@@ -1,96 +1,149 @@
 #include "wrappers/sampling/tick_signal.h"
 
 #include "shim/shim.h"
+#include "wrappers/sampling/kernel_action.h"
+#include "wrappers/sampling/signal_stack.h"
+#include "wrappers/stacks/other_stack.h"
 
-#include <sys/mman.h>
+#include <errno.h>
+#include <linux/futex.h>
 
 enum {
-	/* Handlers of the program's that ask for a signal stack run on it too. */
-	STACK_SIZE = 512 << 10,
-	GUARD_SIZE = 64 << 10,
 	HAS_RESTORER = 0x04000000,
+	FUTEX_LOCK_PI_WITH_CLOCK = 13, /* FUTEX_LOCK_PI2, which older headers lack. */
 };
 
-typedef void signal_handler(int number, siginfo_t *info, void *context);
-
-/* As the kernel has it. */
-struct action {
-	signal_handler *handler;
-	unsigned long flags;
-	void (*restorer)(void);
-	uint64_t mask;
-};
-
-static void (*tick_handler)(const ucontext_t *context);
+static void (*tick_handler)(const siginfo_t *info, ucontext_t *context);
 static signal_handler *libc_handler;
-static SHIM_THREAD_LOCAL char *lent_stack;
+
+static SHIM_THREAD_LOCAL struct {
+	const siginfo_t *info;
+	ucontext_t *context;
+} in_hand;
 
 void tick_return(void); /* In tick_return.S. */
 
+static void handle_tick(void)
+{
+	tick_handler(in_hand.info, in_hand.context);
+}
+
+/* The program has set a signal stack by a raw system call, or a handler's return has unset ours. */
+static __attribute__((noinline)) void handle_tick_on_lent_stack(void)
+{
+	stack_t lent = signal_stack_lent();
+
+	if (!lent.ss_size)
+		return;
+	if (signal_stack_holds(&lent, CALL_FRAME)) {
+		handle_tick();
+		return;
+	}
+	call_on_stack(handle_tick, (char *)lent.ss_sp + lent.ss_size);
+	if (!in_hand.context->uc_stack.ss_size)
+		in_hand.context->uc_stack = lent;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-	if (info->si_code != SI_TKILL)
-		tick_handler(context);
-	else if (libc_handler)
+	if (info->si_code != SI_TKILL) {
+		in_hand.info = info;
+		in_hand.context = context;
+		handle_tick_on_lent_stack();
+	} else if (libc_handler) {
 		libc_handler(number, info, context);
+	}
 }
 
-static signal_handler *current_handler(void)
+static void install(void)
 {
-	struct action action = { 0 };
+	struct kernel_action ours = { on_signal,
+				      SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+				      tick_return, ~UINT64_C(0) };
+	struct kernel_action current = kernel_action_exchange(TICK_SIGNAL, NULL);
 
-	SYS(rt_sigaction, TICK_SIGNAL, NULL, &action, sizeof action.mask);
-	return action.flags & SA_SIGINFO ? action.handler : NULL;
-}
-
-void tick_signal_take(void (*on_tick)(const ucontext_t *context))
-{
-	struct action ours = { on_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-			       tick_return, ~UINT64_C(0) };
-	signal_handler *current = current_handler();
-
-	if (current == on_signal)
+	if (current.handler == on_signal)
 		return;
+	if (kernel_action_catches(&current))
+		libc_handler = current.handler;
+	kernel_action_exchange(TICK_SIGNAL, &ours);
+}
+
+void tick_signal_take(void (*on_tick)(const siginfo_t *info, ucontext_t *context))
+{
 	tick_handler = on_tick;
-	libc_handler = current;
-	SYS(rt_sigaction, TICK_SIGNAL, &ours, NULL, sizeof ours.mask);
+	install();
 }
 
-bool tick_signal_lost(void)
+void tick_signal_keep(void)
 {
-	return current_handler() != on_signal;
+	if (tick_handler && !libc_handler)
+		install();
 }
 
-void tick_stack_lend(void)
-{
-	stack_t current = { 0 };
+/* ---- Interrupted calls */
 
-	if (lent_stack || SYS(sigaltstack, NULL, &current) || !(current.ss_flags & SS_DISABLE) ||
-	    !(lent_stack = memory_map(STACK_SIZE)))
-		return;
-	SYS(mprotect, lent_stack, GUARD_SIZE, PROT_NONE);
-	SYS(sigaltstack, (&(stack_t){ .ss_sp = lent_stack, .ss_size = STACK_SIZE }), NULL);
+static bool next_signal_interrupts(const ucontext_t *context)
+{
+	uint64_t pending = 0;
+
+	SYS(rt_sigpending, &pending, sizeof pending);
+	pending &= ~context->uc_sigmask.__val[0] & ~signal_bit(TICK_SIGNAL);
+	for (; pending; pending &= pending - 1) {
+		struct kernel_action action =
+			kernel_action_exchange(__builtin_ctzll(pending) + 1, NULL);
+
+		if (kernel_action_catches(&action))
+			return !(action.flags & SA_RESTART);
+	}
+	return false;
 }
 
-void tick_stack_take_back(void)
+/* Whatever the handler's flags are. */
+static bool always_restarts(long call, long second_argument)
 {
-	stack_t current = { 0 };
+	long operation = second_argument & FUTEX_CMD_MASK;
 
-	if (!lent_stack || SYS(sigaltstack, NULL, &current) ||
-	    (current.ss_sp == lent_stack &&
-	     SYS(sigaltstack, &(stack_t){ .ss_flags = SS_DISABLE }, NULL)))
-		return;
-	memory_unmap(lent_stack, STACK_SIZE);
-	lent_stack = NULL;
+	switch (call) {
+	case __NR_futex:
+		return operation == FUTEX_LOCK_PI || operation == FUTEX_WAIT_REQUEUE_PI ||
+		       operation == FUTEX_LOCK_PI_WITH_CLOCK;
+#ifdef __NR_fork
+	case __NR_fork:
+	case __NR_vfork:
+#endif
+#ifdef __NR_clone3
+	case __NR_clone3:
+#endif
+	case __NR_clone:
+	case __NR_execve:
+	case __NR_execveat:
+		return true;
+	default:
+		return false;
+	}
 }
 
-/* Runtimes set up a signal stack of their own only if they see none. */
-SHIM_EXPORT int sigaltstack(const stack_t *wanted, stack_t *earlier)
+/* To restart a call, the kernel has moved the thread back onto the instruction that made it. */
+void tick_signal_yield_restart(ucontext_t *context)
 {
-	int result = REAL(sigaltstack)(wanted, earlier);
+#if defined(__x86_64__)
+	greg_t *registers = context->uc_mcontext.gregs;
 
-	if (!result && earlier && lent_stack && earlier->ss_sp == lent_stack &&
-	    !(earlier->ss_flags & SS_ONSTACK))
-		*earlier = (stack_t){ .ss_flags = SS_DISABLE };
-	return result;
+	/* That instruction leaves its own end in rcx. */
+	if (registers[REG_RCX] == registers[REG_RIP] + 2 && next_signal_interrupts(context) &&
+	    !always_restarts(registers[REG_RAX], registers[REG_RSI])) {
+		registers[REG_RIP] += 2;
+		registers[REG_RAX] = -EINTR;
+	}
+#else
+	const uint32_t svc = 0xd4000001;
+	mcontext_t *machine = &context->uc_mcontext;
+
+	if (next_signal_interrupts(context) && *(const uint32_t *)machine->pc == svc &&
+	    !always_restarts((long)machine->regs[8], (long)machine->regs[1])) {
+		machine->pc += sizeof svc;
+		machine->regs[0] = -EINTR;
+	}
+#endif
 }

@@ -2,21 +2,20 @@
  * threads: a program can neither catch, block nor await it, so it takes none of the program's. */
 #pragma once
 
-#include <stdbool.h>
+#include <signal.h>
 #include <ucontext.h>
 
 enum {
 	TICK_SIGNAL = 33
 };
 
-/* Has `on_tick` called for each tick, with all signals blocked. glibc takes the signal when it
- * starts its first thread, and ignores ticks; so call this again in each new thread. */
-void tick_signal_take(void (*on_tick)(const ucontext_t *context));
+/* Has `on_tick` called for each tick, on the lent stack and with all signals blocked. */
+void tick_signal_take(void (*on_tick)(const siginfo_t *info, ucontext_t *context));
 
-/* Whether glibc has taken it since. */
-bool tick_signal_lost(void);
+/* glibc takes the signal when it starts its first thread, and ignores ticks. Call this after
+ * anything that may have started one. It does nothing in a process without ticks. */
+void tick_signal_keep(void);
 
-/* Gives the calling thread a stack for signals, unless it has one, and takes it back. A tick must
- * not overflow a stack that is large enough for the program. */
-void tick_stack_lend(void);
-void tick_stack_take_back(void);
+/* For a tick that arrived in the kernel. Of the signals that end a blocking call the first decides
+ * whether it is restarted; this passes that decision on to the program's signal. */
+void tick_signal_yield_restart(ucontext_t *context);

@@ -1,37 +1,27 @@
 #include "wrappers/sampling/ticker.h"
 
 #include "shim/shim.h"
-#include "shim/spool.h"
-#include "wrappers/sampling/tick_signal.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/perf_event.h>
-#include <sched.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-
-/* clone(), under a name that neither we nor a sanitizer wrap. */
-extern int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+#include "wrappers/sampling/cpu_timer.h"
+#include "wrappers/sampling/kernel_time.h"
+#include "wrappers/sampling/perf_mapping.h"
 
 enum {
-	OPENER_STACK_SIZE = 2048
+	QUEUED_WITHIN_PART = 16, /* Of a period. */
 };
 
 struct ticker {
 	enum ticker_kind kind;
-	pid_t thread;
 	uint64_t period_ns;
-	void *page;
+	const void *page;
 	int timer;
+	uint64_t cpu_ns;                /* At the latest tick that stood for anything. */
+	uint64_t user_tick_ns, user_ns; /* CPU time and user time at the latest in user mode. */
 };
 
 static SHIM_THREAD_LOCAL struct ticker own;
 
-/* The mapped page keeps the event alive, and signalling, once its descriptor is closed. */
-static int open_perf_event(void *data)
+static bool start_perf_event(struct ticker *ticker)
 {
-	struct ticker *ticker = data;
 	struct perf_event_attr attributes = {
 		.size = sizeof attributes,
 		.type = PERF_TYPE_SOFTWARE,
@@ -40,64 +30,73 @@ static int open_perf_event(void *data)
 		.exclude_kernel = true,
 		.exclude_hv = true,
 	};
-	struct f_owner_ex owner = { F_OWNER_TID, ticker->thread };
-	long fd = SYS(perf_event_open, &attributes, ticker->thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
-	if (fd < 0)
-		return 0;
-	if (!SYS(fcntl, fd, F_SETSIG, TICK_SIGNAL) && !SYS(fcntl, fd, F_SETOWN_EX, &owner) &&
-	    !SYS(fcntl, fd, F_SETFL, O_ASYNC)) {
-		long page = SYS(mmap, NULL, spool_page_size(), PROT_READ, MAP_SHARED, fd);
-
-		ticker->page = sys_failed(page) ? NULL : (void *)page;
-	}
-	SYS(close, fd);
-	return 0;
-}
-
-/* Even a brief descriptor would change those that other threads get. So it is opened by a process
- * that has our memory, but descriptors of its own, and that signals nobody when it ends. */
-static void open_perf_event_aside(struct ticker *ticker)
-{
-	char stack[OPENER_STACK_SIZE] __attribute__((aligned(16)));
-	int saved_errno = errno;
-	uint64_t mask = signals_block();
-	int child = __clone(open_perf_event, stack + sizeof stack, CLONE_VM | CLONE_VFORK, ticker);
-
-	if (child > 0)
-		SYS(wait4, child, NULL, __WCLONE, NULL);
-	signals_restore(mask);
-	errno = saved_errno;
+	return (ticker->page = perf_mapping_open(&attributes, 1, TICK_SIGNAL));
 }
 
 static bool start_timer(struct ticker *ticker)
 {
-	struct timespec period = { (time_t)(ticker->period_ns / 1000000000),
-				   (long)(ticker->period_ns % 1000000000) };
-	struct itimerspec schedule = { period, period };
-	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK_SIGNAL };
-
-	event._sigev_un._tid = ticker->thread;
-	return !SYS(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &ticker->timer) &&
-	       !SYS(timer_settime, ticker->timer, 0, &schedule, NULL);
+	if ((ticker->timer = cpu_timer_create(CPU_CLOCK_USER_JIFFIES)) == NO_TIMER)
+		return false;
+	ticker->user_ns = cpu_clock_read(CPU_CLOCK_USER_JIFFIES);
+	cpu_timer_set(ticker->timer, ticker->period_ns, ticker->period_ns);
+	return true;
 }
 
-enum ticker_kind ticker_start(uint32_t hz, bool alone)
+enum ticker_kind ticker_start(uint32_t hz)
 {
-	own = (struct ticker){ .thread = (pid_t)SYS(gettid), .period_ns = 1000000000 / hz };
-	if (alone)
-		open_perf_event(&own);
-	else
-		open_perf_event_aside(&own);
-	own.kind = own.page ? TICKER_PERF : start_timer(&own) ? TICKER_TIMER : TICKER_NONE;
+	uint64_t mask = signals_block();
+
+	own = (struct ticker){ .period_ns = SECOND_NS / hz };
+	own.kind = start_perf_event(&own) ? TICKER_PERF
+		   : start_timer(&own)    ? TICKER_TIMER
+					  : TICKER_NONE;
+	own.cpu_ns = cpu_clock_read(CPU_CLOCK_EXACT);
+	if (own.kind != TICKER_NONE)
+		kernel_time_start(own.period_ns);
+	signals_restore(mask);
 	return own.kind;
 }
 
 void ticker_stop(void)
 {
+	uint64_t mask = signals_block();
+
 	if (own.kind == TICKER_PERF)
-		memory_unmap(own.page, spool_page_size());
+		perf_mapping_close(own.page, 1);
 	else if (own.kind == TICKER_TIMER)
 		SYS(timer_delete, own.timer);
+	if (own.kind != TICKER_NONE)
+		kernel_time_stop();
 	own.kind = TICKER_NONE;
+	signals_restore(mask);
+}
+
+static uint64_t user_time_of_tick(uint64_t since_latest)
+{
+	uint64_t earlier = own.user_ns;
+
+	if (own.kind == TICKER_TIMER) {
+		own.user_ns = cpu_clock_read(CPU_CLOCK_USER_JIFFIES);
+		return own.user_ns - earlier;
+	}
+	/* Ticks that queued up while the signal was blocked say nothing of where they fell. */
+	return since_latest > own.period_ns / QUEUED_WITHIN_PART ? own.period_ns : 0;
+}
+
+struct tick ticker_read(const siginfo_t *info, void *context)
+{
+	if (own.kind == TICKER_NONE)
+		return (struct tick){ 0 };
+
+	uint64_t now = cpu_clock_read(CPU_CLOCK_EXACT);
+	struct tick tick = { kernel_time_tick(info, context), now - own.cpu_ns };
+
+	if (!kernel_time_sent(info)) {
+		tick.weight_ns = user_time_of_tick(now - own.user_tick_ns);
+		own.user_tick_ns = now;
+	}
+	if (tick.weight_ns)
+		own.cpu_ns = now;
+	return tick;
 }

@@ -2,6 +2,7 @@
  * no ticks, so no system call is interrupted. It holds no descriptor. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +12,14 @@ enum ticker_kind {
 	TICKER_TIMER, /* At most as fast as the kernel's own tick. */
 };
 
-/* `alone` says that the process has no other thread. In a forked child, the parent's is gone. */
-enum ticker_kind ticker_start(uint32_t hz, bool alone);
+/* In a forked child, the parent's is gone. */
+enum ticker_kind ticker_start(uint32_t hz);
 void ticker_stop(void);
+
+struct tick {
+	uint64_t weight_ns; /* The CPU time that it stands for. If that is 0, ignore the tick. */
+	uint64_t cpu_ns;    /* All that the thread has used since the tick before. */
+};
+
+/* Call once for each signal, with its handler's arguments. */
+struct tick ticker_read(const siginfo_t *info, void *context);

@@ -232,11 +232,12 @@ void context_leave(struct context_writer *writer, OTF2_AttributeList *attributes
 	writer->previous = context->parent;
 }
 
-void context_sample(struct context_writer *writer, const struct call_stack *stack)
+void context_sample(struct context_writer *writer, const struct call_stack *stack,
+		    OTF2_AttributeList *attributes)
 {
 	const struct context *context = context_of(writer, stack);
 
-	OTF2_EvtWriter_CallingContextSample(writer->track->writer, NULL, writer->track->now,
+	OTF2_EvtWriter_CallingContextSample(writer->track->writer, attributes, writer->track->now,
 					    context->id, unwind_distance(writer, context),
 					    SAMPLING_TIMER);
 	writer->previous = context;

@@ -26,4 +26,5 @@ void context_enter(struct context_writer *writer, const struct call_stack *stack
 		   OTF2_AttributeList *attributes);
 void context_leave(struct context_writer *writer, OTF2_AttributeList *attributes);
 
-void context_sample(struct context_writer *writer, const struct call_stack *stack);
+void context_sample(struct context_writer *writer, const struct call_stack *stack,
+		    OTF2_AttributeList *attributes);

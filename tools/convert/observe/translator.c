@@ -1,15 +1,18 @@
 /* Translates samples, call stacks, counters and the heap's accounts. */
 #include "tools/convert/translator.h"
 
+#include "tools/common/vocabulary.h"
 #include "tools/convert/observe/contexts.h"
 #include "tools/convert/observe/heap.h"
 #include "tools/convert/observe/metrics.h"
+#include "tools/convert/registry.h"
 #include "tools/convert/stack.h"
 
 struct state {
 	struct conversion *conversion;
 	struct contexts *contexts; /* If any process has stacks, no region has a plain Enter. */
 	uint32_t sample_hz;
+	OTF2_AttributeRef weight, cpu_time;
 };
 
 struct observed_process {
@@ -71,9 +74,15 @@ static void define(void *data, struct process *process, const struct record *rec
 
 static void prepare(void *data)
 {
-	const struct state *state = data;
+	struct state *state = data;
 	struct conversion *conversion = state->conversion;
 
+	if (state->sample_hz) {
+		state->weight = registry_attribute(conversion->registry, ATTRIBUTE_SAMPLE_WEIGHT,
+						   OTF2_TYPE_UINT64);
+		state->cpu_time = registry_attribute(conversion->registry, ATTRIBUTE_CPU_TIME,
+						     OTF2_TYPE_UINT64);
+	}
 	conversion->has_late_ids |= state->contexts != NULL;
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
@@ -124,24 +133,36 @@ static void begin_track(void *data, struct track *track)
 		track->stack->edge_writer = &edge_writer;
 }
 
+static void write_sample(const struct state *state, struct track *track,
+			 const struct weighted_sample *sample)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+	const struct call_stack *stack =
+		sample ? call_stacks_find(observed->process->stacks, sample->stack) : NULL;
+
+	if (!stack || !state->sample_hz)
+		return;
+	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	if (sample->weight_ns) {
+		OTF2_AttributeList_AddUint64(track->attributes, state->weight, sample->weight_ns);
+		OTF2_AttributeList_AddUint64(track->attributes, state->cpu_time, sample->cpu_ns);
+	}
+	context_sample(observed->contexts, stack, track->attributes);
+}
+
 static void event(void *data, struct track *track, const struct record *record)
 {
-	const struct state *state = data;
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
 	const struct observed_process *process = observed->process;
 
-	if (record->kind & KIND_LONG) {
+	if (record->kind == EVENT_WEIGHTED_SAMPLE)
+		write_sample(data, track, record_as(record, struct weighted_sample));
+	else if (record->kind == EVENT_STACK_SAMPLE)
+		write_sample(data, track, &(struct weighted_sample){ record->argument });
+	else if (record->kind == EVENT_CALL_STACK)
+		observed->next_enter_stack = call_stacks_find(process->stacks, record->argument);
+	else if (record->kind & KIND_LONG)
 		metrics_event(&process->metrics, &observed->counters, track, record);
-		return;
-	}
-
-	const struct call_stack *stack = call_stacks_find(process->stacks, record->argument);
-	if (record->kind == EVENT_CALL_STACK) {
-		observed->next_enter_stack = stack;
-	} else if (record->kind == EVENT_STACK_SAMPLE && stack && state->sample_hz) {
-		metrics_write_edge(&process->metrics, &observed->counters, track);
-		context_sample(observed->contexts, stack);
-	}
 }
 
 static void end_track(void *data, struct track *track)
