@@ -46,6 +46,8 @@ enum core_definition {
 	DEFINE_NOTE = KIND_LONG | 11, /* A sentence for the user on what the trace lacks. */
 	DEFINE_PARTIAL =
 		KIND_LONG | 12, /* uint32_t interfaces that a pause or an option left gaps in. */
+	DEFINE_LIBRARIES_READY = KIND_LONG | 13, /* uint64_t ticks: their constructors are over. */
+	DEFINE_MPI_THREAD = KIND_LONG | 14,      /* uint32_t stream of a thread that MPI started. */
 };
 
 enum stream_kind {

@@ -258,7 +258,7 @@ Test(report_waits, the_path_runs_through_joins_and_child_processes)
 	json_object *report = report_json("t");
 	assert_value(report_find(report, "critical_path", "name", "setup"), "seconds", 0.004);
 	assert_value(report_find(report, "critical_path", "name", "compile"), "seconds", 0.045);
-	assert_value(report_find(report, "critical_path", "name", "waitpid"), "seconds", 0.001);
+	assert_value(report_find(report, "critical_path", "kind", "waiting"), "seconds", 0.001);
 	assert_value(report_find(report, "critical_path", "name", "tidy"), "seconds", 0.010);
 	assert_value(report_find(report, "critical_path", "name", "pthread_join"), "seconds",
 		     0.001);

@@ -21,7 +21,7 @@ enum {
 
 struct built_process {
 	bool is_rank;
-	uint32_t parent, first_thread, threads;
+	uint32_t parent, first_thread, threads, world;
 };
 
 struct built_thread {
@@ -293,6 +293,10 @@ static bool add_property(struct builder *builder, char **words)
 	} else if (IS("lost")) {
 		property.name = g_strdup(PROPERTY_LOST_EVENTS);
 		property.number = number(words[1]);
+	} else if (IS("property")) {
+		property.name = g_strdup(words[1]);
+		property.number = number(words[2]);
+		property.text = words[3];
 	} else if (IS("lockname")) {
 		property.name = g_strconcat(PROPERTY_LOCK_NAME, words[1], NULL);
 		property.text = words[2];
@@ -338,6 +342,10 @@ static void run_statements(struct builder *builder, char ***statements)
 			start_thread(builder);
 		} else if (IS("thread")) {
 			start_thread(builder);
+		} else if (IS("world")) {
+			g_array_index(builder->processes, struct built_process,
+				      builder->processes->len - 1)
+				.world = number(words[1]);
 		} else if (IS("repeat")) {
 			statements = run_repeat(builder, statements);
 		} else if (!add_property(builder, words)) {
@@ -361,6 +369,7 @@ static void define_regions(struct builder *builder, OTF2_GlobalDefWriter *writer
 		{ "MPI_*", "MPI", OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_MPI },
 		{ "pthread_*", "PTHREAD", OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_PTHREAD },
 		{ "waitpid", "PROCESS", OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_NONE },
+		{ "sleep", "POSIX_WAIT", OTF2_REGION_ROLE_WRAPPER, OTF2_PARADIGM_NONE },
 		{ "read", "POSIX_IO", OTF2_REGION_ROLE_FILE_IO, OTF2_PARADIGM_NONE },
 		{ "write", "POSIX_IO", OTF2_REGION_ROLE_FILE_IO, OTF2_PARADIGM_NONE },
 		{ "!$omp barrier", "OMP", OTF2_REGION_ROLE_IMPLICIT_BARRIER, OTF2_PARADIGM_OPENMP },
@@ -396,7 +405,10 @@ static void define_locations(struct builder *builder, OTF2_GlobalDefWriter *writ
 	OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, TEXT("host"), TEXT("node"),
 						 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
 	for (guint id = 0; id < builder->processes->len; id++) {
-		g_autofree char *name = g_strdup_printf("Process %u", id);
+		uint32_t world = g_array_index(builder->processes, struct built_process, id).world;
+		g_autofree char *name =
+			world ? g_strdup_printf("Process %u" NAME_OF_WORLD "%u", id, world)
+			      : g_strdup_printf("Process %u", id);
 
 		OTF2_GlobalDefWriter_WriteLocationGroup(
 			writer, id, TEXT(name), OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,

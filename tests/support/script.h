@@ -4,6 +4,7 @@
  *
  *   rank | process [PARENT] | thread     Starts a process (they count from 0) or a further thread.
  *   note TEXT | lost N | lockname ID NAME | counted REGION N     Properties of the current one.
+ *   world N | property NAME NUMBER | property NAME text TEXT     Likewise.
  *   repeat N STEP ... done               Repeats events, each round STEP later. Does not nest.
  *
  * Every other statement is an event, and starts with its time in milliseconds:
@@ -18,7 +19,8 @@
  *   sample STACK | stackenter STACK | stackleave STACK      STACK is as main/solve/MPI_Send.
  *   metric NAME VALUE | off | on
  *
- * A region's name gives its kind: MPI_*, pthread_*, waitpid, read, write, "!$omp barrier" and
+ * A region's name gives its kind: MPI_*, pthread_*, waitpid, sleep, read, write, "!$omp barrier"
+ * and
  * "!$omp parallel". Any other is a function at app.c:10. */
 #pragma once
 

@@ -4,8 +4,10 @@
 #include "tools/analyse/counts.h"
 #include "tools/analyse/critical_path.h"
 #include "tools/analyse/gaps.h"
+#include "tools/analyse/helpers.h"
 #include "tools/analyse/io.h"
 #include "tools/analyse/lateness.h"
+#include "tools/analyse/launches.h"
 #include "tools/analyse/lineage.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/profile.h"
@@ -22,7 +24,7 @@ static struct analysis *analysis_new(struct trace *trace, const struct selection
 {
 	struct analysis *analysis = g_new0(struct analysis, 1);
 
-	*analysis = (struct analysis){ trace, selection, level, calltree_new(trace) };
+	*analysis = (struct analysis){ trace, selection, level, .tree = calltree_new(trace) };
 	analysis->threads = g_new0(struct thread_summary, trace->locations->len);
 	for (guint i = 0; i < trace->locations->len; i++) {
 		const struct location *location = trace->locations->pdata[i];
@@ -32,6 +34,7 @@ static struct analysis *analysis_new(struct trace *trace, const struct selection
 	}
 	analysis->profile = profile_new(analysis);
 	analysis->lineage = lineage_new(analysis);
+	analysis->helpers = helpers_new(analysis);
 	analysis->system = system_new(analysis);
 	if (level >= ANALYSE_ALL) {
 		analysis->critical_path = critical_path_new(analysis);
@@ -66,6 +69,9 @@ void analysis_free(struct analysis *analysis)
 	g_clear_pointer(&analysis->waits, waits_free);
 	g_clear_pointer(&analysis->critical_path, critical_path_free);
 	system_free(analysis->system);
+	if (!analysis->whole)
+		g_clear_pointer(&analysis->launches, launches_free);
+	helpers_free(analysis->helpers);
 	lineage_free(analysis->lineage);
 	profile_free(analysis->profile);
 	calltree_free(analysis->tree);
@@ -95,13 +101,16 @@ static void take_event(const struct event *event, void *data)
 	if (is_plain_call(event))
 		return;
 	lineage_add(analysis->lineage, event);
+	helpers_add(analysis->helpers, event);
+	analysis->has_gaps |= event->frame && event->frame->region == analysis->trace->unrecorded;
 	if (event->kind == EVENT_METRIC || event->kind == EVENT_PARAMETER)
 		system_add(analysis->system, event);
 	if (analysis->level == ANALYSE_PROFILE)
 		return;
 	traffic_add(analysis->traffic, event);
 	collectives_add(analysis->collectives, event);
-	locks_add(analysis->locks, event);
+	if (!analysis_is_library_work(analysis, event->location, analysis_node(analysis, event)))
+		locks_add(analysis->locks, event);
 	io_add(analysis->io, event);
 	gaps_add(analysis->gaps, event);
 	if (event->kind == EVENT_METRIC && !event_is_cpu_state(event))
@@ -116,12 +125,14 @@ static bool read_process(struct analysis *analysis, const struct process *proces
 		uint64_t records = 0;
 
 		profile_begin_thread(analysis->profile, location);
+		helpers_begin_thread(analysis->helpers, location);
 		if (analysis->counts)
 			counts_begin_thread(analysis->counts);
 		bool whole = events_read(analysis->trace, location, take_event, analysis, bar,
 					 &records, error);
 		if (analysis->counts)
 			counts_end_thread(analysis->counts);
+		helpers_end_thread(analysis->helpers);
 		profile_end_thread(analysis->profile);
 		system_end_thread(analysis->system);
 		if (analysis->timeline)
@@ -143,7 +154,6 @@ static bool read_range(struct analysis *analysis, struct process_range range, GE
 	for (guint i = range.first; whole && i < range.end; i++)
 		whole = read_process(analysis, trace->processes->pdata[i], bar, error);
 	progress_finish(bar);
-	lineage_mark_helpers(analysis->lineage);
 	return whole;
 }
 
@@ -200,7 +210,7 @@ static void measure_run(struct analysis *analysis)
 		analysis->thread_time +=
 			selection_overlap(analysis->selection, thread->begin, thread->end);
 		analysis->unknown_time += thread->spent[ACTIVITY_UNKNOWN];
-		analysis->working_threads++;
+		analysis->hidden_activities |= thread->location->process->hidden_activities;
 	}
 	analysis->begin = selection_clamp(analysis->selection, MIN(begin, end));
 	analysis->end = selection_clamp(analysis->selection, end);
@@ -214,8 +224,40 @@ static bool relate_threads(struct analysis *analysis, GError **error)
 		return false;
 	waits_finish(analysis->waits);
 	lineage_add_dependencies(analysis->lineage);
-	return critical_path_finish(analysis->critical_path, error) &&
+	if (analysis->whole)
+		return critical_path_finish(analysis->critical_path, error);
+	return (launches_are_apart(analysis)
+			? launches_analyse(analysis, error)
+			: critical_path_finish(analysis->critical_path, error)) &&
 	       (!analysis->lateness || lateness_finish(analysis->lateness, error));
+}
+
+/* Frees the analysis and returns NULL if it, or the reading before it, failed. */
+static struct analysis *conclude(struct analysis *analysis, bool was_read, GError **error)
+{
+	measure_run(analysis);
+	if (!was_read || (analysis->level >= ANALYSE_ALL && !relate_threads(analysis, error))) {
+		analysis_free(analysis);
+		return NULL;
+	}
+	calltree_finish(analysis->tree);
+	profile_finish(analysis->profile);
+	return analysis;
+}
+
+struct analysis *analysis_run_part(struct analysis *whole, const struct selection *selection,
+				   const bool *needed, GError **error)
+{
+	const GPtrArray *processes = whole->trace->processes;
+	struct analysis *part = analysis_new(whole->trace, selection, ANALYSE_ALL);
+	bool was_read = true;
+
+	part->whole = whole;
+	part->launches = whole->launches;
+	g_clear_pointer(&part->lateness, lateness_free);
+	for (guint i = 0; was_read && i < processes->len; i++)
+		was_read = !needed[i] || read_process(part, processes->pdata[i], NULL, error);
+	return conclude(part, was_read, error);
 }
 
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
@@ -228,14 +270,15 @@ struct analysis *analysis_run(struct trace *trace, const struct selection *selec
 			: read_range(analysis, (struct process_range){ 0, trace->processes->len },
 				     error);
 
-	measure_run(analysis);
-	if (!whole || (level >= ANALYSE_ALL && !relate_threads(analysis, error))) {
-		analysis_free(analysis);
-		return NULL;
-	}
-	calltree_finish(analysis->tree);
-	profile_finish(analysis->profile);
-	return analysis;
+	analysis->launches = launches_new(trace);
+	return conclude(analysis, whole, error);
+}
+
+bool analysis_is_library_work(const struct analysis *analysis, const struct location *location,
+			      const struct call_node *node)
+{
+	return node->owner != node ||
+	       (analysis->threads[location->index].is_helper && location->process->rank != NO_RANK);
 }
 
 double analysis_share(const struct analysis *analysis, uint64_t time)

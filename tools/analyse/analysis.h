@@ -18,6 +18,11 @@ enum analysis_level {
 	ANALYSE_TIMELINE
 };
 
+enum {
+	/* A transfer on a pipe or socket that takes longer, in ns, is waiting for its peer. */
+	BLOCKED_TRANSFER = 100000
+};
+
 /* A stretch of one thread's time. */
 struct moment {
 	uint64_t begin, end;
@@ -28,10 +33,11 @@ struct thread_summary {
 	const struct location *location;
 	bool selected, has_events;
 	bool is_team_worker; /* Idle outside its OpenMP teams. */
-	bool is_helper;      /* Not the job's own work: a thread of the MPI library, or mpirun. */
+	bool is_helper;      /* Not the job's own work: see helpers.h. */
 	uint64_t begin, end; /* Its first and last event, selected or not. */
 	uint64_t spent[ACTIVITY_COUNT], idle;
 	uint64_t waiting, critical;
+	uint64_t counted_polling; /* The part of OTHER that throttled MPI calls may have taken. */
 
 	/* From the kernel and the sensors: see system.h. */
 	bool has_switches, has_energy;
@@ -41,6 +47,8 @@ struct thread_summary {
 
 	/* From the end of MPI_Init to the start of MPI_Finalize, or else all its life: */
 	uint64_t work_begin, work_end;
+	uint64_t init_begin; /* The start of that MPI_Init, or else `work_begin`. */
+	bool started_mpi;
 	uint64_t work_spent[ACTIVITY_COUNT];
 };
 
@@ -48,6 +56,7 @@ struct analysis {
 	struct trace *trace;
 	const struct selection *selection;
 	enum analysis_level level;
+	struct analysis *whole; /* If this is of one of its launches; else NULL. */
 
 	struct calltree *tree;
 	struct thread_summary *threads; /* By location index. */
@@ -55,10 +64,13 @@ struct analysis {
 	uint64_t begin, end;            /* Of the selected threads. */
 	uint64_t thread_time;           /* Summed over selected threads that are not helpers. */
 	uint64_t unknown_time;          /* The part of it that was not recorded. */
-	uint32_t working_threads;       /* How many those threads are. */
+	unsigned hidden_activities;     /* Of their processes: see trace.h. */
+	bool has_gaps; /* Some thread, selected or not, has time that was not recorded. */
 
 	/* The parts. Each is NULL below its level. */
 	struct profile *profile;
+	struct launches *launches;
+	struct helpers *helpers;
 	struct waits *waits;
 	struct traffic *traffic;
 	struct collectives *collectives;
@@ -79,6 +91,15 @@ struct analysis {
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
 			      enum analysis_level level, struct crew *crew, GError **error);
 void analysis_free(struct analysis *analysis);
+
+/* Analyses `selection` within `whole`, reading only the processes, by index, that are `needed`. */
+struct analysis *analysis_run_part(struct analysis *whole, const struct selection *selection,
+				   const bool *needed, GError **error);
+
+static inline bool thread_is_working(const struct thread_summary *thread)
+{
+	return thread->selected && thread->has_events && !thread->is_helper;
+}
 
 static inline double seconds_of(uint64_t nanoseconds)
 {
@@ -103,6 +124,10 @@ static inline uint64_t useful_time(const uint64_t *spent)
 {
 	return spent[ACTIVITY_COMPUTE] + spent[ACTIVITY_IO] + spent[ACTIVITY_SLEEP];
 }
+
+/* Whether what `location` does in `node` is done by MPI, or by a constructor, for its own ends. */
+bool analysis_is_library_work(const struct analysis *analysis, const struct location *location,
+			      const struct call_node *node);
 
 /* The share of the recorded run, from 0 to 1, that `time` summed over threads amounts to. */
 double analysis_share(const struct analysis *analysis, uint64_t time);

@@ -55,6 +55,7 @@ static enum call_kind kind_of(const struct region *region)
 	} kinds[] = {
 		{ ACTIVITY_MPI, "MPI_Init", CALL_MPI_INIT },
 		{ ACTIVITY_MPI, "MPI_Init_thread", CALL_MPI_INIT },
+		{ ACTIVITY_OTHER, REGION_CONSTRUCTORS, CALL_CONSTRUCTORS },
 		{ ACTIVITY_MPI, "MPI_Finalize", CALL_MPI_FINALIZE },
 		{ ACTIVITY_MPI, "MPI_Test*", CALL_MPI_POLL },
 		{ ACTIVITY_MPI, "MPI_I*probe", CALL_MPI_POLL },
@@ -75,6 +76,36 @@ static enum call_kind kind_of(const struct region *region)
 		    g_pattern_match_simple(kinds[i].pattern, region->name))
 			return kinds[i].kind;
 	return CALL_PLAIN;
+}
+
+static bool matches_any(const char *const *patterns, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (g_pattern_match_simple(patterns[i], name))
+			return true;
+	return false;
+}
+
+/* Whether the call blocks until others act, and the analysis does not work out for whom. */
+static bool may_wait_unseen(const struct place *place)
+{
+	static const char *const mpi_calls[] = {
+		"MPI_Alltoallv*",   "MPI_Alltoallw*",  "MPI_Scan*",        "MPI_Exscan*",
+		"MPI_Neighbor_*",   "MPI_Win_fence",   "MPI_Win_wait",     "MPI_Win_start",
+		"MPI_Win_complete", "MPI_Win_lock*",   "MPI_Win_create*",  "MPI_Win_allocate*",
+		"MPI_Win_free",     "MPI_Comm_split*", "MPI_Comm_dup*",    "MPI_Comm_create",
+		"MPI_Comm_spawn*",  "MPI_Comm_accept", "MPI_Comm_connect", "MPI_Comm_disconnect",
+		"MPI_Cart_create",  "MPI_Intercomm_*",
+	};
+	static const char *const sync_calls[] = { "*wait*",  "*poll",  "*select", "accept*",
+						  "connect", "system", "pclose" };
+	const char *name = place->region->name;
+
+	if (place->activity == ACTIVITY_MPI)
+		return place->kind == CALL_MPI_POLL ||
+		       matches_any(mpi_calls, G_N_ELEMENTS(mpi_calls), name);
+	return place->activity == ACTIVITY_SYNC &&
+	       matches_any(sync_calls, G_N_ELEMENTS(sync_calls), name);
 }
 
 /* The program's own functions are known by where they are; wrapped calls, by who makes them. */
@@ -100,10 +131,36 @@ static struct place *place_of(struct calltree *tree, const struct call_node *nod
 		return place;
 	wanted.index = tree->places->len;
 	wanted.kind = node->region ? kind_of(node->region) : CALL_PLAIN;
+	wanted.may_wait_unseen = node->region && may_wait_unseen(&wanted);
 	place = g_memdup2(&wanted, sizeof(wanted));
 	g_ptr_array_add(tree->places, place);
 	g_hash_table_add(tree->place_set, place);
 	return place;
+}
+
+/* The program's own: an instrumented callback, an annotation, and the I/O that MPI-IO is made of.
+ */
+static bool is_library_work(const struct call_node *node)
+{
+	const struct call_node *outer = node->parent->owner;
+	const struct region *region = node->region;
+
+	if (region->activity == ACTIVITY_UNKNOWN || region->activity == ACTIVITY_MPI ||
+	    (region->activity == ACTIVITY_COMPUTE && (region->paradigm == OTF2_PARADIGM_COMPILER ||
+						      region->paradigm == OTF2_PARADIGM_USER)))
+		return false;
+	return outer->place->kind == CALL_CONSTRUCTORS ||
+	       (outer->region && outer->region->activity == ACTIVITY_MPI &&
+		!g_str_has_prefix(outer->region->name, "MPI_File"));
+}
+
+static enum activity activity_of(const struct call_node *node)
+{
+	if (!node->region)
+		return ACTIVITY_COMPUTE;
+	if (node->region->activity != ACTIVITY_UNKNOWN && node->parent->activity == ACTIVITY_MPI)
+		return ACTIVITY_MPI;
+	return node->owner == node ? node->region->activity : node->owner->activity;
 }
 
 static struct call_node *add_node(struct calltree *tree, const struct call_node *wanted)
@@ -111,11 +168,8 @@ static struct call_node *add_node(struct calltree *tree, const struct call_node 
 	struct call_node *node = g_memdup2(wanted, sizeof(*wanted));
 
 	node->id = tree->nodes->len;
-	if (node->region)
-		node->activity = node->region->activity;
-	if (node->region && node->activity != ACTIVITY_UNKNOWN &&
-	    node->parent->activity == ACTIVITY_MPI)
-		node->activity = ACTIVITY_MPI;
+	node->owner = node->region && is_library_work(node) ? node->parent->owner : node;
+	node->activity = activity_of(node);
 	node->is_own_code = node->activity == ACTIVITY_COMPUTE;
 	node->place = place_of(tree, node);
 	g_ptr_array_add(tree->nodes, node);
@@ -210,7 +264,9 @@ void calltree_finish(struct calltree *tree)
 		struct call_node *node = calltree_node(tree, id);
 
 		node->inclusive += node->totals.exclusive;
-		add_totals(&node->place->totals, &node->totals);
+		add_totals(&node->owner->place->totals, &node->totals);
+		if (node->owner != node)
+			node->owner->place->totals.calls -= node->totals.calls;
 		if (!node->parent)
 			continue;
 		calltree_node(tree, node->parent->id)->inclusive += node->inclusive;

@@ -8,6 +8,7 @@ enum call_kind {
 	CALL_PLAIN,
 	CALL_MPI_INIT,
 	CALL_MPI_FINALIZE,
+	CALL_CONSTRUCTORS,   /* Of an MPI program's libraries. */
 	CALL_MPI_POLL,       /* Never waits. */
 	CALL_CONDITION_WAIT, /* Waits for news, which is not contention. */
 	CALL_LOCK,
@@ -29,6 +30,7 @@ struct place {
 	const char *site; /* The caller, with file and line where known. Else the call's name. */
 	enum activity activity;
 	enum call_kind kind;
+	bool may_wait_unseen; /* It may wait for others in a way that no wait state shows. */
 	uint32_t index;
 	struct call_totals totals; /* Set by calltree_finish(). */
 };
@@ -41,6 +43,9 @@ struct call_node {
 	enum activity activity; /* All that happens inside an MPI call is MPI. */
 	bool is_own_code;       /* Its activity is COMPUTE. */
 	struct place *place;
+	/* What its time is put down to: itself, or the outer call if it is a library's own doing,
+	 * such as a read beneath MPI_Init. */
+	const struct call_node *owner;
 
 	struct call_totals totals;
 	struct call_totals pending; /* The thread being read: see attribution.h. */

@@ -29,6 +29,7 @@ struct meeting {
 	uint64_t number;
 	uint32_t communicator;
 	GArray *arrivals; /* In order of entry. */
+	uint64_t first_left;
 };
 
 struct collectives {
@@ -112,6 +113,8 @@ static void add_collective(struct collectives *collectives, const struct event *
 	const struct frame *frame = event->frame;
 	enum pattern pattern = pattern_of(event->collective.operation);
 
+	if (!event->collective.blocking)
+		analysis_node(collectives->analysis, event)->place->may_wait_unseen = true;
 	if (!event->collective.blocking || pattern == PATTERN_OTHER || !frame ||
 	    event->collective.communicator->size < 2)
 		return;
@@ -221,10 +224,19 @@ static void depend(struct analysis *analysis, const struct arrival *waiter,
 				     cause->location, cause->key.major);
 }
 
+/* If not, the clocks disagree, or a gap in the trace has paired the calls of different meetings. */
+static bool came_in_time(const struct analysis *analysis, const struct arrival *cause,
+			 const struct arrival *waiter)
+{
+	return cause &&
+	       cause->key.major <= waiter->left + waits_clock_doubt(analysis, waiter->location,
+								    cause->location);
+}
+
 static void charge(struct analysis *analysis, enum wait_kind kind, const struct arrival *waiter,
 		   const struct arrival *cause)
 {
-	if (!cause)
+	if (!came_in_time(analysis, cause, waiter))
 		return;
 
 	struct wait wait = {
@@ -264,7 +276,7 @@ static void judge_member(struct analysis *analysis, const struct arrival *member
 		}
 		break;
 	case PATTERN_TEAM_START:
-		if (key->root && !member->is_root)
+		if (!member->is_root && came_in_time(analysis, key->root, member))
 			critical_path_depend(analysis->critical_path, member->location,
 					     member->left, key->root->location,
 					     key->root->key.major);
@@ -341,12 +353,45 @@ static uint64_t next_number(struct analysis *analysis, GHashTable *attendances,
 	return attendance->meetings++;
 }
 
-static void arrive(struct analysis *analysis, GHashTable *meetings, const struct arrival *arrival,
-		   uint64_t number)
+/* Where the trace has gaps, members differ in how many meetings they have been to. But if nobody
+ * can leave before all have come, the members of one meeting are those that are inside at once. */
+#define BY_OVERLAP UINT64_MAX
+
+static bool is_found_by_overlap(const struct analysis *analysis, const struct arrival *arrival)
 {
+	return analysis->has_gaps &&
+	       (arrival->pattern == PATTERN_BARRIER || arrival->pattern == PATTERN_NXN ||
+		arrival->pattern == PATTERN_TEAM_BARRIER);
+}
+
+/* Drops the members that had left by the time of `arrival`. Returns whether there were any. */
+static bool drop_departed(const struct analysis *analysis, struct meeting *meeting,
+			  const struct arrival *arrival)
+{
+	struct arrival *members = (struct arrival *)meeting->arrivals->data;
+	guint kept = 0, count = meeting->arrivals->len;
+
+	if (meeting->first_left > arrival->key.major)
+		return false;
+	meeting->first_left = UINT64_MAX;
+	for (guint i = 0; i < count; i++) {
+		if (members[i].location == arrival->location ||
+		    !came_in_time(analysis, arrival, &members[i]))
+			continue;
+		meeting->first_left = MIN(meeting->first_left, members[i].left);
+		members[kept++] = members[i];
+	}
+	g_array_set_size(meeting->arrivals, kept);
+	return kept < count;
+}
+
+static void arrive(struct collectives *collectives, GHashTable *meetings,
+		   const struct arrival *arrival, uint64_t number)
+{
+	struct analysis *analysis = collectives->analysis;
 	const struct communicator *group =
 		analysis->trace->communicators->pdata[arrival->communicator];
-	struct meeting wanted = { number, arrival->communicator };
+	struct meeting wanted = { number, arrival->communicator, .first_left = UINT64_MAX };
 	struct meeting *meeting = g_hash_table_lookup(meetings, &wanted);
 
 	if (!meeting) {
@@ -354,6 +399,9 @@ static void arrive(struct analysis *analysis, GHashTable *meetings, const struct
 		meeting = g_memdup2(&wanted, sizeof(wanted));
 		g_hash_table_add(meetings, meeting);
 	}
+	if (number == BY_OVERLAP)
+		collectives->incomplete += drop_departed(analysis, meeting, arrival);
+	meeting->first_left = MIN(meeting->first_left, arrival->left);
 	g_array_append_vals(meeting->arrivals, arrival, 1);
 	if (meeting->arrivals->len == group->size) {
 		judge_meeting(analysis, meeting);
@@ -376,8 +424,11 @@ bool collectives_finish(struct collectives *collectives, GError **error)
 		g_hash_table_new_full(hash_meeting, same_meeting, free_meeting, NULL);
 
 	for (const struct arrival *arrival; (arrival = sorter_next(collectives->arrivals));)
-		arrive(analysis, meetings, arrival, next_number(analysis, attendances, arrival));
-	collectives->incomplete = g_hash_table_size(meetings);
+		arrive(collectives, meetings, arrival,
+		       is_found_by_overlap(analysis, arrival)
+			       ? BY_OVERLAP
+			       : next_number(analysis, attendances, arrival));
+	collectives->incomplete += g_hash_table_size(meetings);
 	g_hash_table_foreach(meetings, judge_incomplete, analysis);
 	return sorter_check(collectives->arrivals, error);
 }

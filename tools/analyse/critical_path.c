@@ -1,5 +1,6 @@
 #include "tools/analyse/critical_path.h"
 
+#include "tools/analyse/profile.h"
 #include "tools/analyse/stretches.h"
 #include "tools/analyse/timeline.h"
 #include "tools/common/sorter.h"
@@ -58,7 +59,9 @@ static const struct thread_summary *find_last(const struct analysis *analysis)
 	for (guint i = 0; i < analysis->trace->locations->len; i++) {
 		const struct thread_summary *thread = &analysis->threads[i];
 		/* Other threads last until the process ends, whether or not it needs them. */
-		bool may_end_run = thread->location->thread == 0;
+		bool may_end_run =
+			thread->location->thread == 0 &&
+			(thread->location->process->rank != NO_RANK || !analysis->profile->ranks);
 
 		if (may_end_run && thread->selected && thread->has_events && !thread->is_helper &&
 		    thread->work_begin <= analysis->selection->to &&
@@ -75,12 +78,16 @@ static void add_segment(struct critical_path *path, uint32_t location, uint64_t 
 
 	begin = selection_clamp(analysis->selection, MAX(begin, thread->work_begin));
 	end = selection_clamp(analysis->selection, MIN(end, thread->end));
-	if (end <= begin)
+	if (end <= begin || thread->is_helper)
 		return;
 	path->length += end - begin;
 	if (!thread->selected)
 		return;
 	thread->critical += end - begin;
+	if (analysis->whole) {
+		analysis = analysis->whole;
+		analysis->threads[location].critical += end - begin;
+	}
 	stretches_add(path->segments, (struct moment){ begin, end, location });
 	if (analysis->timeline)
 		timeline_add_critical(analysis->timeline, (struct moment){ begin, end, location });

@@ -1,6 +1,6 @@
-/* The POP efficiencies, each from 0 to 1. Useful time is time outside MPI and the threading
- * runtime. In an MPI job they cover the time from the end of MPI_Init to the start of MPI_Finalize.
- */
+/* The POP efficiencies, each from 0 to 1, or NaN if the trace cannot tell. Useful time is time
+ * outside MPI and the threading runtime. An MPI launch is judged by its ranks' threads, from the
+ * end of MPI_Init to the start of MPI_Finalize. */
 #pragma once
 
 #include "tools/analyse/analysis.h"
@@ -9,7 +9,8 @@ struct efficiency {
 	double load_balance;  /* Mean useful time over the greatest. */
 	double communication; /* The greatest useful time over the elapsed time. */
 	double parallel;      /* Their product. */
-	uint32_t members;
+	double asleep;        /* The part of the useful time that was spent in sleeps. */
+	uint32_t members;     /* Threads that follow each other count as one. */
 };
 
 enum efficiency_scope {
@@ -17,4 +18,8 @@ enum efficiency_scope {
 	EFFICIENCY_OF_RANKS, /* Main threads only, and all their time outside MPI is useful. */
 };
 
+struct efficiency efficiency_of_launch(const struct analysis *analysis, uint32_t launch,
+				       enum efficiency_scope scope);
+
+/* Of all launches, each weighted by its threads and its length; without any, of all threads. */
 struct efficiency efficiency_of(const struct analysis *analysis, enum efficiency_scope scope);

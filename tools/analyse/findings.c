@@ -1,5 +1,6 @@
 #include "tools/analyse/finder.h"
 
+#include "tools/analyse/launches.h"
 #include "tools/common/text.h"
 
 #define LEAST_SHARE 0.01
@@ -88,17 +89,41 @@ static uint64_t work_time_of(const struct analysis *analysis)
 	return time;
 }
 
+GArray *findings_new(void)
+{
+	GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+
+	g_array_set_clear_func(findings, clear_finding);
+	return findings;
+}
+
+void findings_append(GArray *list, const GArray *findings, uint32_t launch)
+{
+	for (guint i = 0; i < findings->len; i++) {
+		struct finding finding = g_array_index(findings, struct finding, i);
+
+		finding.site = g_strdup(finding.site);
+		finding.text = launch ? g_strdup_printf("Launch %u: %s", launch, finding.text)
+				      : g_strdup(finding.text);
+		finding.launch = finding.launch ?: launch;
+		g_array_append_val(list, finding);
+	}
+}
+
 GArray *findings_of(const struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) blamed = g_hash_table_new(NULL, NULL);
-	GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+	GArray *findings = findings_new();
 	struct finder finder = { analysis, findings, phrases, work_time_of(analysis), blamed };
 
-	g_array_set_clear_func(findings, clear_finding);
-	find_waiting(&finder);
-	find_hangs(&finder);
-	find_costs(&finder);
+	if (!analysis->whole && analysis->launches->findings) {
+		findings_append(findings, analysis->launches->findings, NO_LAUNCH);
+	} else {
+		find_waiting(&finder);
+		find_hangs(&finder);
+		find_costs(&finder);
+	}
 	g_array_sort(findings, largest_loss_first);
 	return findings;
 }

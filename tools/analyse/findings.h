@@ -17,7 +17,12 @@ struct finding {
 	uint64_t time; /* Summed over threads. */
 	enum finding_class class;
 	struct moment moment; /* Its worst instance; empty if it has none. */
+	uint32_t launch;      /* See launches.h. */
 };
 
 /* Of struct finding: by class, and then the largest first. The caller unrefs it. */
 GArray *findings_of(const struct analysis *analysis);
+
+/* An empty such list; and a way to add copies of `findings` to it, as those of `launch`. */
+GArray *findings_new(void);
+void findings_append(GArray *list, const GArray *findings, uint32_t launch);

@@ -1,19 +1,17 @@
 /* Findings about calls that are costly in themselves, and about where the work is. */
 #include "tools/analyse/finder.h"
 
+#include "tools/analyse/collectives.h"
 #include "tools/analyse/io.h"
 #include "tools/analyse/profile.h"
 #include "tools/analyse/system.h"
+#include "tools/analyse/traffic.h"
+#include "tools/analyse/waits.h"
 #include "tools/common/text.h"
 
 #include <string.h>
 
 #define LONG_STARTUP_SHARE 0.25
-
-enum {
-	/* A tiny transfer on a pipe or socket that takes longer, in ns, is waiting for its peer. */
-	BLOCKED_TRANSFER = 100000
-};
 
 static const char *describe_files(struct finder *finder, const struct io_site *site)
 {
@@ -93,6 +91,18 @@ static bool is_metadata(const struct place *place)
 	       !strstr(place->region->name, "open");
 }
 
+static bool is_communication(const struct place *place)
+{
+	return place->kind == CALL_PLAIN && place->region->activity == ACTIVITY_MPI &&
+	       !g_str_has_prefix(place->region->name, "MPI_File");
+}
+
+static bool lacks_waits(const struct analysis *analysis)
+{
+	return analysis->traffic->lone_receives || analysis->traffic->backwards ||
+	       analysis->waits->doubtful || collectives_incomplete(analysis->collectives);
+}
+
 /* Time in a call that no wait state accounts for. */
 static void judge_call(struct finder *finder, const struct place *place)
 {
@@ -118,8 +128,13 @@ static void judge_call(struct finder *finder, const struct place *place)
 	else if (is_metadata(place))
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
 					    "Look files up less often, or use fewer of them." };
-	else if (place->kind == CALL_PLAIN && place->region->activity == ACTIVITY_MPI &&
-		 !g_str_has_prefix(place->region->name, "MPI_File"))
+	else if (is_communication(place) &&
+		 (place->may_wait_unseen || lacks_waits(finder->analysis)))
+		finding = (struct finding){ "mpi_time",
+					    "Time inside MPI, or waiting for an unknown cause",
+					    "The report cannot tell how much of this was waiting "
+					    "for other ranks. Compare the ranks' work before it." };
+	else if (is_communication(place))
 		finding = (struct finding){ "mpi_time", "Time inside MPI",
 					    "Use fewer or smaller transfers, or overlap them with "
 					    "work. Ranks that share a core also show up here." };
@@ -133,6 +148,48 @@ static void judge_call(struct finder *finder, const struct place *place)
 		   finder_time(finder, time / MAX(totals->calls, 1)),
 		   totals->calls > 1 ? " each" : "",
 		   totals->waiting ? " beyond its waits for other ranks" : "");
+}
+
+static const struct region *most_counted(const struct analysis *analysis)
+{
+	const struct region_profile *profiles = analysis->profile->regions;
+	guint most = 0;
+
+	for (guint i = 0; i < analysis->trace->regions->len; i++)
+		if (profiles[i].counted_calls > profiles[most].counted_calls)
+			most = i;
+	return profiles[most].counted_calls ? analysis->trace->regions->pdata[most] : NULL;
+}
+
+/* `format` takes `name`. Time that may be in calls without events is not called work. */
+static void add_hot_spot(struct finder *finder, const char *site, uint64_t time, const char *advice,
+			 const char *format, const char *name)
+{
+	const struct region *counted = most_counted(finder->analysis);
+	struct finding finding = { "hot_spot", "Most of the work", advice,
+				   site,       .time = time,       .class = FINDING_WORK };
+	g_autofree char *text = g_strdup_printf(format, name);
+	uint64_t polling = 0;
+
+	for (guint i = 0; i < finder->analysis->trace->locations->len; i++)
+		if (thread_is_working(&finder->analysis->threads[i]))
+			polling += finder->analysis->threads[i].counted_polling;
+	if (finder->analysis->hidden_activities || polling > time / 2) {
+		finding.kind = "other_time";
+		finding.title = "Own code, or calls that have no events";
+		finding.advice = finder->analysis->hidden_activities
+					 ? "To tell them apart, record without --only and --skip."
+					 : "To tell them apart, record with --throttle=off.";
+		finder_add(finder, finding,
+			   "The most time outside recorded calls is in or before %s.", name);
+	} else if (counted) {
+		finder_add(finder, finding,
+			   "%s That includes any calls there that were only counted, such as those "
+			   "of %s.",
+			   text, counted->name);
+	} else {
+		finder_add(finder, finding, "%s", text);
+	}
 }
 
 static bool find_hot_function(struct finder *finder)
@@ -154,10 +211,8 @@ static bool find_hot_function(struct finder *finder)
 		return false;
 
 	const char *site = finder_keep(finder, region_describe(hottest));
-	finder_add(finder,
-		   (struct finding){ "hot_spot", "Most of the work", "", site, .time = most,
-				     .class = FINDING_WORK },
-		   "%s has the most time of its own among the program's functions.", site);
+	add_hot_spot(finder, site, most, "",
+		     "%s has the most time of its own among the program's functions.", site);
 	return true;
 }
 
@@ -175,33 +230,39 @@ static void find_hot_stretch(struct finder *finder)
 	}
 	if (!hottest->region || !finder_is_notable(finder, hottest->totals.before))
 		return;
-	finder_add(finder,
-		   (struct finding){ "hot_spot", "Most of the work",
-				     "To see inside it, build with -finstrument-functions.",
-				     hottest->site, .time = hottest->totals.before,
-				     .class = FINDING_WORK },
-		   "The largest part of the critical path is the program's own code before %s.",
-		   finder_place(finder, hottest));
+	add_hot_spot(finder, hottest->site, hottest->totals.before,
+		     "To see inside it, build with -finstrument-functions.",
+		     "The largest part of the critical path is the program's own code before %s.",
+		     finder_place(finder, hottest));
 }
 
 static void find_startup(struct finder *finder)
 {
 	const struct analysis *analysis = finder->analysis;
-	uint64_t time = 0;
+	uint64_t time = analysis->waits->startup, loading = 0;
 
 	for (guint i = 0; i < analysis->tree->places->len; i++) {
 		const struct place *place = analysis->tree->places->pdata[i];
 
 		if (place->kind == CALL_MPI_INIT)
 			time += place->totals.exclusive;
+		else if (place->kind == CALL_CONSTRUCTORS)
+			loading += place->totals.exclusive;
 	}
-	if (analysis_share(analysis, time) >= LONG_STARTUP_SHARE)
-		finder_add(finder,
-			   (struct finding){ "mpi_startup", "MPI start-up",
-					     "A longer run would spend a smaller share here.",
-					     "MPI_Init", .time = time, .class = FINDING_WORK },
-			   "Each rank spent about %s starting MPI.",
-			   finder_time(finder, time / MAX(analysis->profile->ranks, 1)));
+	if (analysis_share(analysis, time + loading) < LONG_STARTUP_SHARE)
+		return;
+
+	uint32_t ranks = MAX(analysis->profile->ranks, 1);
+	g_autofree char *before =
+		loading > time / 10 ? g_strdup_printf(", after %s in its libraries' constructors",
+						      finder_time(finder, loading / ranks))
+				    : g_strdup("");
+	finder_add(finder,
+		   (struct finding){ "mpi_startup", "MPI start-up",
+				     "A longer run would spend a smaller share here.", "MPI_Init",
+				     .time = time + loading, .class = FINDING_WORK },
+		   "Each rank spent about %s starting MPI%s.", finder_time(finder, time / ranks),
+		   before);
 }
 
 static void find_noise(struct finder *finder)

@@ -1,6 +1,7 @@
 /* Findings about threads that wait for each other. */
 #include "tools/analyse/finder.h"
 
+#include "tools/analyse/launches.h"
 #include "tools/analyse/locks.h"
 #include "tools/analyse/profile.h"
 #include "tools/analyse/waits.h"
@@ -76,6 +77,37 @@ static struct excess largest_excess(const struct analysis *analysis, uint32_t ca
 	return largest;
 }
 
+/* Whether `thread` is the main thread of a rank that was launched with that of `location`. */
+static bool is_peer(const struct analysis *analysis, const struct thread_summary *thread,
+		    uint32_t location)
+{
+	const struct process *process = thread->location->process;
+	const uint32_t *launch = analysis->launches->of_process;
+
+	return thread->has_events && thread->location->thread == 0 && process->rank != NO_RANK &&
+	       launch[process->index] ==
+		       launch[analysis_location(analysis, location)->process->index];
+}
+
+/* Totals can be compared only if the threads lack about as much of the run as `cause` does. */
+static bool are_comparable(const struct analysis *analysis, uint32_t cause, uint64_t delay,
+			   bool of_threads)
+{
+	const struct thread_summary *late = &analysis->threads[cause];
+
+	for (guint i = 0; analysis->has_gaps && i < analysis->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+		bool counts = of_threads ? thread->location->process == late->location->process &&
+						   thread_is_working(thread)
+					 : is_peer(analysis, thread, cause);
+
+		if (counts && thread->work_spent[ACTIVITY_UNKNOWN] >
+				      late->work_spent[ACTIVITY_UNKNOWN] + delay / 2)
+			return false;
+	}
+	return true;
+}
+
 static struct excess excess_of_all_work(const struct analysis *analysis, uint32_t cause)
 {
 	struct excess excess = { 0 };
@@ -83,12 +115,12 @@ static struct excess excess_of_all_work(const struct analysis *analysis, uint32_
 
 	for (guint i = 0; i < analysis->trace->locations->len; i++) {
 		const struct thread_summary *thread = &analysis->threads[i];
-		uint64_t work = useful_time(thread->work_spent);
+		uint64_t work = useful_time(thread->work_spent) -
+				MIN(thread->counted_polling, thread->work_spent[ACTIVITY_OTHER]);
 
 		if (i == cause) {
 			excess.own = work;
-		} else if (thread->has_events && !thread->is_helper &&
-			   thread->location->thread == 0) {
+		} else if (is_peer(analysis, thread, cause)) {
 			excess.others += work;
 			peers++;
 		}
@@ -121,6 +153,8 @@ static const char *explain(struct finder *finder, uint32_t cause, uint64_t delay
 	struct excess excess = largest_excess(finder->analysis, cause, of_threads);
 
 	*region = NULL;
+	if (!are_comparable(finder->analysis, cause, delay, of_threads))
+		return "";
 	if (excess_size(excess) <= delay / 2 && !of_threads)
 		excess = excess_of_all_work(finder->analysis, cause);
 	if (excess_size(excess) <= delay / 2)
@@ -219,7 +253,7 @@ static void add_wait_site(struct finder *finder, const struct wait_site *site)
 static bool is_working_rank(const struct thread_summary *thread)
 {
 	return thread->selected && thread->location->process->rank != NO_RANK &&
-	       thread->location->thread == 0;
+	       thread->has_events && thread->location->thread == 0;
 }
 
 /* Ranks that never meet until the end wait in MPI_Finalize. */
@@ -241,6 +275,8 @@ static void find_uneven_finish(struct finder *finder)
 		if (!is_working_rank(&threads[i]) || threads[i].end < last->work_end ||
 		    last->end == last->work_end)
 			continue;
+		idle.begin += waits_startup_part(analysis->waits, i, last->location->index,
+						 idle.end - idle.begin);
 		finding.time += idle.end - idle.begin;
 		moment_keep_longest(&finding.moment, idle);
 	}
@@ -260,7 +296,7 @@ static void find_uneven_threads(struct finder *finder)
 {
 	const struct analysis *analysis = finder->analysis;
 
-	for (guint i = 0; !analysis->trace->ranks->len && i < analysis->trace->regions->len; i++) {
+	for (guint i = 0; !analysis->profile->ranks && i < analysis->trace->regions->len; i++) {
 		const struct region *region = analysis->trace->regions->pdata[i];
 		struct spread spread = analysis->profile->regions[i].over_threads;
 		struct excess excess = excess_of(region, spread);
@@ -274,7 +310,8 @@ static void find_uneven_threads(struct finder *finder)
 
 		const struct thread_summary *slowest = &analysis->threads[spread.most_member];
 		if (slowest->critical < spread.most / 2 || slowest->location->thread == 0 ||
-		    slowest->is_team_worker)
+		    slowest->is_team_worker ||
+		    !are_comparable(analysis, spread.most_member, excess_size(excess), true))
 			continue;
 
 		const struct place *place = heaviest_node(analysis->tree, region)->place;

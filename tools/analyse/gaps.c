@@ -3,6 +3,7 @@
 #include "tools/analyse/collectives.h"
 #include "tools/analyse/profile.h"
 #include "tools/analyse/traffic.h"
+#include "tools/analyse/waits.h"
 #include "tools/common/text.h"
 
 struct gaps *gaps_new(struct analysis *analysis)
@@ -25,7 +26,7 @@ static void add_unfinished(struct gaps *gaps, const struct event *event)
 	const struct selection *selection = gaps->analysis->selection;
 	GArray *list = gaps->unfinished;
 	struct unfinished_call call = {
-		analysis_node(gaps->analysis, event)->place,
+		analysis_node(gaps->analysis, event)->owner->place,
 		{ selection_clamp(selection, event->frame->entered), event->time,
 		  event->location->index },
 	};
@@ -126,8 +127,7 @@ static void note_counted_calls(const struct analysis *analysis, GPtrArray *notes
 		in_profile += analysis->profile->regions[i].counted_calls;
 	note_count(notes, in_profile,
 		   "Short calls that were only counted: %s. The profile has their number, but "
-		   "their time "
-		   "is their callers', and the other tables lack them.");
+		   "their time is within their callers', and the other tables lack them.");
 	note_count(
 		notes, in_trace - in_profile,
 		"Short calls that were only counted, and that --from and --to cannot place: %s.");
@@ -151,6 +151,10 @@ GPtrArray *gaps_describe(const struct gaps *gaps)
 	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
 
 	note_unknown_time(analysis, notes);
+	if (analysis->hidden_activities)
+		g_ptr_array_add(notes,
+				g_strdup("Calls that --only or --skip left out cannot be told from "
+					 "the program's own code. Both are shown as other time."));
 	note_processes(analysis, notes);
 	note_counted_calls(analysis, notes);
 	note_count(notes, gaps->cut_off,
@@ -164,8 +168,11 @@ GPtrArray *gaps_describe(const struct gaps *gaps)
 	note_count(notes, traffic->lone_receives,
 		   "Messages whose send is not in the trace: %s. Waits for them are unknown.");
 	note_count(notes, traffic->backwards,
-		   "Messages received before they were sent: %s. The clocks disagree, so waits are "
-		   "inexact.");
+		   "Messages received before they were sent: %s. The clocks disagree, so their "
+		   "waits are unknown and others are inexact.");
+	note_count(notes, analysis->waits->doubtful,
+		   "Waits that are within the uncertainty of the hosts' clocks, and so are left "
+		   "out: %s.");
 	note_count(notes, collectives_incomplete(analysis->collectives),
 		   "Collectives or barriers that the trace has for only some members: %s.");
 	return notes;

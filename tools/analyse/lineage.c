@@ -112,28 +112,12 @@ void lineage_add(struct lineage *lineage, const struct event *event)
 		lineage->processes[event->leave.awaited->index].awaited = call_so_far(event);
 }
 
-static bool is_helper(const struct lineage *lineage, const struct thread_summary *thread)
+struct creation lineage_creation(const struct lineage *lineage, const struct location *thread)
 {
-	const struct location *location = thread->location;
-	const struct thread_life *life = lineage->by_location[location->index];
+	const struct thread_life *life = lineage->by_location[thread->index];
 
-	if (location->type != OTF2_LOCATION_TYPE_CPU_THREAD)
-		return true;
-	if (lineage->analysis->trace->ranks->len == 0)
-		return false;
-	if (location->process->rank == NO_RANK)
-		return true;
-	if (location->thread == 0 || thread->is_team_worker || thread->spent[ACTIVITY_MPI])
-		return false;
-	return !life || !life->created.location || life->created_by_mpi;
-}
-
-void lineage_mark_helpers(struct lineage *lineage)
-{
-	struct analysis *analysis = lineage->analysis;
-
-	for (guint i = 0; i < analysis->trace->locations->len; i++)
-		analysis->threads[i].is_helper = is_helper(lineage, &analysis->threads[i]);
+	return life ? (struct creation){ life->created.location, life->created_by_mpi }
+		    : (struct creation){ 0 };
 }
 
 static const struct location *main_thread(const struct process *process)

@@ -9,6 +9,12 @@ void lineage_free(struct lineage *lineage);
 /* Needs no ENTER. */
 void lineage_add(struct lineage *lineage, const struct event *event);
 
-/* Once all is read: sets each thread's `is_helper`; and tells the critical path. */
-void lineage_mark_helpers(struct lineage *lineage);
+struct creation {
+	const struct location *creator; /* NULL if the events so far do not say. */
+	bool is_inside_mpi;
+};
+
+struct creation lineage_creation(const struct lineage *lineage, const struct location *thread);
+
+/* Once all is read: tells the critical path. */
 void lineage_add_dependencies(struct lineage *lineage);

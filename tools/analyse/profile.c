@@ -1,5 +1,7 @@
 #include "tools/analyse/profile.h"
 
+#include "tools/analyse/unseen_calls.h"
+
 #include <string.h>
 
 static struct region_times region_times_new(const struct trace *trace)
@@ -66,6 +68,8 @@ static void follow_phases(struct profile *profile, const struct event *event, ui
 
 	if (event->kind == EVENT_LEAVE && kind == CALL_MPI_INIT && !profile->work_ended) {
 		begin_work(profile, event->time);
+		profile->thread->init_begin = event->frame->entered;
+		profile->thread->started_mpi = true;
 	} else if (event->kind == EVENT_ENTER && kind == CALL_MPI_FINALIZE) {
 		end_work(profile, event->time);
 	} else if (event->kind == EVENT_TEAM_FORK) {
@@ -89,7 +93,7 @@ void profile_add(struct profile *profile, const struct event *event)
 
 	if (!thread->has_events) {
 		thread->has_events = true;
-		thread->begin = thread->work_begin = event->time;
+		thread->begin = thread->init_begin = thread->work_begin = event->time;
 	}
 	thread->end = event->time;
 	/* A worker that spins between teams is idle. */
@@ -106,11 +110,18 @@ static void add_time(struct region_times *times, uint32_t region, uint64_t time)
 	times->time[region] += time;
 }
 
+/* A launcher's calls are its own, but those of the MPI library's threads would pass for a rank's.
+ */
+static bool is_of_mpi(const struct thread_summary *thread)
+{
+	return thread->is_helper && thread->location->process->rank != NO_RANK;
+}
+
 static void take_node(struct call_node *node, void *data)
 {
 	struct profile *profile = data;
 
-	if (!profile->thread->selected)
+	if (!profile->thread->selected || is_of_mpi(profile->thread))
 		return;
 	/* A worker between teams is not running the program's code. */
 	if (!node->parent)
@@ -120,7 +131,7 @@ static void take_node(struct call_node *node, void *data)
 	node->totals.calls += node->pending.calls;
 	node->totals.exclusive += node->pending.exclusive;
 	if (node->region)
-		add_time(&profile->of_thread, node->region->index, node->pending.exclusive);
+		add_time(&profile->of_thread, node->owner->region->index, node->pending.exclusive);
 }
 
 static void spread_add(struct spread *spread, uint64_t time, uint32_t member)
@@ -152,15 +163,29 @@ static void add_counted_calls(struct profile *profile)
 	const struct selection *selection = profile->analysis->selection;
 	const struct thread_summary *thread = profile->thread;
 	GArray *list = thread->location->counted_calls;
+	bool is_whole = selection->from <= thread->begin && selection->to >= thread->end;
 
-	if (!thread->selected || selection->from > thread->begin || selection->to < thread->end)
+	if (!thread->selected || selection->from > thread->end || selection->to < thread->begin)
 		return;
 	for (guint i = 0; i < list->len; i++) {
 		const struct counted_calls *counted = &g_array_index(list, struct counted_calls, i);
+		struct region_profile *region = &profile->regions[counted->region->index];
 
-		profile->regions[counted->region->index].counted_calls += counted->calls;
-		profile->regions[counted->region->index].calls += counted->calls;
+		region->unplaced_calls += is_whole ? 0 : counted->calls;
+		region->counted_calls += is_whole ? counted->calls : 0;
+		region->calls += is_whole ? counted->calls : 0;
 	}
+}
+
+static void give_all_to_mpi(struct thread_summary *thread)
+{
+	uint64_t time = 0;
+
+	for (int activity = 0; activity < ACTIVITY_UNKNOWN; activity++) {
+		time += thread->spent[activity];
+		thread->spent[activity] = 0;
+	}
+	thread->spent[ACTIVITY_MPI] = time;
 }
 
 void profile_end_thread(struct profile *profile)
@@ -173,6 +198,9 @@ void profile_end_thread(struct profile *profile)
 	memcpy(thread->spent, profile->attribution.spent, sizeof(thread->spent));
 	if (thread->is_team_worker)
 		set_idle_aside(profile);
+	if (is_of_mpi(thread))
+		give_all_to_mpi(thread);
+	unseen_calls_set_aside(thread, profile->attribution.touched);
 	attribution_end(&profile->attribution, take_node, profile);
 	add_counted_calls(profile);
 
@@ -218,10 +246,11 @@ void profile_finish(struct profile *profile)
 
 		for (; last != node->parent; last = last->parent)
 			open[last->region->index]--;
-		if (open[node->region->index]++ == 0)
+		if (open[node->region->index]++ == 0 && node->owner == node)
 			region->inclusive += node->inclusive;
-		region->calls += node->totals.calls;
-		region->exclusive += node->totals.exclusive;
+		if (node->owner == node)
+			region->calls += node->totals.calls;
+		profile->regions[node->owner->region->index].exclusive += node->totals.exclusive;
 		last = node;
 	}
 }

@@ -15,6 +15,7 @@ struct spread {
 struct region_profile {
 	uint64_t calls; /* Including those that were only counted: */
 	uint64_t counted_calls;
+	uint64_t unplaced_calls;       /* Counted ones that may or may not lie in the selection. */
 	uint64_t inclusive, exclusive; /* Recursion counts once. */
 	struct spread over_processes;  /* In an MPI job, over its ranks only. */
 	struct spread over_threads;

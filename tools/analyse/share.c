@@ -105,6 +105,7 @@ void share_carry_profile(struct parcel *parcel, struct analysis *analysis,
 	for (guint i = 0; i < analysis->trace->regions->len; i++) {
 		parcel_sum(parcel, &profile->regions[i].calls);
 		parcel_sum(parcel, &profile->regions[i].counted_calls);
+		parcel_sum(parcel, &profile->regions[i].unplaced_calls);
 		carry_spread(parcel, &profile->regions[i].over_processes);
 		carry_spread(parcel, &profile->regions[i].over_threads);
 	}

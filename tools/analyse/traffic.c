@@ -69,6 +69,11 @@ static void find_wait(struct analysis *analysis, enum wait_kind kind,
 	if (kind == WAIT_LATE_RECEIVER && cause->posted >= waiter->left)
 		return;
 
+	/* A message that seems to arrive before it left shows only that the clocks disagree. */
+	if (cause->posted >
+	    waiter->left + waits_clock_doubt(analysis, waiter->location, cause->location))
+		return;
+
 	struct wait wait = {
 		.kind = kind,
 		.moment = { waiter->entered, MIN(cause->posted, waiter->left), waiter->location },

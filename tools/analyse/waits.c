@@ -1,6 +1,7 @@
 #include "tools/analyse/waits.h"
 
 #include "tools/analyse/lateness.h"
+#include "tools/analyse/launches.h"
 
 const char *wait_kind_key(enum wait_kind kind)
 {
@@ -43,6 +44,7 @@ struct waits *waits_new(struct analysis *analysis)
 	waits->sites = g_array_new(FALSE, FALSE, sizeof(struct wait_site));
 	waits->pair_set = g_hash_table_new(hash_pair, same_pair);
 	waits->latest = g_new0(struct wait, analysis->trace->locations->len);
+	waits->lag = g_new0(int64_t, analysis->trace->locations->len);
 	return waits;
 }
 
@@ -52,21 +54,91 @@ void waits_free(struct waits *waits)
 	g_ptr_array_unref(waits->pairs);
 	g_array_unref(waits->sites);
 	g_free(waits->latest);
+	g_free(waits->lag);
 	g_free(waits);
+}
+
+uint64_t waits_clock_doubt(const struct analysis *analysis, uint32_t one, uint32_t other)
+{
+	const struct process *a = analysis_location(analysis, one)->process;
+	const struct process *b = analysis_location(analysis, other)->process;
+
+	if (a->clock_uncertainty == b->clock_uncertainty && g_str_equal(a->host, b->host))
+		return 0;
+	return MIN(a->clock_uncertainty, INT64_MAX / 2) + MIN(b->clock_uncertainty, INT64_MAX / 2);
+}
+
+static bool started_together(const struct analysis *analysis, uint32_t one, uint32_t other)
+{
+	const struct thread_summary *a = &analysis->threads[one], *b = &analysis->threads[other];
+	const uint32_t *launch = analysis->launches->of_process;
+
+	return a->started_mpi && b->started_mpi &&
+	       launch[a->location->process->index] == launch[b->location->process->index];
+}
+
+/* How much later than `waiter` the `cause` still is, because of when each left MPI_Init. */
+static int64_t startup_lead(const struct waits *waits, uint32_t waiter, uint32_t cause)
+{
+	const struct thread_summary *threads = waits->analysis->threads;
+
+	return (int64_t)(threads[cause].work_begin - threads[waiter].work_begin) +
+	       waits->lag[cause] - waits->lag[waiter];
+}
+
+uint64_t waits_startup_part(const struct waits *waits, uint32_t waiter, uint32_t cause,
+			    uint64_t length)
+{
+	if (!started_together(waits->analysis, waiter, cause))
+		return 0;
+
+	int64_t lead = startup_lead(waits, waiter, cause);
+	return lead > 0 ? MIN((uint64_t)lead, length) : 0;
+}
+
+/* Returns when the part of `wait` begins that the program is to blame for. */
+static uint64_t skip_startup(struct waits *waits, const struct wait *wait)
+{
+	const struct thread_summary *cause = &waits->analysis->threads[wait->cause];
+	struct moment moment = wait->moment;
+	int64_t length = (int64_t)(moment.end - moment.begin);
+
+	if (started_together(waits->analysis, moment.location, wait->cause)) {
+		moment.begin += waits_startup_part(waits, moment.location, wait->cause, length);
+		waits->lag[moment.location] +=
+			MIN(startup_lead(waits, moment.location, wait->cause), length);
+	}
+	return cause->started_mpi ? CLAMP(cause->work_begin, moment.begin, moment.end)
+				  : moment.begin;
 }
 
 void waits_add(struct waits *waits, const struct wait *wait)
 {
 	struct analysis *analysis = waits->analysis;
 	struct thread_summary *thread = &analysis->threads[wait->moment.location];
-	struct moment moment = { selection_clamp(analysis->selection, wait->moment.begin),
-				 selection_clamp(analysis->selection, wait->moment.end),
-				 wait->moment.location };
+	struct call_node *node = calltree_node(analysis->tree, wait->node);
 
-	if (moment.end <= moment.begin || !thread->selected)
+	if (wait->moment.end <= wait->moment.begin)
 		return;
 
-	struct call_node *node = calltree_node(analysis->tree, wait->node);
+	uint64_t blamed_from = skip_startup(waits, wait);
+	struct moment moment = { selection_clamp(analysis->selection, blamed_from),
+				 selection_clamp(analysis->selection, wait->moment.end),
+				 wait->moment.location };
+	uint64_t startup = selection_overlap(analysis->selection, wait->moment.begin, blamed_from);
+
+	if (!thread->selected)
+		return;
+	waits->startup += startup;
+	node->totals.waiting += startup;
+	if (moment.end <= moment.begin)
+		return;
+	if (wait->moment.end - wait->moment.begin <=
+	    waits_clock_doubt(analysis, moment.location, wait->cause)) {
+		waits->doubtful++;
+		return;
+	}
+
 	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place };
 	struct wait_pair *pair = g_hash_table_lookup(waits->pair_set, &wanted);
 	if (!pair) {

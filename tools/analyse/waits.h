@@ -50,15 +50,27 @@ struct waits {
 	GPtrArray *pairs; /* struct wait_pair */
 	GArray *sites;    /* struct wait_site */
 
+	uint64_t startup;  /* Time spent waiting for ranks that left MPI_Init later. */
+	uint64_t doubtful; /* Waits that are too short for the clocks to vouch for. */
+
 	/* Private: */
 	struct analysis *analysis;
 	GHashTable *pair_set;
 	struct wait *latest; /* By location: the largest wait so far of its latest call. */
+	int64_t *lag;        /* By location: how far waits have moved its start. */
 };
 
 struct waits *waits_new(struct analysis *analysis);
 void waits_free(struct waits *waits);
 
+/* How far apart the clocks of two locations may be. */
+uint64_t waits_clock_doubt(const struct analysis *analysis, uint32_t one, uint32_t other);
+
+/* How much of a wait of `length` only makes up for the later end of its cause's MPI_Init. */
+uint64_t waits_startup_part(const struct waits *waits, uint32_t waiter, uint32_t cause,
+			    uint64_t length);
+
+/* Leaves out what is within the clocks' doubt, and what MPI's start-up is to blame for. */
 void waits_add(struct waits *waits, const struct wait *wait);
 
 /* For calls that complete several requests: of the waits in one call, only the longest counts, and

@@ -45,6 +45,17 @@ enum gap_cause {
 #define PROPERTY_PARENT_PID "TRACERUN::PARENT_PID"
 /* STRING: how it ended, such as "exited with status 0" or "was killed by signal 9". */
 #define PROPERTY_END "TRACERUN::END"
+#define END_JOB_STARTER "became a job starter"
+/* STRING, any number of them: a kind of call of which an option left some or all out. */
+#define PROPERTY_LEFT_OUT "TRACERUN::LEFT_OUT"
+#define LEFT_OUT_MPI "mpi"
+#define LEFT_OUT_SYNC "sync"
+#define LEFT_OUT_IO "io"
+#define LEFT_OUT_SLEEP "sleep"
+/* UINT64: the nanoseconds from its ProgramBegin until its libraries' constructors were over. */
+#define PROPERTY_CONSTRUCTORS "TRACERUN::CONSTRUCTORS_NS"
+/* In the name of a rank that is not of the first world, before that world's number. */
+#define NAME_OF_WORLD " of world "
 /* UINT64: events that could not be recorded. */
 #define PROPERTY_LOST_EVENTS "TRACERUN::LOST_EVENTS"
 /* UINT64, if the job had several clocks: how many nanoseconds its times may be from those of the
@@ -66,6 +77,8 @@ enum gap_cause {
 
 /* ---- Properties of a location */
 
+/* UINT64, always 1: the MPI library started this thread. */
+#define PROPERTY_MPI_THREAD "TRACERUN::MPI_THREAD"
 /* UINT64, the name followed by a decimal region id: calls that were counted but left no events. */
 #define PROPERTY_COUNTED_CALLS "TRACERUN::COUNTED_CALLS::"
 

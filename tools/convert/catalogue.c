@@ -46,6 +46,7 @@ struct catalogue *catalogue_new(void)
 	catalogue->modules = g_hash_table_new_full(NULL, NULL, NULL, free_module_entry);
 	catalogue->regions = g_hash_table_new_full(NULL, NULL, NULL, free_region_entry);
 	catalogue->throttled_regions = g_hash_table_new(NULL, NULL);
+	catalogue->mpi_streams = g_hash_table_new(NULL, NULL);
 	return catalogue;
 }
 
@@ -56,6 +57,7 @@ void catalogue_free(struct catalogue *catalogue)
 	g_hash_table_unref(catalogue->modules);
 	g_hash_table_unref(catalogue->regions);
 	g_hash_table_unref(catalogue->throttled_regions);
+	g_hash_table_unref(catalogue->mpi_streams);
 	g_free(catalogue);
 }
 
@@ -144,6 +146,14 @@ static void define_throttle(struct catalogue *catalogue, const struct record *re
 			    GUINT_TO_POINTER(throttle->region));
 }
 
+/* A pause names every interface, and an option only some. */
+static void define_partial(struct catalogue *catalogue, uint32_t interfaces)
+{
+	catalogue->partial |= interfaces;
+	if (interfaces != UINT32_MAX)
+		catalogue->left_out |= interfaces;
+}
+
 void catalogue_define(struct process *process, const struct record *record)
 {
 	struct catalogue *catalogue = process->catalogue;
@@ -159,7 +169,12 @@ void catalogue_define(struct process *process, const struct record *record)
 	else if (record->kind == DEFINE_POINT && record_as(record, struct point_definition))
 		g_array_append_vals(catalogue->point_definitions, record->payload, 1);
 	else if (record->kind == DEFINE_PARTIAL && record_as(record, uint32_t))
-		catalogue->partial |= *(const uint32_t *)record->payload;
+		define_partial(catalogue, *(const uint32_t *)record->payload);
+	else if (record->kind == DEFINE_LIBRARIES_READY && record_as(record, uint64_t))
+		catalogue->libraries_ready = *(const uint64_t *)record->payload;
+	else if (record->kind == DEFINE_MPI_THREAD && record_as(record, uint32_t))
+		g_hash_table_add(catalogue->mpi_streams,
+				 GUINT_TO_POINTER(*(const uint32_t *)record->payload));
 	else if (record->kind == DEFINE_NOTE && *record_text(record, 0))
 		process_note(process, "%s", record_text(record, 0));
 }

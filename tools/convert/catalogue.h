@@ -18,6 +18,9 @@ struct catalogue {
 	GHashTable *modules, *regions, *throttled_regions;
 	GArray *point_definitions; /* Until catalogue_resolve(). */
 	uint32_t partial;          /* Interfaces with gaps. */
+	uint32_t left_out;         /* Interfaces that an option turned off. */
+	uint64_t libraries_ready;  /* In ticks, or 0. */
+	GHashTable *mpi_streams;   /* The ids of the threads that MPI started. */
 };
 
 struct catalogue *catalogue_new(void);

@@ -1,6 +1,8 @@
 #include "tools/convert/layout.h"
 
 #include "tools/common/vocabulary.h"
+#include "tools/convert/catalogue.h"
+#include "tools/convert/convert.h"
 #include "tools/convert/track.h"
 
 enum {
@@ -109,6 +111,34 @@ void layout_write_number(const struct process *process, OTF2_GlobalDefWriter *wr
 		       (OTF2_AttributeValue){ .uint64 = value });
 }
 
+static void write_left_out(const struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	static const struct {
+		uint32_t interfaces;
+		const char *kind;
+	} kinds[] = {
+		{ INTERFACE_MPI, LEFT_OUT_MPI },
+		{ INTERFACE_PTHREAD | INTERFACE_OPENMP | INTERFACE_PROCESS | INTERFACE_WAIT,
+		  LEFT_OUT_SYNC },
+		{ INTERFACE_IO | INTERFACE_STDIO, LEFT_OUT_IO },
+		{ INTERFACE_WAIT, LEFT_OUT_SLEEP },
+	};
+	uint32_t left_out = process->catalogue->left_out |
+			    process->conversion->request->rules.skipped_interfaces;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (left_out & kinds[i].interfaces)
+			layout_write_text(process, writer, PROPERTY_LEFT_OUT, kinds[i].kind);
+}
+
+static void write_constructors(const struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	OTF2_TimeStamp ready = process_time(process, process->catalogue->libraries_ready);
+
+	if (process->catalogue->libraries_ready && ready > process->start)
+		layout_write_number(process, writer, PROPERTY_CONSTRUCTORS, ready - process->start);
+}
+
 static void write_group(const struct process *process, OTF2_GlobalDefWriter *writer)
 {
 	/* A definition may name only earlier ones, so a rank's parent shows only by its pid. */
@@ -120,6 +150,10 @@ static void write_group(const struct process *process, OTF2_GlobalDefWriter *wri
 		creator_defined ? process->creator->group : OTF2_UNDEFINED_LOCATION_GROUP);
 	for (guint i = 0; i < process->notes->len; i++)
 		layout_write_text(process, writer, PROPERTY_NOTE, process->notes->pdata[i]);
+	if (process->spool) {
+		write_left_out(process, writer);
+		write_constructors(process, writer);
+	}
 }
 
 static void write_location(const struct track *track, OTF2_GlobalDefWriter *writer)
@@ -129,6 +163,11 @@ static void write_location(const struct track *track, OTF2_GlobalDefWriter *writ
 	OTF2_GlobalDefWriter_WriteLocation(writer, track->location,
 					   archive_string(archive, track->name), track->type,
 					   track->events, track->process->group);
+	if (track->process->spool && g_hash_table_contains(track->process->catalogue->mpi_streams,
+							   GUINT_TO_POINTER(track->stream)))
+		OTF2_GlobalDefWriter_WriteLocationProperty(
+			writer, track->location, archive_string(archive, PROPERTY_MPI_THREAD),
+			OTF2_TYPE_UINT64, (OTF2_AttributeValue){ .uint64 = 1 });
 	for (guint i = 0; i < track->counted->len; i++) {
 		const struct counted_calls *counted =
 			&g_array_index(track->counted, struct counted_calls, i);

@@ -6,6 +6,7 @@
 #include "tools/convert/spool.h"
 #include "tools/convert/stack.h"
 #include "tools/convert/translator.h"
+#include "tools/convert/zeros.h"
 
 struct jump_target {
 	size_t depth;
@@ -240,6 +241,35 @@ static void replay_chunk(struct replay *replay)
 	}
 }
 
+/* Replays what lies before each run of lost words. A wrapped call that is open there has most
+ * likely lost its leave. */
+static void replay_up_to_zeros(struct replay *replay, const struct chunk *chunk)
+{
+	struct track *track = replay->track;
+	struct spool_reader *reader = &replay->reader;
+	const uint64_t *first = reader->next, *end = reader->end;
+	size_t filled =
+		(MAX(chunk->header.filled, sizeof chunk->header) - sizeof chunk->header) / 8;
+
+	for (const uint64_t *lost;
+	     reader->next < end &&
+	     (lost = zeros_find(reader->next, (size_t)(end - reader->next),
+				filled - MIN(filled, (size_t)(reader->next - first))));) {
+		const struct frame *top;
+
+		reader->end = lost;
+		replay_chunk(replay);
+		top = stack_top(track->stack);
+		if (track->stack->depth && top->function_depth == top[-1].function_depth)
+			track_cut_off(track, track->stack->depth - 1);
+		track_begin_gap(track, GAP_LOST);
+		for (reader->next = lost + 1; reader->next < end && !*reader->next;)
+			reader->next++;
+		reader->next = MIN(reader->next, end);
+		reader->end = end;
+	}
+}
+
 static void replay_chunks(struct replay *replay, struct progress *progress)
 {
 	struct track *track = replay->track;
@@ -260,6 +290,8 @@ static void replay_chunks(struct replay *replay, struct progress *progress)
 		}
 		expected = chunk->header.sequence + 1;
 		spool_reader_load(&replay->reader, chunk);
+		if (process->spool->damage)
+			replay_up_to_zeros(replay, chunk);
 		replay_chunk(replay);
 		progress_add(progress, chunk->header.size);
 	}
@@ -315,11 +347,12 @@ static void finish_track(struct replay *replay)
 	struct track *track = replay->track;
 	const struct process *process = track->process;
 	bool lived_to_the_end = !replay->ended && track->kind <= STREAM_THREAD;
+	bool lacks_end = process->header->stop_error || (process->spool && process->spool->damage);
 
 	track->ended = !lived_to_the_end;
 	if (lived_to_the_end && track->type == OTF2_LOCATION_TYPE_CPU_THREAD &&
-	    (process->header->stop_error || died_unobserved(process)))
-		track_begin_gap(track, process->header->stop_error ? GAP_LOST : GAP_KILLED);
+	    (lacks_end || died_unobserved(process)))
+		track_begin_gap(track, lacks_end ? GAP_LOST : GAP_KILLED);
 	for (int i = 0; i < TRANSLATOR_COUNT; i++)
 		RUN_TRACK_HOOK(track, i, settle_track);
 	/* Where recording stopped early, nothing is known of the time after. */

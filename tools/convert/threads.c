@@ -1,6 +1,7 @@
 #include "tools/convert/threads.h"
 
 #include "tools/common/vocabulary.h"
+#include "tools/convert/spool.h"
 
 /* ThreadCreate records follow from the definitions, so that each ThreadBegin has one even where the
  * creator's events are missing. */
@@ -188,7 +189,7 @@ void threads_prepare(struct threads *threads, struct process *process)
 		registry_comm(registry, "", group, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
 	threads->id_attribute = registry_attribute(registry, ATTRIBUTE_THREAD_ID, OTF2_TYPE_UINT64);
 	for (guint i = 1; i < process->tracks->len; i++) {
-		const struct track *track = process->tracks->pdata[i];
+		struct track *track = process->tracks->pdata[i];
 		struct thread *thread = is_thread(track) ? thread_of(threads, track->stream) : NULL;
 		const struct track *creator =
 			thread ? process_track(process, thread->definition.creator) : NULL;
@@ -197,6 +198,11 @@ void threads_prepare(struct threads *threads, struct process *process)
 			thread->number = ++count;
 			add_to_list(threads->by_creator, creator->stream, thread);
 		}
+		/* Its life is known even if a ring has overwritten its first events. */
+		if (thread && track->chunks->len &&
+		    g_array_index(track->chunks, struct chunk, 0).header.sequence)
+			track->start = CLAMP(process_time(process, thread->definition.started),
+					     process->start, track->start);
 	}
 	apply_joins_and_names(threads, process);
 	backdate_found_threads(threads, process);

@@ -292,6 +292,7 @@ bool definitions_read(struct trace *trace, GError **error)
 	groups_finish(loader.groups);
 	processes_finish(&loader);
 	samples_define_regions(trace);
+	trace->constructors = regions_add_stand_in(trace, REGION_CONSTRUCTORS, ACTIVITY_OTHER);
 	unrecorded_define(trace);
 	return whole || input_damaged(path, error);
 }

@@ -2,7 +2,8 @@
  *
  * The stream is sound whatever the archive holds: time never falls, every ENTER gets its LEAVE in
  * stack order, and an event that names something undefined is dropped. Time for which the thread
- * lacks events, as in a pause, comes as a call of the trace's `unrecorded` region. */
+ * lacks events, as in a pause, comes as a call of the trace's `unrecorded` region. What a rank's
+ * libraries did before the program began lies in a call of `constructors`. */
 #pragma once
 
 #include "tools/common/progress.h"

@@ -61,6 +61,24 @@ void frames_unwind(struct stream *stream, uint32_t depth, enum inferred_leave wh
 		pop(stream, &(struct attributes){ .inferred = why });
 }
 
+void frames_pass_constructors(struct stream *stream, uint64_t time)
+{
+	const struct location *location = stream->event.location;
+	const struct process *process = location->process;
+	uint64_t end = stream->constructors_end;
+
+	stream->constructors_end = UINT64_MAX;
+	if (end) {
+		stream->event.time = end;
+		frames_unwind(stream, 1, INFERRED_UNWOUND);
+		frames_unwind(stream, 0, 0);
+	} else if (process->constructors_time && process->rank != NO_RANK && !location->thread) {
+		stream->constructors_end = time + MIN(process->constructors_time, INT64_MAX);
+		stream->event.time = time;
+		push(stream, stream->trace->constructors, NULL, NULL);
+	}
+}
+
 /* Closes calls down to the nearest of `region`. A leave of a call that is not open is dropped. */
 static inline OTF2_CallbackCode leave(struct stream *stream, OTF2_TimeStamp ticks,
 				      OTF2_AttributeList *attributes, const struct region *region)

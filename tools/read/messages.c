@@ -18,6 +18,7 @@ struct half {
 	struct channel_id channel;
 	struct message_end end;
 	uint64_t bytes;
+	uint64_t known_since; /* The end of its thread's latest gap, or 0. */
 	bool is_send;
 };
 
@@ -45,6 +46,10 @@ struct messages {
 	uint64_t postings;
 	const struct location *location; /* Whose requests these are. */
 	GHashTable *requests;
+	struct {
+		const struct location *location;
+		uint64_t end;
+	} gap; /* The latest. */
 	GArray *completed;
 	struct message_end probe; /* The blocking probe since the last receive, if `left` is set. */
 };
@@ -82,6 +87,7 @@ static struct half post(struct messages *messages, const struct event *event)
 		posted = event->time;
 	return (struct half){
 		.key = { posted, messages->postings++ },
+		.known_since = messages->gap.location == event->location ? messages->gap.end : 0,
 		.end = { .posted = posted,
 			 .location = event->location->index,
 			 .posting_tag = frame ? frame->tag : 0 },
@@ -229,6 +235,10 @@ static void add_message_event(struct messages *messages, const struct event *eve
 
 void messages_add(struct messages *messages, const struct event *event)
 {
+	if (event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_UNKNOWN) {
+		messages->gap.location = event->location;
+		messages->gap.end = event->time;
+	}
 	if (event->kind == EVENT_LEAVE && messages->completed->len)
 		leave_call(messages, event);
 	else if (event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_MPI)
@@ -275,6 +285,19 @@ static void hand_over(const struct matcher *matcher, const struct half *one,
 	matcher->handle(&message, matcher->data);
 }
 
+/* Whether the counterpart of `waiting` fell in the gap before `half`. Pairing the two would shift
+ * every later pair. Ranks that both pause resume at about the same place, though not together. */
+static bool has_lost_partner(const struct matcher *matcher, const struct half *waiting,
+			     const struct half *half)
+{
+	if (!waiting || waiting->is_send == half->is_send || waiting->end.time >= half->known_since)
+		return false;
+
+	const struct process *sender = matcher->trace->processes->pdata[half->channel.sender];
+	const struct process *receiver = matcher->trace->processes->pdata[half->channel.receiver];
+	return half->is_send || !sender->was_paused || !receiver->was_paused;
+}
+
 static void match_half(struct matcher *matcher, const struct half *half)
 {
 	struct channel *channel = g_hash_table_lookup(matcher->channels, &half->channel);
@@ -283,6 +306,12 @@ static void match_half(struct matcher *matcher, const struct half *half)
 		channel = g_new0(struct channel, 1);
 		channel->id = half->channel;
 		g_hash_table_add(matcher->channels, channel);
+	}
+
+	while (has_lost_partner(matcher, g_queue_peek_head(&channel->waiting), half)) {
+		g_autofree struct half *lone = g_queue_pop_head(&channel->waiting);
+
+		hand_over(matcher, lone, NULL);
 	}
 
 	const struct half *first = g_queue_peek_head(&channel->waiting);

@@ -34,6 +34,6 @@ void messages_free(struct messages *messages);
 /* Takes every event. Set a frame's tag before passing its ENTER on. */
 void messages_add(struct messages *messages, const struct event *event);
 
-/* Calls `handle` for each pair, in order of its later posting, and then for each lone end.
+/* Calls `handle` for each pair, in order of its later posting, and for each lone end.
  * Works once. Fails if the scratch file does. */
 bool messages_match(struct messages *messages, message_handler *handle, void *data, GError **error);

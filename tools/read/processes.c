@@ -68,6 +68,15 @@ static void add_heap_site(struct process *process, const char *text)
 	g_array_append_val(process->heap_sites, site);
 }
 
+static unsigned activities_of_kind(const char *kind)
+{
+	if (g_str_equal(kind, LEFT_OUT_MPI))
+		return 1U << ACTIVITY_MPI;
+	if (g_str_equal(kind, LEFT_OUT_IO))
+		return 1U << ACTIVITY_IO;
+	return 1U << (g_str_equal(kind, LEFT_OUT_SLEEP) ? ACTIVITY_SLEEP : ACTIVITY_SYNC);
+}
+
 static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef id,
 					     OTF2_StringRef name_id, OTF2_Type type,
 					     OTF2_AttributeValue value)
@@ -89,6 +98,12 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 		process->lost_events = number;
 	else if (g_str_equal(name, PROPERTY_NOTE))
 		g_ptr_array_add(process->notes, (void *)text);
+	else if (g_str_equal(name, PROPERTY_LEFT_OUT))
+		process->hidden_activities |= activities_of_kind(text);
+	else if (g_str_equal(name, PROPERTY_CONSTRUCTORS))
+		process->constructors_time = number;
+	else if (g_str_equal(name, PROPERTY_CLOCK_UNCERTAINTY))
+		process->clock_uncertainty = number;
 	else if (g_str_equal(name, PROPERTY_HEAP_PEAK))
 		process->heap_peak = number;
 	else if (g_str_equal(name, PROPERTY_HEAP_SITE))
@@ -135,6 +150,8 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef id, O
 	struct location *location = g_hash_table_lookup(loader->input->locations_by_id, &id);
 	uint64_t region;
 
+	if (location && g_str_equal(loader_string(loader, name), PROPERTY_MPI_THREAD))
+		location->is_of_mpi = true;
 	if (!location || type != OTF2_TYPE_UINT64 ||
 	    !numbered_property(loader_string(loader, name), PROPERTY_COUNTED_CALLS, &region))
 		return DONE;
@@ -165,6 +182,13 @@ static const char *label_of(struct input *input, const struct process *process)
 	return input_printf(input, "%s[%" G_GUINT64_FORMAT "]", program, process->pid);
 }
 
+static uint32_t world_of(const struct process *process)
+{
+	const char *words = strstr(process->name, NAME_OF_WORLD);
+
+	return words ? (uint32_t)g_ascii_strtoull(words + strlen(NAME_OF_WORLD), NULL, 10) : 1;
+}
+
 static void complete_process(struct loader *loader, struct process *process)
 {
 	struct input *input = loader->input;
@@ -175,6 +199,7 @@ static void complete_process(struct loader *loader, struct process *process)
 	process->is_exec = process->pid && process->parent && process->parent != process &&
 			   process->parent->pid == process->pid;
 	process->label = label_of(input, process);
+	process->world = world_of(process);
 }
 
 static void resolve_count(struct loader *loader, const struct unresolved_count *count)

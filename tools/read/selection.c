@@ -109,6 +109,8 @@ void selection_clear(struct selection *selection)
 
 bool selection_has(const struct selection *selection, const struct process *process)
 {
+	if (selection->only && !selection->only[process->index])
+		return false;
 	if (!selection->ranks)
 		return true;
 

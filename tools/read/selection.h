@@ -21,6 +21,7 @@ struct selection_options {
 
 struct selection {
 	uint64_t from, to; /* Both included. `to` is UINT64_MAX if not given. */
+	const bool *only;  /* By process index, a further restriction; or NULL. */
 	GArray *ranks;     /* Private. NULL for all. */
 	bool by_rank;      /* Private. */
 };

@@ -14,12 +14,18 @@ struct stream {
 
 	uint64_t latest_sample, usual_sample_gap; /* For samples.c. */
 
+	uint64_t constructors_end; /* 0 at first, and UINT64_MAX once they are over. */
+
 	/* For unrecorded.c: */
 	const struct trace *trace;
 	uint64_t known_until; /* Time after this, up to the next event, was not recorded. */
 	guint next_pause;
 	bool has_begun, in_gap;
 };
+
+/* frames.c: at a rank's first event, opens the call of its libraries' constructors; later, closes
+ * it. */
+void frames_pass_constructors(struct stream *stream, uint64_t time);
 
 /* unrecorded.c: call before reading a location. It may read all those of its process. */
 bool unrecorded_find_pauses(struct trace *trace, const struct location *location, GError **error);
@@ -48,6 +54,8 @@ static inline struct event *stream_event_at(struct stream *stream, OTF2_TimeStam
 
 	if (nanoseconds > 0 && nanoseconds < 0x1p62)
 		time = MAX(time, (uint64_t)(int64_t)(nanoseconds + 0.5));
+	if (G_UNLIKELY(time >= stream->constructors_end))
+		frames_pass_constructors(stream, time);
 	if (G_UNLIKELY(time >= stream->known_until))
 		unrecorded_pass(stream, time);
 	stream->event.time = time;

@@ -13,6 +13,8 @@
 /* All times in tools/read are nanoseconds since the start of the trace. */
 #define NANOSECONDS_PER_SECOND 1e9
 
+#define REGION_CONSTRUCTORS "(library constructors)"
+
 enum {
 	NO_RANK = -1
 };
@@ -57,6 +59,7 @@ struct process {
 	const char *label; /* For people: "rank 3", "make[4711]", or else its name. */
 	const char *host;
 	int rank;                     /* Among all MPI ranks of the job, or NO_RANK. */
+	uint32_t world;               /* Equal for the ranks of one MPI_COMM_WORLD. */
 	const struct process *parent; /* Or NULL. */
 	bool is_exec;                 /* It is a new image of its parent. */
 	GPtrArray *locations;         /* struct location; the main thread comes first. */
@@ -64,15 +67,16 @@ struct process {
 	/* From tools/common/vocabulary.h: "", 0 or empty in other tools' archives. */
 	const char *command, *end;
 	uint64_t pid, lost_events;
+	uint64_t clock_uncertainty, constructors_time;
+	unsigned hidden_activities; /* A bit for each activity whose calls an option left out. */
 	uint64_t heap_peak;
 	GArray *heap_sites;               /* struct heap_site */
 	GPtrArray *notes;                 /* Strings. */
 	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
 	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
-
-	/* Private to tools/read. */
 	bool was_paused;
-	GArray *pauses; /* NULL until they have been looked for. */
+
+	GArray *pauses; /* Private to tools/read. NULL until they have been looked for. */
 };
 
 /* Calls that were counted but left no events. */
@@ -89,6 +93,7 @@ struct location {
 	OTF2_LocationType type;
 	const struct process *process;
 	uint32_t thread;       /* Its position in process->locations. */
+	bool is_of_mpi;        /* The archive says that the MPI library started it. */
 	uint64_t file_bytes;   /* The size of its events on disk: a measure for progress bars. */
 	GArray *counted_calls; /* struct counted_calls */
 };
@@ -134,8 +139,9 @@ struct trace {
 
 	GPtrArray *processes, *locations, *regions, *communicators, *io_handles, *contexts,
 		*metrics;
-	GPtrArray *ranks;                /* The processes that are MPI ranks, in rank order. */
-	const struct region *unrecorded; /* The last region, which no archive has: see events.h. */
+	GPtrArray *ranks; /* The processes that are MPI ranks, in rank order. */
+	/* Regions that no archive has: see events.h. */
+	const struct region *unrecorded, *constructors;
 	/* Nor has it these, for time that no sample stands for. NULL without calling contexts. */
 	const struct region *off_cpu, *not_sampled;
 

@@ -1,15 +1,13 @@
 #include "tools/report/catalogue.h"
 
 const struct table_kind *const catalogue[] = {
-	&summary_table,       &findings_table,   &tree_table,
-	&regions_table,       &wait_sites_table, &waits_table,
-	&late_work_table,     &messages_table,   &message_sizes_table,
-	&locks_table,         &lock_waits_table, &files_table,
-	&io_sizes_table,      &counters_table,   &metrics_table,
-	&metric_values_table, &heap_table,       &heap_sites_table,
-	&leaks_table,         &efficiency_table, &noise_table,
-	&off_cpu_table,       &kernel_table,     &critical_path_table,
-	&threads_table,       &notes_table,      NULL,
+	&summary_table,       &findings_table,   &tree_table,       &regions_table,
+	&wait_sites_table,    &waits_table,      &late_work_table,  &messages_table,
+	&message_sizes_table, &locks_table,      &lock_waits_table, &files_table,
+	&io_sizes_table,      &counters_table,   &metrics_table,    &metric_values_table,
+	&heap_table,          &heap_sites_table, &leaks_table,      &efficiency_table,
+	&launches_table,      &noise_table,      &off_cpu_table,    &kernel_table,
+	&critical_path_table, &threads_table,    &notes_table,      NULL,
 };
 
 void catalogue_rank(struct table *table, const struct analysis *analysis,
@@ -19,6 +17,14 @@ void catalogue_rank(struct table *table, const struct analysis *analysis,
 		table_count(table, process->index);
 	else if (process->rank != NO_RANK)
 		table_count(table, process->rank);
+	else
+		table_empty(table, 1);
+}
+
+void catalogue_launch(struct table *table, uint32_t launch)
+{
+	if (launch)
+		table_count(table, launch);
 	else
 		table_empty(table, 1);
 }

@@ -7,8 +7,9 @@
 extern const struct table_kind *const catalogue[];
 
 /* tables_overview.c */
-extern const struct table_kind summary_table, findings_table, efficiency_table, threads_table,
-	notes_table;
+extern const struct table_kind summary_table, findings_table, threads_table, notes_table;
+/* tables_launches.c */
+extern const struct table_kind efficiency_table, launches_table;
 /* tables_system.c */
 extern const struct table_kind noise_table, off_cpu_table, kernel_table;
 /* tables_calls.c */
@@ -27,5 +28,8 @@ extern const struct table_kind messages_table, message_sizes_table, files_table,
 void catalogue_rank(struct table *table, const struct analysis *analysis,
 		    const struct process *process);
 
-/* "compute", "mpi", "sync" or "io". */
+/* Appends the number of a launch, or an empty cell for none. */
+void catalogue_launch(struct table *table, uint32_t launch);
+
+/* As JSON spells it, such as "compute". */
 const char *activity_key(enum activity activity);

@@ -54,6 +54,8 @@ static void tally_activities(struct tally *tally, const struct analysis *analysi
 		     thread->selected && !thread->is_helper && activity < ACTIVITY_COUNT;
 		     activity++)
 			tally_add(tally, names[activity], thread->spent[activity], 0);
+		if (thread_is_working(thread))
+			tally_add(tally, "idle", thread->idle, 0);
 	}
 }
 

@@ -129,9 +129,14 @@ void table_shorten(struct table *table, guint rows)
 
 bool table_shows(const struct table *table, guint column)
 {
-	for (guint row = 0; table->kind->columns[column].heading && row < table->rows; row++)
-		if (!table_cell(table, row, column)->is_empty)
+	const struct column *kind = &table->kind->columns[column];
+
+	for (guint row = 0; kind->heading && row < table->rows; row++) {
+		const struct cell *cell = table_cell(table, row, column);
+
+		if (!cell->is_empty && !(kind->hides_zeros && cell->number == 0))
 			return true;
+	}
 	return false;
 }
 

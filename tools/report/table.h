@@ -22,6 +22,7 @@ struct column {
 	const char *key;     /* In CSV and JSON. NULL if it is only for people. */
 	const char *heading; /* In text and HTML. NULL if it is only for programs. */
 	enum cell_type type;
+	bool hides_zeros; /* People do not see a column of numbers that are all 0. */
 };
 
 enum layout {

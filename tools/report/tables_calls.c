@@ -1,7 +1,7 @@
 /* Tables of regions and call paths. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/critical_path.h"
+#include "tools/analyse/path_steps.h"
 #include "tools/analyse/profile.h"
 
 static void add_spread(struct table *table, const struct analysis *analysis,
@@ -19,21 +19,29 @@ static void add_spread(struct table *table, const struct analysis *analysis,
 	catalogue_rank(table, analysis, analysis->trace->processes->pdata[spread.most_member]);
 }
 
+static void add_calls(struct table *table, const struct region_profile *profile, uint64_t calls)
+{
+	if (profile->unplaced_calls)
+		table_empty(table, 1);
+	else
+		table_count(table, calls);
+}
+
 static void fill_regions(struct table *table, const struct analysis *analysis)
 {
 	for (guint i = 0; i < analysis->trace->regions->len; i++) {
 		const struct region *region = analysis->trace->regions->pdata[i];
 		const struct region_profile *profile = &analysis->profile->regions[i];
 
-		if (!profile->calls && !profile->inclusive)
+		if (!profile->calls && !profile->inclusive && !profile->unplaced_calls)
 			continue;
 		table_text(table, region->name);
 		table_take_text(table, region_describe(region));
-		table_count(table, profile->calls);
+		add_calls(table, profile, profile->calls);
 		table_time(table, profile->inclusive);
 		table_time(table, profile->exclusive);
 		add_spread(table, analysis, region);
-		table_count(table, profile->counted_calls);
+		add_calls(table, profile, profile->counted_calls);
 		table_text(table, *region->file ? region->file : NULL);
 		if (region->line)
 			table_count(table, region->line);
@@ -146,48 +154,24 @@ const struct table_kind tree_table = {
 	.is_detail = true,
 };
 
-/* `total` is the time of all threads there, without waiting. Takes `name`. */
-static void add_critical(struct table *table, const struct analysis *analysis, char *name,
-			 const char *site, uint64_t critical, uint64_t total)
-{
-	uint64_t mean = total / MAX(analysis->working_threads, 1);
-
-	if (!critical) {
-		g_free(name);
-		return;
-	}
-	table_take_text(table, name);
-	table_text(table, site);
-	table_time(table, critical);
-	table_number(table,
-		     (double)critical / (double)critical_path_length(analysis->critical_path));
-	table_time(table, critical - MIN(mean, critical));
-}
-
 static void fill_critical_path(struct table *table, const struct analysis *analysis)
 {
-	const GPtrArray *places = analysis->tree->places;
-	struct call_totals outside = calltree_node(analysis->tree, 0)->totals;
+	g_autoptr(GArray) steps = path_steps_of(analysis);
 
-	for (guint i = 0; i < places->len; i++) {
-		const struct place *place = places->pdata[i];
-		const struct call_totals *totals = &place->totals;
+	for (guint i = 0; i < steps->len; i++) {
+		const struct path_step *step = &g_array_index(steps, struct path_step, i);
 
-		if (!place->region)
-			continue;
-
-		const char *site =
-			g_str_equal(place->site, place->region->name) ? NULL : place->site;
-		add_critical(table, analysis, g_strdup(place->region->name), site, totals->critical,
-			     totals->exclusive - MIN(totals->waiting, totals->exclusive));
-		add_critical(table, analysis,
-			     g_strconcat("code before ", place->region->name, NULL), site,
-			     totals->critical_before, totals->before);
-		outside.critical -= MIN(outside.critical, totals->critical_before);
-		outside.exclusive -= MIN(outside.exclusive, totals->before);
+		table_text(table, step->name);
+		table_text(table, step->site);
+		table_time(table, step->time);
+		table_number(table, step->share);
+		if (step->imbalance == UNKNOWN)
+			table_empty(table, 1);
+		else
+			table_time(table, step->imbalance);
+		table_text(table, step->kind);
+		catalogue_launch(table, step->launch);
 	}
-	add_critical(table, analysis, g_strdup("code after the last call"), NULL, outside.critical,
-		     outside.exclusive);
 }
 
 const struct table_kind critical_path_table = {
@@ -202,6 +186,8 @@ const struct table_kind critical_path_table = {
 			{ "seconds", "time", CELL_SECONDS },
 			{ "share", "share", CELL_SHARE },
 			{ "imbalance_seconds", "imbalance", CELL_SECONDS },
+			{ "kind", NULL, CELL_TEXT },
+			{ "launch", "launch", CELL_INTEGER },
 			{ 0 },
 		},
 	.fill = fill_critical_path,

@@ -1,7 +1,6 @@
 /* Tables about the run as a whole. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/efficiency.h"
 #include "tools/analyse/findings.h"
 #include "tools/analyse/gaps.h"
 #include "tools/analyse/system.h"
@@ -12,6 +11,13 @@ static const char *command_of(const struct trace *trace)
 	const struct process *first = processes->len ? processes->pdata[0] : NULL;
 
 	return first && *first->command ? first->command : NULL;
+}
+
+/* Whether a time of 0 means only that such calls were left out. */
+static bool is_hidden(unsigned hidden_activities, enum activity activity, uint64_t time)
+{
+	return !time && (activity == ACTIVITY_COMPUTE ? hidden_activities
+						      : hidden_activities & 1U << activity);
 }
 
 static void add_share(struct table *table, const struct analysis *analysis, uint64_t time)
@@ -57,8 +63,12 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 	table_count(table, threads);
 	table_count(table, analysis->records);
 	table_time(table, analysis->thread_time);
-	for (int activity = 0; activity < ACTIVITY_UNKNOWN; activity++)
-		add_share(table, analysis, spent[activity]);
+	for (int activity = 0; activity < ACTIVITY_UNKNOWN; activity++) {
+		if (is_hidden(analysis->hidden_activities, activity, spent[activity]))
+			table_empty(table, 1);
+		else
+			add_share(table, analysis, spent[activity]);
+	}
 	add_share(table, analysis, idle);
 	table_time(table, analysis->unknown_time);
 	table_number(table, (double)analysis->unknown_time / (double)MAX(analysis->thread_time, 1));
@@ -110,6 +120,7 @@ static void fill_findings(struct table *table, const struct analysis *analysis)
 		table_text(table, finding->site);
 		table_text(table, finding->text);
 		table_text(table, finding->advice);
+		catalogue_launch(table, finding->launch);
 		if (!finding->moment.end) {
 			table_empty(table, 3);
 			continue;
@@ -133,6 +144,7 @@ const struct table_kind findings_table = {
 			{ "site", NULL, CELL_TEXT },
 			{ "text", NULL, CELL_TEXT },
 			{ "advice", NULL, CELL_TEXT },
+			{ "launch", NULL, CELL_INTEGER },
 			{ "begin_seconds", NULL, CELL_SECONDS },
 			{ "end_seconds", NULL, CELL_SECONDS },
 			{ "location", NULL, CELL_INTEGER },
@@ -140,44 +152,6 @@ const struct table_kind findings_table = {
 		},
 	.fill = fill_findings,
 	.layout = LAYOUT_FINDINGS,
-};
-
-static void add_efficiency(struct table *table, struct efficiency efficiency)
-{
-	table_number(table, efficiency.load_balance);
-	table_number(table, efficiency.communication);
-	table_number(table, efficiency.parallel);
-}
-
-static void fill_efficiency(struct table *table, const struct analysis *analysis)
-{
-	struct efficiency threads = efficiency_of(analysis, EFFICIENCY_OF_THREADS);
-	struct efficiency ranks = efficiency_of(analysis, EFFICIENCY_OF_RANKS);
-
-	add_efficiency(table, threads);
-	if (ranks.members && ranks.members < threads.members)
-		add_efficiency(table, ranks);
-	else
-		table_empty(table, 3);
-}
-
-const struct table_kind efficiency_table = {
-	.name = "efficiency",
-	.title = "Efficiency",
-	.explanation = "POP metrics; 100% is ideal. Parallel is load balance times communication.",
-	.columns =
-		(const struct column[]){
-			{ "load_balance", "load balance", CELL_SHARE },
-			{ "communication", "communication", CELL_SHARE },
-			{ "parallel", "parallel", CELL_SHARE },
-			{ "mpi_load_balance", "MPI load balance", CELL_SHARE },
-			{ "mpi_communication", "MPI communication", CELL_SHARE },
-			{ "mpi_parallel", "MPI parallel", CELL_SHARE },
-			{ 0 },
-		},
-	.fill = fill_efficiency,
-	.layout = LAYOUT_RECORD,
-	.needs_only_profile = true,
 };
 
 static void add_thread(struct table *table, const struct analysis *analysis,
@@ -192,11 +166,17 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 	table_count(table, location->thread);
 	table_text(table, location->process->host);
 	table_time(table, selection_overlap(analysis->selection, thread->begin, thread->end));
-	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-		table_time(table, thread->spent[activity]);
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
+		if (is_hidden(location->process->hidden_activities, activity,
+			      thread->spent[activity]))
+			table_empty(table, 1);
+		else
+			table_time(table, thread->spent[activity]);
+	}
 	table_time(table, thread->idle);
 	table_time(table, thread->waiting);
 	table_time(table, thread->critical);
+	table_text(table, thread->is_helper ? "MPI library or launcher" : NULL);
 	if (!thread->has_switches) {
 		table_empty(table, 4);
 		return;
@@ -239,12 +219,13 @@ const struct table_kind threads_table = {
 			{ "mpi_seconds", "MPI", CELL_SECONDS },
 			{ "sync_seconds", "sync", CELL_SECONDS },
 			{ "io_seconds", "I/O", CELL_SECONDS },
-			{ "sleep_seconds", "asleep", CELL_SECONDS },
-			{ "other_seconds", "other", CELL_SECONDS },
-			{ "unknown_seconds", "not recorded", CELL_SECONDS },
-			{ "idle_seconds", NULL, CELL_SECONDS },
+			{ "sleep_seconds", "asleep", CELL_SECONDS, .hides_zeros = true },
+			{ "other_seconds", "other", CELL_SECONDS, .hides_zeros = true },
+			{ "unknown_seconds", "not recorded", CELL_SECONDS, .hides_zeros = true },
+			{ "idle_seconds", "idle", CELL_SECONDS, .hides_zeros = true },
 			{ "wait_seconds", "waiting", CELL_SECONDS },
 			{ "critical_seconds", "critical path", CELL_SECONDS },
+			{ "helper", "left out of shares", CELL_TEXT },
 			{ "context_switches", NULL, CELL_COUNT },
 			{ "preempted_seconds", "preempted", CELL_SECONDS },
 			{ "off_cpu_seconds", "off CPU", CELL_SECONDS },

@@ -105,8 +105,11 @@ static struct thread_start begin_thread(struct stream *stream)
 		end_found_thread();
 	this_thread.stream = stream;
 	signals_restore(mask);
-	this_thread.muted = start.muted;
+	/* A thread that MPI_Init starts may carry out MPI-IO later. */
+	this_thread.muted = start.muted & ~(uint32_t)(INTERFACE_IO | INTERFACE_STDIO);
 	this_thread.muted_below = UINTPTR_MAX;
+	if (start.muted & INTERFACE_MPI)
+		definition_put(DEFINE_MPI_THREAD, &stream->id, sizeof stream->id, NULL, 0);
 	if (start.creator) {
 		struct thread_definition definition = { stream->id, start.creator, pthread_self(),
 							start.created, clock_ticks() };

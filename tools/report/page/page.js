@@ -4,7 +4,8 @@ const FIRST_FINDINGS = 4;
 const LINKED_TABLES = {
   regions: "Profile", wait_sites: "Waits", messages: "Messages", locks: "Locks", files: "I/O",
   counters: "Counters", heap: "Heap", noise: "Noise",
-  efficiency: "Efficiency", critical_path: "Critical path", threads: "Threads", notes: "What the trace lacks",
+  efficiency: "Efficiency", launches: "Launches", critical_path: "Critical path", threads: "Threads",
+  notes: "What the trace lacks",
 };
 
 function addSummary(table) {
@@ -39,7 +40,7 @@ function momentOf({ kind, site, text, begin_seconds: begin, end_seconds: end, sh
 function findingOf(finding, index) {
   const link = !moments[index] ? null
     : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
-  return element(["hot_spot", "mpi_startup", "sleep"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
+  return element(["hot_spot", "mpi_startup", "sleep", "other_time"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
     element("div.cost", { style: finding.seconds ? "" : "visibility: hidden" }, element("b", {}, finding.shown.seconds),
       element("span.faint", {}, `${finding.shown.share} of the run`)),
     element("div", {}, element("h3", {}, `${index + 1}. ${finding.title}`, link), sentenceOf(finding),

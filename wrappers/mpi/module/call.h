@@ -52,6 +52,9 @@ bool call_begin(struct mpi_call *call, const struct mpi_function *function, cons
 int call_returned(struct mpi_call *call, int result);
 void call_end(struct mpi_call *call);
 
+/* Until call_end(). Some libraries read 100,000 lines of /proc as they start. */
+#define call_mute_files() span_mute(INTERFACE_IO | INTERFACE_STDIO)
+
 /* Records a throttled poll after all, since it bore fruit. After call_returned(). */
 static inline void call_keep(struct mpi_call *call)
 {
