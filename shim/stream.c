@@ -54,8 +54,6 @@ static void set_epoch(struct stream *stream, uint32_t epoch)
 /* Most threads record little, so chunks start small. */
 static uint32_t next_chunk_size(const struct stream *stream)
 {
-	if (CHUNK_PER_RECORD)
-		return SPOOL_UNIT;
 	return stream->chunk_count < 4 ? SPOOL_UNIT << 2 * stream->chunk_count : CHUNK_MAX_SIZE;
 }
 
@@ -89,6 +87,16 @@ static void retire_chunk(struct stream *stream)
 		spool_rest(chunk);
 }
 
+/* Such a record takes 4 KiB and some system calls, so a process that has made more than most tests
+ * ever do goes back to whole chunks. A ring reuses its chunks, so the stream's count matters too.
+ */
+static bool wants_one_record_chunk(const struct stream *stream)
+{
+	const unsigned most = 10000;
+
+	return CHUNK_PER_RECORD && spool_header->chunk_count < most && stream->chunk_count < most;
+}
+
 /* Pads all but the last `words` of the chunk. */
 static void leave_room_for(struct stream *stream, size_t words)
 {
@@ -102,8 +110,9 @@ static void leave_room_for(struct stream *stream, size_t words)
 /* Leaves the stream with room for `words` at `time`, or stopped. */
 static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 {
+	bool one_record = wants_one_record_chunk(stream);
 	struct chunk_header header = {
-		.size = next_chunk_size(stream),
+		.size = one_record ? SPOOL_UNIT : next_chunk_size(stream),
 		.kind = CHUNK_EVENTS,
 		.stream = stream->id,
 		.sequence = stream->chunk_count++,
@@ -130,7 +139,7 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 
 	uint64_t room = (stream->chunk->size - sizeof header) / 8 - written;
 	stream->cursor = room << CURSOR_ROOM_SHIFT | ((uintptr_t)(stream->chunk + 1) / 8 + written);
-	if (CHUNK_PER_RECORD)
+	if (one_record)
 		leave_room_for(stream, words);
 	set_epoch(stream, header.epoch);
 }
