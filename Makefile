@@ -27,14 +27,15 @@ $(BUILD)/obj/%.o: %
 SHIM_FLAGS := -fPIC -fvisibility=hidden -fno-plt -U_FORTIFY_SOURCE
 # Bound at once: the loader's lazy binding needs more stack than a small thread has.
 SHIM_LINK := -shared -Wl,-z,now,-z,nodelete,-z,defs,--as-needed
-LINK_SHIM = $(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic $^ -ldl -pthread -o $@
+LINK_SHIM = $(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic \
+	-Wl,--version-script=shim/versions.map $(filter %.o,$^) -ldl -pthread -o $@
 SHIM_SOURCES := $(sort $(wildcard shim/*.[cS] wrappers/*/*.[cS]))
 
 # Alone, it needs only a C compiler: make shim CC=aarch64-linux-gnu-gcc BUILD=build/aarch64
 all shim: $(BUILD)/lib/libshim.so
 $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
-$(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES))
+$(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES)) shim/versions.map
 	@mkdir -p $(@D)
 	$(LINK_SHIM)
 

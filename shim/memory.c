@@ -4,6 +4,7 @@
 #include "shim/sys.h"
 
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 enum {
 	ARENA_SIZE = 64 << 10
@@ -59,6 +60,13 @@ void *memory_keep(size_t size)
 	}
 	process_unlock();
 	return block;
+}
+
+bool memory_read(void *copy, const void *address, size_t size)
+{
+	struct iovec to = { copy, size }, from = { (void *)address, size };
+
+	return SYS(process_vm_readv, SYS(gettid), &to, 1, &from, 1, 0) == (long)size;
 }
 
 void memory_reset(void)

@@ -8,10 +8,10 @@
 static struct real_slot *filled_slots;
 unsigned real_unloads;
 
-void *real_find_in(const struct link_map *map, const char *name)
+static void *find_in(const struct link_map *map, const char *name, const char *version)
 {
 	struct dynamic_tables tables = dynamic_tables_of(map);
-	const ElfW(Sym) *symbol = dynamic_definition(&tables, name, NULL);
+	const ElfW(Sym) *symbol = dynamic_definition(&tables, name, version);
 
 	if (!symbol)
 		return NULL;
@@ -22,7 +22,12 @@ void *real_find_in(const struct link_map *map, const char *name)
 	return address;
 }
 
-void *real_find_after(const void *dynamic, const char *name)
+void *real_find_in(const struct link_map *map, const char *name)
+{
+	return find_in(map, name, NULL);
+}
+
+static void *find_after(const void *dynamic, const char *name, const char *version)
 {
 	const struct link_map *map = _r_debug.r_map;
 	void *address = NULL;
@@ -30,8 +35,13 @@ void *real_find_after(const void *dynamic, const char *name)
 	while (map && map->l_ld != dynamic)
 		map = map->l_next;
 	while (!address && map && (map = map->l_next))
-		address = real_find_in(map, name);
+		address = find_in(map, name, version);
 	return address;
+}
+
+void *real_find_after(const void *dynamic, const char *name)
+{
+	return find_after(dynamic, name, NULL);
 }
 
 void *real_find(const char *name)
@@ -41,7 +51,7 @@ void *real_find(const char *name)
 
 void *real_resolve(struct real_slot *slot)
 {
-	void *address = real_find(slot->name);
+	void *address = find_after(_DYNAMIC, slot->name, slot->version);
 
 	if (address && !__atomic_exchange_n(&slot->listed, 1, __ATOMIC_RELAXED)) {
 		slot->next = __atomic_load_n(&filled_slots, __ATOMIC_RELAXED);

@@ -9,6 +9,7 @@
 struct real_slot {
 	void *address;
 	const char *name;
+	const char *version;    /* NULL for the current one. */
 	struct real_slot *next; /* In the list of slots that a dlclose() may empty. */
 	int listed;
 };

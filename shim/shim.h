@@ -14,6 +14,7 @@
 #include "shim/sys.h"
 #include "shim/text.h"
 #include "shim/threads.h"
+#include "shim/versions.h"
 
 /* These give or take an address in a chunk of events, which the next record may unmap. A wrapper
  * that must change a record later has span_announce(). */

@@ -26,7 +26,6 @@ struct spool_header *spool_header, *parent_spool_header;
 static struct spool_file file;
 static char *spare_page; /* At file offset spool_header->used. */
 static size_t page_size;
-static bool keep_mapped;
 
 size_t spool_page_size(void)
 {
@@ -234,13 +233,5 @@ void spool_rest(struct chunk_header *chunk)
 
 void spool_release(struct chunk_header *chunk)
 {
-	if (keep_mapped)
-		spool_rest(chunk);
-	else
-		SYS(munmap, chunk, chunk->size);
-}
-
-void spool_keep_mapped(void)
-{
-	keep_mapped = true;
+	SYS(munmap, chunk, chunk->size);
 }

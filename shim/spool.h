@@ -28,9 +28,6 @@ void spool_rest(struct chunk_header *chunk);
 /* Unmaps a chunk that nothing will write to again. */
 void spool_release(struct chunk_header *chunk);
 
-/* From now on spool_release() only rests chunks: two tasks share a stream, and may race. */
-void spool_keep_mapped(void);
-
 /* Stores a new clock pair. */
 void spool_note_clock(void);
 

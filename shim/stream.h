@@ -14,6 +14,14 @@ enum {
 	CURSOR_ROOM_SHIFT = 45
 };
 
+/* For wrappers/functions/contexts.c. */
+struct suspension {
+	uint64_t resumed; /* When the context last began to run. */
+	uint32_t number;  /* Of the latest record's announcement, or 0. */
+	uint64_t ticks;   /* What that record says. */
+	uint64_t stored;  /* The stream's count just after it. */
+};
+
 struct stream {
 	uint64_t cursor;
 	uint32_t epoch; /* STREAM_NO_EPOCH sends every append to the slow path. */
@@ -34,6 +42,7 @@ struct stream {
 	struct ring *ring;
 	struct depth_limit *depth_limit;
 	uint32_t pause_number, paused_depth;
+	struct suspension suspension;
 	uint64_t start_data[4]; /* From the thread's creator to the thread. */
 	struct stream *next;
 };
@@ -41,10 +50,11 @@ struct stream {
 #define STREAM_NO_EPOCH UINT32_MAX
 
 struct thread {
-	struct stream *stream; /* Never NULL: before its first event, one that has no room. */
-	uint32_t muted;        /* Interfaces; see span_mute(). */
-	uintptr_t muted_below; /* Stack address of the call that muted them. */
-	bool in_new_context;   /* Its next stream is a coroutine's. */
+	struct stream *stream;  /* Never NULL: before its first event, one that has no room. */
+	struct stream *guarded; /* Its stream, once another task runs with this same storage. */
+	uint32_t muted;         /* Interfaces; see span_mute(). */
+	uintptr_t muted_below;  /* Stack address of the call that muted them. */
+	bool in_new_context;    /* Its next stream is a coroutine's. */
 	bool in_vfork_child;
 	bool changing_chunk;
 };

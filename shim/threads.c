@@ -32,6 +32,7 @@ void threads_reset(void)
 	if (this_thread.stream != &no_stream)
 		*this_thread.stream = no_stream;
 	stream_detach();
+	this_thread.guarded = NULL;
 	this_thread.in_vfork_child = this_thread.in_new_context = false;
 	slab = unused = ended_coroutines = oldest = newest = NULL;
 	slab_left = stream_count = last_id = 0;
@@ -126,6 +127,7 @@ static struct stream *attach(void)
 	struct stream *stream = is_new ? stream_new(kind) : this_thread.stream;
 	if (stream) {
 		stream->thread_id = stream->thread_id ?: thread_id;
+		stream->suspension.resumed = clock_ticks();
 		this_thread.stream = stream;
 	}
 	process_unlock();
@@ -140,7 +142,25 @@ struct stream *stream_current(void)
 {
 	if (likely(this_thread.stream->id))
 		return this_thread.stream;
+
+	struct stream *guarded = this_thread.guarded;
+	if (unlikely(guarded) && guarded->id)
+		return guarded->thread_id == SYS(gettid) ? guarded : NULL;
 	return process_mode() == PROCESS_TRACED && !process_locked() ? attach() : NULL;
+}
+
+void stream_guard(void)
+{
+	struct stream *stream = stream_current();
+
+	if (!stream || stream == this_thread.guarded)
+		return;
+	stream->thread_id = (uint32_t)SYS(gettid);
+	this_thread.guarded = stream;
+	signal_fence();
+	stream_detach();
+	definition_note("a task that clone() started with its creator's memory and thread-local "
+			"storage was not recorded");
 }
 
 void stream_set_name(const char *name)

@@ -17,6 +17,10 @@ void stream_discard(struct stream *stream);
 /* Leaves the calling thread with no stream, so that its next event makes one. */
 void stream_detach(void);
 
+/* Before the calling thread shares its thread-local storage with another task. From then on, each
+ * event asks the kernel which of them it is in, and only this thread's are recorded. */
+void stream_guard(void);
+
 /* Keeps the stream of a coroutine that has ended for the next one. */
 void stream_recycle(struct stream *stream);
 

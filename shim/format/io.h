@@ -11,6 +11,8 @@ enum io_definition_kind {
 	DEFINE_IO_FILE = KIND_LONG | KINDS_IO,
 	DEFINE_IO_HANDLE,
 	DEFINE_IO_UNSEEN,
+	/* Empty. Some asynchronous operation was finished by another thread than its issuer. */
+	DEFINE_IO_HANDED_OVER,
 };
 
 struct io_file_definition {
@@ -110,4 +112,5 @@ struct io_finish {
 	uint16_t mode;
 	uint16_t cancelled;
 	uint64_t bytes;
+	uint64_t issued_elsewhere; /* 1 or 0. It may be left off. */
 };

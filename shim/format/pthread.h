@@ -7,6 +7,7 @@ enum pthread_event {
 	EVENT_THREAD_CREATE = KIND_LONG | KINDS_PTHREAD,      /* uint32_t stream */
 	EVENT_THREAD_JOIN = KIND_LONG | (KINDS_PTHREAD + 1),  /* struct thread_join */
 	EVENT_LOCK_ACQUIRE = KIND_LONG | (KINDS_PTHREAD + 2), /* struct lock_acquire */
+	EVENT_SUSPENSION = KIND_LONG | (KINDS_PTHREAD + 3),   /* struct thread_suspension */
 	EVENT_LOCK_RELEASE = KINDS_PTHREAD,                   /* Argument: the lock. */
 };
 
@@ -34,6 +35,11 @@ struct found_thread_definition {
 	uint64_t cpu_nanoseconds;
 };
 
+/* Before the stream's next record, other contexts ran in its place for this long in all. */
+struct thread_suspension {
+	uint64_t ticks; /* All ones for the whole time. */
+};
+
 struct thread_join {
 	uint64_t handle;
 	uint64_t called;
@@ -50,6 +56,16 @@ struct lock_definition {
 	uint32_t reserved;
 	place_t address;
 	uint64_t acquisitions; /* Kept up to date, so it is exact where some were only counted. */
+};
+
+/* The whole of a DEFINE_LOCK. Those of release 0.1.0 end after the first member. */
+struct stored_lock {
+	struct lock_definition definition;
+	uint64_t lives; /* The locks that have had this id, one after another. Kept up to date. */
+	/* If it is for a series of locks, the point at which each was first taken; else 0. */
+	uint32_t series;
+	/* If it is in shared memory, a number that every process finds in it; else 0. */
+	uint32_t shared_mark;
 };
 
 struct lock_acquire {

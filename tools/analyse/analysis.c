@@ -208,7 +208,8 @@ static void measure_run(struct analysis *analysis)
 		if (thread->is_helper)
 			continue;
 		analysis->thread_time +=
-			selection_overlap(analysis->selection, thread->begin, thread->end);
+			selection_overlap(analysis->selection, thread->begin, thread->end) -
+			thread->suspended;
 		analysis->unknown_time += thread->spent[ACTIVITY_UNKNOWN];
 		analysis->hidden_activities |= thread->location->process->hidden_activities;
 	}

@@ -36,6 +36,7 @@ struct thread_summary {
 	bool is_helper;      /* Not the job's own work: see helpers.h. */
 	uint64_t begin, end; /* Its first and last event, selected or not. */
 	uint64_t spent[ACTIVITY_COUNT], idle;
+	uint64_t suspended; /* No part of its life: other coroutines ran in its place. */
 	uint64_t waiting, critical;
 	uint64_t counted_polling; /* The part of OTHER that throttled MPI calls may have taken. */
 

@@ -48,6 +48,11 @@ static inline void pass_time(struct attribution *attribution, uint64_t time, uin
 	attribution->started = true;
 	attribution->time = time;
 	attribution->clock = clock;
+	if (G_UNLIKELY(current->activity == ACTIVITY_UNKNOWN) &&
+	    current->place->kind == CALL_SUSPENSION) {
+		attribution->suspended += elapsed.counted;
+		return;
+	}
 	attribution->spent[current->activity] += elapsed.counted;
 	if (attribution->sampled && current->is_own_code && !attribution->idle) {
 		sampled_time_pass(&attribution->own_code, elapsed);

@@ -12,8 +12,9 @@ struct attribution {
 	struct call_node *latest_sample; /* NULL if it fell in a wrapped call. */
 	uint64_t clock;
 	uint64_t spent[ACTIVITY_COUNT];
-	uint64_t outside; /* Since the last call returned to the root. */
-	uint64_t time;    /* The real one, at the latest event. */
+	uint64_t suspended; /* In which other coroutines ran. No node gets it. */
+	uint64_t outside;   /* Since the last call returned to the root. */
+	uint64_t time;      /* The real one, at the latest event. */
 	struct sampled_time own_code;
 	uint64_t set_aside;                      /* All that has gone to stand-ins, */
 	const struct call_node *latest_stand_in; /* and the last to get any. */

@@ -9,6 +9,7 @@ enum call_kind {
 	CALL_MPI_INIT,
 	CALL_MPI_FINALIZE,
 	CALL_CONSTRUCTORS,   /* Of an MPI program's libraries. */
+	CALL_SUSPENSION,     /* Its time belongs to other coroutines. */
 	CALL_MPI_POLL,       /* Never waits. */
 	CALL_CONDITION_WAIT, /* Waits for news, which is not contention. */
 	CALL_LOCK,

@@ -59,7 +59,8 @@ static void add_to_lane(struct lane *lane, const struct analysis *analysis,
 		lane->useful += spent[ACTIVITY_SYNC];
 	lane->asleep += spent[ACTIVITY_SLEEP];
 	lane->unknown += spent[ACTIVITY_UNKNOWN];
-	lane->doubtful += doubtful;
+	/* Nothing says which thread a coroutine ran on. */
+	lane->doubtful += doubtful + thread->suspended;
 	lane->is_rank |= is_rank(thread);
 }
 

@@ -84,7 +84,8 @@ static uint64_t work_time_of(const struct analysis *analysis)
 		if (thread->selected && !thread->is_helper)
 			time += selection_overlap(analysis->selection, thread->work_begin,
 						  thread->work_end) -
-				thread->work_spent[ACTIVITY_UNKNOWN];
+				thread->work_spent[ACTIVITY_UNKNOWN] -
+				MIN(thread->suspended, thread->work_end - thread->work_begin);
 	}
 	return time;
 }

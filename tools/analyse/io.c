@@ -101,36 +101,71 @@ static void add_to_site(struct io *io, const struct begun *begun, const struct i
 		site->file = file;
 }
 
+static bool is_mpi_io(const struct io_handle *handle)
+{
+	return g_str_equal(handle->interface, "MPI-IO");
+}
+
+static enum io_layer layer_of(const struct begun *begun)
+{
+	if (is_mpi_io(begun->handle))
+		return LAYER_MPI;
+	return begun->node->activity == ACTIVITY_MPI ? LAYER_BENEATH_MPI : LAYER_SYSTEM;
+}
+
 static void complete(struct io *io, const struct begun *begun, const struct event *event)
 {
 	const struct selection *selection = io->analysis->selection;
-	enum io_layer layer =
-		g_str_equal(begun->handle->interface, "MPI-IO") ? LAYER_MPI : LAYER_SYSTEM;
+	enum io_layer layer = layer_of(begun);
+	uint64_t *busy_until = layer == LAYER_MPI ? &io->mpi_busy_until : &io->system_busy_until;
 	/* Operations overlap when they are asynchronous or parts of one call: count time once. */
-	struct moment moment = { selection_clamp(selection,
-						 MAX(begun->time, io->busy_until[layer])),
+	struct moment moment = { selection_clamp(selection, MAX(begun->time, *busy_until)),
 				 selection_clamp(selection, event->time), event->location->index };
 	uint64_t bytes = begun->kind <= IO_WRITE ? event->io.bytes : 0;
 
-	io->busy_until[layer] = event->time;
+	*busy_until = event->time;
 	if (!selection_covers(selection, event->time))
 		return;
 
 	struct io_file *file = file_of(io, begun->handle);
-	bool inside_mpi = layer == LAYER_SYSTEM && begun->node->activity == ACTIVITY_MPI;
 
-	file->used_by_program |= !inside_mpi;
+	file->used_by_program |= layer != LAYER_BENEATH_MPI;
 	if (bytes == UNKNOWN) {
-		file->failures++;
+		file->failures[layer] += !event->io.has_no_result;
 		return;
 	}
 	add_operation(&file->totals[layer][begun->kind], begun->kind, bytes,
 		      moment.end - moment.begin);
-	if (inside_mpi)
+	if (layer == LAYER_BENEATH_MPI)
 		return;
 	add_to_site(io, begun, file, bytes, moment);
 	if (begun->kind <= IO_WRITE)
 		sizes_add(io->sizes[begun->kind], bytes);
+}
+
+/* A new handle is no further open if it is a stream on a descriptor that was open already, or the
+ * second that one call makes: fopen makes a descriptor and a stream, and pipe two ends. */
+static bool opens_file(const struct io *io, const struct event *event)
+{
+	const struct io_handle *handle = event->io.handle, *last = io->last_open.handle;
+	const struct frame *call = event->frame;
+	bool in_call = call && call->region->activity == ACTIVITY_IO;
+
+	if (in_call && g_str_equal(call->region->name, "fdopen"))
+		return false;
+	return !last || is_mpi_io(handle) || !g_str_equal(last->path, handle->path) ||
+	       io->last_open.time < (in_call ? call->entered + 1 : event->time);
+}
+
+static void add_open(struct io *io, struct begun *begun, const struct event *event)
+{
+	if (!opens_file(io, event))
+		return;
+	io->last_open.handle = event->io.handle;
+	io->last_open.time = event->time;
+	if (event->frame && event->frame->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA)
+		begun->time = event->frame->entered;
+	complete(io, begun, event);
 }
 
 static void find_and_complete(struct io *io, const struct event *event)
@@ -153,7 +188,8 @@ void io_add(struct io *io, const struct event *event)
 		return;
 	if (io->location != event->location) {
 		io->location = event->location;
-		io->busy_until[LAYER_SYSTEM] = io->busy_until[LAYER_MPI] = 0;
+		io->system_busy_until = io->mpi_busy_until = 0;
+		io->last_open.handle = NULL;
 		g_array_set_size(io->begun, 0);
 	}
 
@@ -167,18 +203,40 @@ void io_add(struct io *io, const struct event *event)
 									      : IO_FLUSH;
 		g_array_append_val(io->begun, begun);
 	} else {
-		if (event->frame && event->frame->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA)
-			begun.time = event->frame->entered;
-		complete(io, &begun, event);
+		add_open(io, &begun, event);
 	}
 }
 
-const struct io_totals *io_file_totals(const struct io_file *file, enum io_kind kind)
+/* Where the trace has the program's own MPI-IO calls, the library's calls beneath them add nothing:
+ * it may open a file many times, and read it in order to write. */
+static enum io_layer layer_for_mpi(const struct io_file *file, enum io_kind kind)
 {
-	const struct io_totals *system = &file->totals[LAYER_SYSTEM][kind];
-	const struct io_totals *mpi = &file->totals[LAYER_MPI][kind];
+	const struct io_totals *mpi = file->totals[LAYER_MPI];
 
-	return mpi->operations && mpi->bytes >= system->bytes ? mpi : system;
+	return mpi[kind].operations || mpi[IO_READ].operations || mpi[IO_WRITE].operations
+		       ? LAYER_MPI
+		       : LAYER_BENEATH_MPI;
+}
+
+struct io_totals io_file_totals(const struct io_file *file, enum io_kind kind)
+{
+	const struct io_totals *own = &file->totals[LAYER_SYSTEM][kind];
+	const struct io_totals *mpi = &file->totals[layer_for_mpi(file, kind)][kind];
+
+	return (struct io_totals){
+		own->operations + mpi->operations,
+		own->bytes + mpi->bytes,
+		own->time + mpi->time,
+		own->tiny_operations + mpi->tiny_operations,
+		own->tiny_bytes + mpi->tiny_bytes,
+		own->tiny_time + mpi->tiny_time,
+	};
+}
+
+uint64_t io_file_failures(const struct io_file *file)
+{
+	return file->failures[LAYER_SYSTEM] +
+	       (file->failures[LAYER_MPI] ?: file->failures[LAYER_BENEATH_MPI]);
 }
 
 bool io_is_mostly_tiny(const struct io_totals *totals)

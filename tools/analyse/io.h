@@ -17,9 +17,10 @@ enum {
 	IO_MANY = 100        /* So many operations make a pattern. */
 };
 
-/* MPI-IO is carried out through the system's calls, so both layers may hold the same bytes. */
+/* MPI-IO is carried out through the system's calls, so the last two may hold the same bytes. */
 enum io_layer {
 	LAYER_SYSTEM,
+	LAYER_BENEATH_MPI,
 	LAYER_MPI,
 	IO_LAYERS
 };
@@ -33,7 +34,7 @@ struct io_file {
 	const char *path;
 	bool on_disk; /* Else a pipe, socket or device, where time may be waiting for a peer. */
 	struct io_totals totals[IO_LAYERS][IO_KINDS];
-	uint64_t failures;
+	uint64_t failures[IO_LAYERS];
 	bool used_by_program; /* Else only by the MPI library, for its own ends. */
 };
 
@@ -60,14 +61,19 @@ struct io {
 	struct io_file **files_by_handle;
 	const struct location *location;
 	GArray *begun;
-	uint64_t busy_until[IO_LAYERS];
+	uint64_t system_busy_until, mpi_busy_until;
+	struct {
+		const struct io_handle *handle;
+		uint64_t time;
+	} last_open;
 };
 
 struct io *io_new(struct analysis *analysis);
 void io_free(struct io *io);
 void io_add(struct io *io, const struct event *event);
 
-/* A file's totals of one kind, from the layer that saw the most of it. */
-const struct io_totals *io_file_totals(const struct io_file *file, enum io_kind kind);
+/* A file's totals, in which what MPI-IO did is counted once. */
+struct io_totals io_file_totals(const struct io_file *file, enum io_kind kind);
+uint64_t io_file_failures(const struct io_file *file);
 
 bool io_is_mostly_tiny(const struct io_totals *totals);

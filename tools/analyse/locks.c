@@ -12,12 +12,17 @@ enum {
 struct hold {
 	struct sort_key key; /* When it was acquired, and its order. */
 	uint64_t requested, released;
-	struct lock *lock;
+	struct lock_state *state;
 	uint32_t location, node;
+	bool abandoned; /* It has no release, so it is taken to last as long as its thread. */
 };
 
+/* What can be held by one thread at a time. */
 struct lock_state {
-	uint64_t first_used;
+	const struct process *process; /* NULL if `id` is that of a shared lock. */
+	OTF2_Paradigm paradigm;
+	uint64_t id;
+	struct lock *lock;
 	/* While reading: the hold of the thread being read, and how deeply it is nested. */
 	struct hold open;
 	uint32_t nesting;
@@ -25,16 +30,16 @@ struct lock_state {
 	GArray *recent;
 };
 
-static guint hash_lock(const void *key)
+static guint hash_state(const void *key)
 {
-	const struct lock *lock = key;
+	const struct lock_state *state = key;
 
-	return lock->process->index * 65599 + lock->id;
+	return (state->process ? state->process->index : 0) * 65599 + state->id;
 }
 
-static gboolean same_lock(const void *left, const void *right)
+static gboolean same_state(const void *left, const void *right)
 {
-	const struct lock *a = left, *b = right;
+	const struct lock_state *a = left, *b = right;
 
 	return a->process == b->process && a->id == b->id && a->paradigm == b->paradigm;
 }
@@ -43,7 +48,8 @@ static guint hash_conflict(const void *key)
 {
 	const struct lock_conflict *conflict = key;
 
-	return (hash_lock(conflict->lock) * 31 + conflict->place->index) * 65599 + conflict->holder;
+	return (g_direct_hash(conflict->lock) * 31 + conflict->place->index) * 65599 +
+	       conflict->holder;
 }
 
 static gboolean same_conflict(const void *left, const void *right)
@@ -54,13 +60,12 @@ static gboolean same_conflict(const void *left, const void *right)
 	       a->holder_place == b->holder_place;
 }
 
-static void free_lock(void *data)
+static void free_state(void *data)
 {
-	struct lock *lock = data;
+	struct lock_state *state = data;
 
-	g_clear_pointer(&lock->state->recent, g_array_unref);
-	g_free(lock->state);
-	g_free(lock);
+	g_clear_pointer(&state->recent, g_array_unref);
+	g_free(state);
 }
 
 struct locks *locks_new(struct analysis *analysis)
@@ -68,9 +73,9 @@ struct locks *locks_new(struct analysis *analysis)
 	struct locks *locks = g_new0(struct locks, 1);
 
 	locks->analysis = analysis;
-	locks->all = g_ptr_array_new_with_free_func(free_lock);
+	locks->all = g_ptr_array_new_with_free_func(g_free);
 	locks->conflicts = g_ptr_array_new_with_free_func(g_free);
-	locks->lock_set = g_hash_table_new(hash_lock, same_lock);
+	locks->states = g_hash_table_new_full(hash_state, same_state, free_state, NULL);
 	locks->conflict_set = g_hash_table_new(hash_conflict, same_conflict);
 	locks->holds = sorter_new(sizeof(struct hold));
 	return locks;
@@ -79,7 +84,7 @@ struct locks *locks_new(struct analysis *analysis)
 void locks_free(struct locks *locks)
 {
 	sorter_free(locks->holds);
-	g_hash_table_unref(locks->lock_set);
+	g_hash_table_unref(locks->states);
 	g_hash_table_unref(locks->conflict_set);
 	g_ptr_array_unref(locks->conflicts);
 	g_ptr_array_unref(locks->all);
@@ -90,68 +95,109 @@ char *lock_name(const struct lock *lock)
 {
 	const char *symbol =
 		g_hash_table_lookup(lock->process->lock_names, GUINT_TO_POINTER(lock->id));
+	g_autofree char *name =
+		symbol ? g_strdup(symbol)
+		       : g_strdup_printf("%slock %u", lock->is_shared ? "shared " : "", lock->id);
 
-	if (symbol)
-		return g_strdup(symbol);
-	return g_strdup_printf("lock %u, first used in %s", lock->id, lock->first_use->site);
+	if (!lock->first_use || (symbol && !lock->is_group))
+		return g_steal_pointer(&name);
+	return g_strdup_printf("%s, first used in %s", name, lock->first_use->site);
 }
 
 /* ---- Collecting */
 
-static void close_hold(struct locks *locks, struct lock *lock, uint64_t time)
+static uint64_t number_in(GHashTable *table, uint32_t id)
 {
-	struct hold *hold = &lock->state->open;
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(table, GUINT_TO_POINTER(id)));
+}
 
-	hold->released = time;
-	lock->state->nesting = 0;
-	if (locks->analysis->threads[hold->location].selected)
-		lock->holding +=
-			selection_overlap(locks->analysis->selection, hold->key.major, time);
-	if (lock->process->locations->len > 1)
-		sorter_add(locks->holds, hold);
+static struct lock_state key_of(const struct process *process, OTF2_Paradigm paradigm, uint32_t id)
+{
+	uint64_t shared = number_in(process->shared_locks, id);
+
+	return (struct lock_state){ shared ? NULL : process, paradigm, shared ?: id };
+}
+
+/* Finds or makes it, and a struct lock for it unless `lock` gives that. */
+static struct lock_state *add_state(struct locks *locks, const struct process *process,
+				    OTF2_Paradigm paradigm, uint32_t id, struct lock *lock)
+{
+	struct lock_state wanted = key_of(process, paradigm, id);
+	struct lock_state *state = g_hash_table_lookup(locks->states, &wanted);
+
+	if (!state) {
+		state = g_memdup2(&wanted, sizeof(wanted));
+		g_hash_table_add(locks->states, state);
+		state->lock = lock;
+	}
+	if (!state->lock) {
+		state->lock = g_new(struct lock, 1);
+		*state->lock = (struct lock){ process, id, .first_used = UINT64_MAX };
+		g_ptr_array_add(locks->all, state->lock);
+	}
+	state->lock->is_shared |= state->lock->process != process;
+	return state;
+}
+
+static struct lock_state *state_of(struct locks *locks, const struct process *process,
+				   OTF2_Paradigm paradigm, uint32_t id)
+{
+	uint32_t first = (uint32_t)number_in(process->lock_groups, id);
+	struct lock *group = first ? add_state(locks, process, paradigm, first, NULL)->lock : NULL;
+
+	if (group)
+		group->is_group = true;
+	return add_state(locks, process, paradigm, id, group);
+}
+
+static uint64_t selected_length(const struct locks *locks, const struct hold *hold)
+{
+	if (!locks->analysis->threads[hold->location].selected)
+		return 0;
+	return selection_overlap(locks->analysis->selection, hold->key.major, hold->released);
+}
+
+static void close_hold(struct locks *locks, struct lock_state *state, uint64_t time)
+{
+	state->open.released = time;
+	state->nesting = 0;
+	state->lock->holding += selected_length(locks, &state->open);
+	if (!state->process || state->process->locations->len > 1)
+		sorter_add(locks->holds, &state->open);
 }
 
 /* For a lock that a thread read earlier never released. */
-static void close_abandoned_hold(struct locks *locks, struct lock *lock)
+static void close_abandoned_hold(struct locks *locks, struct lock_state *state)
 {
-	if (lock->state->nesting)
-		close_hold(locks, lock, locks->analysis->threads[lock->state->open.location].end);
+	if (!state->nesting)
+		return;
+	state->open.abandoned = true;
+	close_hold(locks, state, locks->analysis->threads[state->open.location].end);
 }
 
-static void acquire(struct locks *locks, struct lock *lock, const struct event *event)
+static void acquire(struct locks *locks, struct lock_state *state, const struct event *event)
 {
 	struct analysis *analysis = locks->analysis;
-	struct lock_state *state = lock->state;
+	struct lock *lock = state->lock;
 	const struct call_node *node = analysis_node(analysis, event);
 
-	if (event->time < state->first_used) {
-		state->first_used = event->time;
+	if (event->time < lock->first_used) {
+		lock->first_used = event->time;
 		lock->first_use = node->place;
 	}
 	lock->acquisitions += analysis->threads[event->location->index].selected &&
 			      selection_covers(analysis->selection, event->time);
 	if (state->nesting && state->open.key.minor != event->lock.order)
-		close_hold(locks, lock, event->time);
+		close_hold(locks, state, event->time);
 	if (state->nesting++)
 		return;
 	state->open = (struct hold){
 		.key = { event->time, event->lock.order },
 		.requested = node->activity == ACTIVITY_SYNC ? event->frame->entered : event->time,
-		.lock = lock,
+		.state = state,
 		.location = event->location->index,
 		.node = node->id,
 	};
-}
-
-/* They have no times, so --from and --to cannot place them. */
-static uint64_t counted_acquisitions(const struct analysis *analysis, const struct event *event)
-{
-	GHashTable *counts = event->location->process->counted_acquisitions;
-
-	if (!analysis->threads[event->location->index].selected || analysis->selection->from ||
-	    analysis->selection->to != UINT64_MAX)
-		return 0;
-	return GPOINTER_TO_SIZE(g_hash_table_lookup(counts, GUINT_TO_POINTER(event->lock.id)));
 }
 
 void locks_add(struct locks *locks, const struct event *event)
@@ -159,24 +205,51 @@ void locks_add(struct locks *locks, const struct event *event)
 	if (event->kind != EVENT_LOCK_ACQUIRE && event->kind != EVENT_LOCK_RELEASE)
 		return;
 
-	struct lock wanted = { event->location->process, event->lock.paradigm, event->lock.id };
-	struct lock *lock = g_hash_table_lookup(locks->lock_set, &wanted);
-	if (!lock) {
-		wanted.first_use = analysis_node(locks->analysis, event)->place;
-		wanted.acquisitions = counted_acquisitions(locks->analysis, event);
-		wanted.state = g_new0(struct lock_state, 1);
-		wanted.state->first_used = event->time;
-		lock = g_memdup2(&wanted, sizeof(wanted));
-		g_ptr_array_add(locks->all, lock);
-		g_hash_table_add(locks->lock_set, lock);
-	}
-
-	if (lock->state->open.location != event->location->index)
-		close_abandoned_hold(locks, lock);
+	struct lock_state *state =
+		state_of(locks, event->location->process, event->lock.paradigm, event->lock.id);
+	if (state->open.location != event->location->index)
+		close_abandoned_hold(locks, state);
 	if (event->kind == EVENT_LOCK_ACQUIRE)
-		acquire(locks, lock, event);
-	else if (lock->state->nesting && --lock->state->nesting == 0)
-		close_hold(locks, lock, event->time);
+		acquire(locks, state, event);
+	else if (state->nesting && --state->nesting == 0)
+		close_hold(locks, state, event->time);
+}
+
+/* Counted acquisitions have no times, so --from and --to cannot place them. */
+static bool counts_are_selected(const struct analysis *analysis, const struct process *process)
+{
+	if (analysis->selection->from || analysis->selection->to != UINT64_MAX)
+		return false;
+	for (guint i = 0; i < process->locations->len; i++)
+		if (analysis->threads[((struct location *)process->locations->pdata[i])->index]
+			    .selected)
+			return true;
+	return false;
+}
+
+static int rising(const void *left, const void *right)
+{
+	return (left > right) - (left < right);
+}
+
+static void add_counted(struct locks *locks, const struct process *process)
+{
+	g_autoptr(GList) ids =
+		g_list_sort(g_hash_table_get_keys(process->counted_acquisitions), rising);
+	bool selected = counts_are_selected(locks->analysis, process);
+
+	for (const GList *item = ids; item; item = item->next) {
+		uint32_t id = GPOINTER_TO_UINT(item->data);
+		struct lock_state of_openmp = key_of(process, OTF2_PARADIGM_OPENMP, id);
+		OTF2_Paradigm paradigm = g_hash_table_contains(locks->states, &of_openmp)
+						 ? OTF2_PARADIGM_OPENMP
+						 : OTF2_PARADIGM_PTHREAD;
+		struct lock *lock = state_of(locks, process, paradigm, id)->lock;
+
+		lock->has_counted_holds = true;
+		if (selected)
+			lock->acquisitions += number_in(process->counted_acquisitions, id);
+	}
 }
 
 /* ---- Blame */
@@ -225,7 +298,7 @@ static struct lock_conflict *conflict_of(struct locks *locks, const struct hold 
 					 const struct hold *culprit)
 {
 	const struct calltree *tree = locks->analysis->tree;
-	struct lock_conflict wanted = { hold->lock, calltree_node(tree, hold->node)->place };
+	struct lock_conflict wanted = { hold->state->lock, calltree_node(tree, hold->node)->place };
 
 	if (culprit) {
 		wanted.holder_place = calltree_node(tree, culprit->node)->place;
@@ -245,7 +318,7 @@ static void charge(struct locks *locks, const struct hold *hold, const struct ho
 {
 	struct analysis *analysis = locks->analysis;
 	struct thread_summary *thread = &analysis->threads[hold->location];
-	struct lock *lock = hold->lock;
+	struct lock *lock = hold->state->lock;
 	struct moment moment = { selection_clamp(analysis->selection, hold->requested),
 				 selection_clamp(analysis->selection, hold->key.major),
 				 hold->location };
@@ -266,15 +339,47 @@ static void charge(struct locks *locks, const struct hold *hold, const struct ho
 	calltree_node(analysis->tree, hold->node)->totals.waiting += time;
 }
 
+static bool was_slow(const struct hold *hold)
+{
+	return hold->key.major - hold->requested >= SLOW_ACQUISITION;
+}
+
+/* A robust mutex passes on as its holder dies, which may be well before that process is reaped. */
+static void end_abandoned_hold(struct locks *locks, struct hold *earlier, const struct hold *hold)
+{
+	const struct region *call = calltree_node(locks->analysis->tree, hold->node)->place->region;
+	struct lock *lock = hold->state->lock;
+
+	if (!earlier->abandoned || earlier->released <= hold->key.major || !call ||
+	    !g_str_has_prefix(call->name, "pthread_mutex_"))
+		return;
+	lock->holding -= selected_length(locks, earlier);
+	earlier->released =
+		was_slow(hold) ? hold->key.major : MAX(earlier->key.major, hold->requested);
+	lock->holding += selected_length(locks, earlier);
+}
+
+/* Each process numbers its own acquisitions of a shared lock, so there a gap shows nothing. */
+static bool may_lack_holder(const struct hold *previous, const struct hold *hold)
+{
+	if (!hold->state->process)
+		return hold->state->lock->has_counted_holds;
+	return hold->key.minor > previous->key.minor + 1;
+}
+
 static void judge(struct locks *locks, const struct hold *hold)
 {
 	struct analysis *analysis = locks->analysis;
-	struct lock_state *state = hold->lock->state;
+	struct lock_state *state = hold->state;
 
 	if (!state->recent)
 		state->recent = g_array_new(FALSE, FALSE, sizeof(*hold));
 
 	GArray *recent = state->recent;
+	if (recent->len)
+		end_abandoned_hold(locks, &g_array_index(recent, struct hold, recent->len - 1),
+				   hold);
+
 	struct hold previous = recent->len ? g_array_index(recent, struct hold, recent->len - 1)
 					   : (struct hold){ 0 };
 	if (obstructs(&previous, hold))
@@ -282,8 +387,7 @@ static void judge(struct locks *locks, const struct hold *hold)
 				     previous.location, previous.released);
 
 	const struct hold *culprit = find_culprit(recent, hold);
-	bool holder_is_missing = hold->key.minor > previous.key.minor + 1 &&
-				 hold->key.major - hold->requested >= SLOW_ACQUISITION;
+	bool holder_is_missing = may_lack_holder(&previous, hold) && was_slow(hold);
 	if ((culprit || holder_is_missing) &&
 	    calltree_node(analysis->tree, hold->node)->place->kind != CALL_CONDITION_WAIT)
 		charge(locks, hold, culprit);
@@ -292,8 +396,14 @@ static void judge(struct locks *locks, const struct hold *hold)
 
 bool locks_finish(struct locks *locks, GError **error)
 {
-	for (guint i = 0; i < locks->all->len; i++)
-		close_abandoned_hold(locks, locks->all->pdata[i]);
+	const GPtrArray *processes = locks->analysis->trace->processes;
+	GHashTableIter states;
+
+	g_hash_table_iter_init(&states, locks->states);
+	for (void *state; g_hash_table_iter_next(&states, &state, NULL);)
+		close_abandoned_hold(locks, state);
+	for (guint i = 0; i < processes->len; i++)
+		add_counted(locks, processes->pdata[i]);
 	for (const struct hold *hold; (hold = sorter_next(locks->holds));)
 		judge(locks, hold);
 	return sorter_check(locks->holds, error);

@@ -3,17 +3,21 @@
 
 #include "tools/analyse/analysis.h"
 
+/* One lock, or a group of short-lived ones that are reported together. */
 struct lock {
-	const struct process *process;
-	OTF2_Paradigm paradigm;
-	uint32_t id;
+	const struct process *process; /* The first that was found to use it. */
+	uint32_t id;                   /* In that process. */
+	bool is_shared;                /* With other processes. */
+	bool is_group;
 	uint64_t acquisitions, contended;
 	uint64_t waiting, holding;
-	const struct place *first_use;
+	const struct place *first_use;     /* NULL if its acquisitions were all only counted. */
 	const struct lock_conflict *worst; /* NULL if it was never contended. */
 	struct moment longest_wait;
 
-	struct lock_state *state; /* Private. */
+	/* Private: */
+	uint64_t first_used;
+	bool has_counted_holds;
 };
 
 /* The waits at one place for a lock that one thread had taken at another. */
@@ -31,7 +35,7 @@ struct locks {
 
 	/* Private: */
 	struct analysis *analysis;
-	GHashTable *lock_set, *conflict_set;
+	GHashTable *states, *conflict_set;
 	struct sorter *holds;
 };
 

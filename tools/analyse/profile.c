@@ -196,6 +196,7 @@ void profile_end_thread(struct profile *profile)
 	end_work(profile, thread->end);
 	attribution_settle(&profile->attribution);
 	memcpy(thread->spent, profile->attribution.spent, sizeof(thread->spent));
+	thread->suspended = profile->attribution.suspended;
 	if (thread->is_team_worker)
 		set_idle_aside(profile);
 	if (is_of_mpi(thread))

@@ -8,7 +8,7 @@
  * An instrumented function's Enter has it only where it differs from that region's last one on the
  * location; "" means unknown. */
 #define ATTRIBUTE_CALL_SITE "CallSite"
-/* UINT8 on a Leave that was not recorded: an enum inferred_leave. */
+/* UINT8 on a Leave or an IoOperationComplete that was not recorded: an enum inferred_leave. */
 #define ATTRIBUTE_INFERRED "Inferred"
 /* LOCATION_GROUP on the Leave of a call that started (fork, posix_spawn) a process. */
 #define ATTRIBUTE_STARTED_PROCESS "StartedProcess"
@@ -32,8 +32,9 @@ enum inferred_leave {
 };
 
 enum gap_cause {
-	GAP_LOST = 1,   /* Overwritten, damaged, or after the recording stopped. */
-	GAP_KILLED = 2, /* Its process died at some time in the gap. */
+	GAP_LOST = 1,      /* Overwritten, damaged, or after the recording stopped. */
+	GAP_KILLED = 2,    /* Its process died at some time in the gap. */
+	GAP_SUSPENDED = 3, /* Other coroutines ran in its place. The time is theirs. */
 };
 
 /* ---- Properties of a location group, that is, of a process */
@@ -74,6 +75,10 @@ enum gap_cause {
 #define PROPERTY_LOCK_NAME "TRACERUN::LOCK_NAME::"
 /* UINT64, named likewise: the lock's acquisitions that were counted but left no events. */
 #define PROPERTY_COUNTED_ACQUISITIONS "TRACERUN::COUNTED_ACQUISITIONS::"
+/* UINT64, named likewise: the first of the short-lived locks that are reported together with it. */
+#define PROPERTY_LOCK_GROUP "TRACERUN::LOCK_GROUP::"
+/* UINT64, named likewise: a number, above 0, that each process which shares the lock has for it. */
+#define PROPERTY_SHARED_LOCK "TRACERUN::SHARED_LOCK::"
 
 /* ---- Properties of a location */
 

@@ -2,14 +2,8 @@
 #include "tools/convert/pthread.h"
 
 #include "tools/common/vocabulary.h"
-#include "tools/convert/layout.h"
+#include "tools/convert/lock_properties.h"
 #include "tools/convert/threads.h"
-
-struct lock {
-	place_t address;
-	uint64_t acquisitions;
-	uint64_t recorded; /* Added to atomically, as each track ends. */
-};
 
 struct process_state {
 	struct threads *threads;
@@ -47,8 +41,9 @@ static void define(void *conversion, struct process *process, const struct recor
 	if (record->kind != DEFINE_LOCK) {
 		threads_define(state->threads, record);
 	} else if (definition && definition->id == state->locks->len + 1) {
-		struct lock lock = { definition->address, definition->acquisitions };
+		struct lock lock = { 0 };
 
+		memcpy(&lock.stored, definition, MIN(record->size, sizeof lock.stored));
 		g_array_append_val(state->locks, lock);
 	}
 }
@@ -120,12 +115,32 @@ void pthread_write_release(struct track *track, OTF2_Paradigm paradigm, const st
 					 hold->order);
 }
 
+static void write_suspension(struct track *track, const struct record *record)
+{
+	const struct thread_suspension *suspension = record_as(record, struct thread_suspension);
+
+	if (!suspension || !suspension->ticks)
+		return;
+	track_begin_gap(track, GAP_SUSPENDED);
+	if (suspension->ticks == UINT64_MAX)
+		return;
+
+	OTF2_TimeStamp end = MIN(track->process->end,
+				 process_time(track->process, record->ticks + suspension->ticks));
+	if (track->merge)
+		track->merge(track, end);
+	track->now = MAX(track->now, end);
+	track_end_gap(track);
+}
+
 static void event(void *conversion, struct track *track, const struct record *record)
 {
 	if (record->kind == EVENT_LOCK_ACQUIRE)
 		pthread_write_acquire(track, OTF2_PARADIGM_PTHREAD, record);
 	else if (record->kind == EVENT_LOCK_RELEASE)
 		pthread_write_release(track, OTF2_PARADIGM_PTHREAD, record);
+	else if (record->kind == EVENT_SUSPENSION)
+		write_suspension(track, record);
 	else
 		threads_event(state_of(track->process)->threads, track, record);
 }
@@ -154,52 +169,18 @@ static void carry(void *conversion, struct process *process, struct parcel *parc
 		parcel_sum(parcel, &g_array_index(locks, struct lock, i).recorded);
 }
 
-static bool has_counted_calls(const struct process *process)
-{
-	for (guint i = 0; i < process->tracks->len; i++)
-		if (((const struct track *)process->tracks->pdata[i])->counted->len)
-			return true;
-	return false;
-}
-
-/* Returns whether all of the process's acquisitions have records. */
-static bool write_locks(struct process *process, OTF2_GlobalDefWriter *writer)
-{
-	const GArray *locks = state_of(process)->locks;
-	bool throttled = has_counted_calls(process), complete = true;
-
-	for (guint id = 1; id <= locks->len; id++) {
-		const struct lock *lock = &g_array_index(locks, struct lock, id - 1);
-		struct source_place place = { 0 };
-
-		if (place_module(lock->address))
-			place = process_describe(process, lock->address, SOURCE_NAME);
-		if (place.symbol) {
-			g_autofree char *key = g_strdup_printf(PROPERTY_LOCK_NAME "%u", id);
-			g_autofree char *member = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x",
-								  place.name, place.offset);
-
-			layout_write_text(process, writer, key, place.offset ? member : place.name);
-		}
-		if (throttled && lock->acquisitions > lock->recorded) {
-			g_autofree char *key =
-				g_strdup_printf(PROPERTY_COUNTED_ACQUISITIONS "%u", id);
-
-			layout_write_number(process, writer, key,
-					    lock->acquisitions - lock->recorded);
-			complete = false;
-		}
-	}
-	return complete;
-}
-
 static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
 {
 	const struct conversion *conversion = data;
 	bool complete = !(conversion->partial & INTERFACE_PTHREAD);
+	const GPtrArray *processes = conversion->processes;
+	g_autoptr(GHashTable) shared = shared_locks_new();
 
-	for (guint i = 0; i < conversion->processes->len; i++)
-		complete &= write_locks(conversion->processes->pdata[i], writer);
+	for (guint i = 0; i < processes->len; i++)
+		shared_locks_add(shared, processes->pdata[i], state_of(processes->pdata[i])->locks);
+	for (guint i = 0; i < processes->len; i++)
+		complete &= lock_properties_write(
+			processes->pdata[i], state_of(processes->pdata[i])->locks, shared, writer);
 	archive_set_flag(conversion->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", complete);
 	archive_set_flag(conversion->archive, "OTF2::PTHREAD_LOCATION_REUSED", false);
 }

@@ -2,8 +2,9 @@
  *
  * The stream is sound whatever the archive holds: time never falls, every ENTER gets its LEAVE in
  * stack order, and an event that names something undefined is dropped. Time for which the thread
- * lacks events, as in a pause, comes as a call of the trace's `unrecorded` region. What a rank's
- * libraries did before the program began lies in a call of `constructors`. */
+ * lacks events, as in a pause, comes as a call of the trace's `unrecorded` region, and time in
+ * which other coroutines ran as one of `suspended`. What a rank's libraries did before the program
+ * began lies in a call of `constructors`. */
 #pragma once
 
 #include "tools/common/progress.h"
@@ -107,7 +108,9 @@ struct event {
 			const struct io_handle *handle;
 			OTF2_IoOperationMode mode;
 			uint64_t bytes, offset;
-			uint64_t id; /* With the handle, pairs a BEGIN and its COMPLETE. */
+			uint64_t id;        /* With the handle, pairs a BEGIN and its COMPLETE. */
+			bool has_no_result; /* It was cancelled, or its end was not seen. It did not
+					       fail. */
 		} io;
 		struct {
 			const char *name;

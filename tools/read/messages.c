@@ -235,7 +235,7 @@ static void add_message_event(struct messages *messages, const struct event *eve
 
 void messages_add(struct messages *messages, const struct event *event)
 {
-	if (event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_UNKNOWN) {
+	if (event->kind == EVENT_LEAVE && event->frame->region == messages->trace->unrecorded) {
 		messages->gap.location = event->location;
 		messages->gap.end = event->time;
 	}

@@ -24,6 +24,8 @@ static struct process *process_of(struct loader *loader, OTF2_LocationGroupRef i
 		.notes = g_ptr_array_new(),
 		.lock_names = g_hash_table_new(NULL, NULL),
 		.counted_acquisitions = g_hash_table_new(NULL, NULL),
+		.lock_groups = g_hash_table_new(NULL, NULL),
+		.shared_locks = g_hash_table_new(NULL, NULL),
 	};
 	g_ptr_array_add(loader->trace->processes, process);
 	input_define(loader->input, IDS_PROCESS, id, process);
@@ -112,6 +114,12 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 		g_hash_table_insert(process->lock_names, GUINT_TO_POINTER(lock), (void *)text);
 	else if (numbered_property(name, PROPERTY_COUNTED_ACQUISITIONS, &lock))
 		g_hash_table_insert(process->counted_acquisitions, GUINT_TO_POINTER(lock),
+				    GSIZE_TO_POINTER(number));
+	else if (numbered_property(name, PROPERTY_LOCK_GROUP, &lock))
+		g_hash_table_insert(process->lock_groups, GUINT_TO_POINTER(lock),
+				    GSIZE_TO_POINTER(number));
+	else if (numbered_property(name, PROPERTY_SHARED_LOCK, &lock))
+		g_hash_table_insert(process->shared_locks, GUINT_TO_POINTER(lock),
 				    GSIZE_TO_POINTER(number));
 	return DONE;
 }

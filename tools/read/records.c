@@ -238,11 +238,13 @@ static OTF2_CallbackCode on_io_begin(RECORD, OTF2_IoHandleRef handle, OTF2_IoOpe
 static OTF2_CallbackCode on_io_complete(RECORD, OTF2_IoHandleRef handle, uint64_t bytes,
 					uint64_t id)
 {
+	stream_event_at(data, ticks)->io.has_no_result = attributes_read(data, attributes).inferred;
 	return io_step(data, ticks, EVENT_IO_COMPLETE, handle, bytes, id);
 }
 
 static OTF2_CallbackCode on_io_cancelled(RECORD, OTF2_IoHandleRef handle, uint64_t id)
 {
+	stream_event_at(data, ticks)->io.has_no_result = true;
 	return io_step(data, ticks, EVENT_IO_COMPLETE, handle, UNKNOWN, id);
 }
 

@@ -20,7 +20,7 @@ struct stream {
 	const struct trace *trace;
 	uint64_t known_until; /* Time after this, up to the next event, was not recorded. */
 	guint next_pause;
-	bool has_begun, in_gap;
+	bool has_begun, in_gap, is_suspended;
 };
 
 /* frames.c: at a rank's first event, opens the call of its libraries' constructors; later, closes

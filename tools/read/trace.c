@@ -188,6 +188,8 @@ void trace_close(struct trace *trace)
 		g_clear_pointer(&process->pauses, g_array_unref);
 		g_hash_table_unref(process->lock_names);
 		g_hash_table_unref(process->counted_acquisitions);
+		g_hash_table_unref(process->lock_groups);
+		g_hash_table_unref(process->shared_locks);
 	}
 	for (guint i = 0; i < trace->locations->len; i++)
 		g_array_unref(((struct location *)trace->locations->pdata[i])->counted_calls);

@@ -13,6 +13,7 @@
 /* All times in tools/read are nanoseconds since the start of the trace. */
 #define NANOSECONDS_PER_SECOND 1e9
 
+#define REGION_SUSPENDED "(suspended)"
 #define REGION_CONSTRUCTORS "(library constructors)"
 
 enum {
@@ -74,6 +75,7 @@ struct process {
 	GPtrArray *notes;                 /* Strings. */
 	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
 	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
+	GHashTable *lock_groups, *shared_locks; /* Likewise, to those properties' numbers. */
 	bool was_paused;
 
 	GArray *pauses; /* Private to tools/read. NULL until they have been looked for. */
@@ -141,7 +143,7 @@ struct trace {
 		*metrics;
 	GPtrArray *ranks; /* The processes that are MPI ranks, in rank order. */
 	/* Regions that no archive has: see events.h. */
-	const struct region *unrecorded, *constructors;
+	const struct region *unrecorded, *suspended, *constructors;
 	/* Nor has it these, for time that no sample stands for. NULL without calling contexts. */
 	const struct region *off_cpu, *not_sampled;
 

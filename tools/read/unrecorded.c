@@ -18,20 +18,8 @@ static bool has_note(const struct process *process, const char *words)
 
 void unrecorded_define(struct trace *trace)
 {
-	struct region *region = input_allocate(trace->input, sizeof(*region));
-
-	*region = (struct region){
-		.index = trace->regions->len,
-		.name = "(not recorded)",
-		.linker_name = "",
-		.description = "",
-		.file = "",
-		.role = OTF2_REGION_ROLE_ARTIFICIAL,
-		.paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM,
-		.activity = ACTIVITY_UNKNOWN,
-	};
-	g_ptr_array_add(trace->regions, region);
-	trace->unrecorded = region;
+	trace->unrecorded = regions_add_stand_in(trace, "(not recorded)", ACTIVITY_UNKNOWN);
+	trace->suspended = regions_add_stand_in(trace, REGION_SUSPENDED, ACTIVITY_UNKNOWN);
 	for (guint i = 0; i < trace->processes->len; i++) {
 		struct process *process = trace->processes->pdata[i];
 
@@ -133,7 +121,10 @@ void unrecorded_pass(struct stream *stream, uint64_t time)
 	uint64_t begin = MAX(stream->event.time, stream->known_until);
 
 	if (stream->has_begun && begin < time)
-		frames_call(stream, stream->trace->unrecorded, begin, time);
+		frames_call(stream,
+			    stream->is_suspended ? stream->trace->suspended
+						 : stream->trace->unrecorded,
+			    begin, time);
 	stream->has_begun = true;
 	stream->event.time = time;
 	find_next_gap(stream);
@@ -156,6 +147,7 @@ static OTF2_CallbackCode on_measurement(RECORD, OTF2_MeasurementMode mode)
 
 	if (cause || !process->pauses)
 		stream->in_gap = stops && !(cause == GAP_KILLED && is_waiting(event->frame));
+	stream->is_suspended = stops && cause == GAP_SUSPENDED;
 	find_next_gap(stream);
 	if (cause)
 		return DONE;

@@ -85,20 +85,21 @@ const struct table_kind message_sizes_table = {
 
 static char *describe_patterns(const struct io_file *file)
 {
-	uint64_t writes = io_file_totals(file, IO_WRITE)->operations;
-	uint64_t flushes = io_file_totals(file, IO_FLUSH)->operations;
+	struct io_totals reads = io_file_totals(file, IO_READ),
+			 writes = io_file_totals(file, IO_WRITE);
+	uint64_t flushes = io_file_totals(file, IO_FLUSH).operations;
 	const char *patterns[IO_KINDS + 1] = { 0 };
 	size_t count = 0;
 
 	if (!file->used_by_program)
 		return g_strdup("the MPI library's own");
-	if (io_is_mostly_tiny(io_file_totals(file, IO_WRITE)))
+	if (io_is_mostly_tiny(&writes))
 		patterns[count++] = "many tiny writes";
-	if (io_is_mostly_tiny(io_file_totals(file, IO_READ)))
+	if (io_is_mostly_tiny(&reads))
 		patterns[count++] = "many tiny reads";
-	if (flushes >= IO_MANY && flushes >= writes / 2)
+	if (flushes >= IO_MANY && flushes >= writes.operations / 2)
 		patterns[count++] = "flushed after most writes";
-	if (io_file_totals(file, IO_OPEN)->operations >= IO_MANY)
+	if (io_file_totals(file, IO_OPEN).operations >= IO_MANY)
 		patterns[count++] = "opened many times";
 	return count ? g_strjoinv(", ", (char **)patterns) : NULL;
 }
@@ -108,26 +109,26 @@ static uint64_t time_on(const struct io_file *file)
 	uint64_t time = 0;
 
 	for (int kind = 0; kind < IO_KINDS; kind++)
-		time += io_file_totals(file, kind)->time;
+		time += io_file_totals(file, kind).time;
 	return time;
 }
 
 static void add_file(struct table *table, const struct io_file *file)
 {
-	const struct io_totals *reads = io_file_totals(file, IO_READ),
-			       *writes = io_file_totals(file, IO_WRITE);
-	uint64_t bytes = reads->bytes + writes->bytes,
-		 transfers = reads->operations + writes->operations;
+	struct io_totals reads = io_file_totals(file, IO_READ),
+			 writes = io_file_totals(file, IO_WRITE);
+	uint64_t bytes = reads.bytes + writes.bytes,
+		 transfers = reads.operations + writes.operations;
 	uint64_t time = time_on(file);
 
 	table_text(table, file->path);
-	table_count(table, reads->bytes);
-	table_count(table, writes->bytes);
-	table_count(table, reads->operations);
-	table_count(table, writes->operations);
-	table_count(table, io_file_totals(file, IO_FLUSH)->operations);
-	table_count(table, io_file_totals(file, IO_OPEN)->operations);
-	table_count(table, file->failures);
+	table_count(table, reads.bytes);
+	table_count(table, writes.bytes);
+	table_count(table, reads.operations);
+	table_count(table, writes.operations);
+	table_count(table, io_file_totals(file, IO_FLUSH).operations);
+	table_count(table, io_file_totals(file, IO_OPEN).operations);
+	table_count(table, io_file_failures(file));
 	table_count(table, bytes / MAX(transfers, 1));
 	table_time(table, time);
 	table_number(table, (double)bytes / seconds_of(time));

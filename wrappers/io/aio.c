@@ -8,7 +8,7 @@
 static void issue(struct span *span, const struct aiocb *block, enum io_mode mode)
 {
 	/* The block's last operation is over, whether or not the program ever asked. */
-	async_finish(span, block, -ECANCELED);
+	async_finish_unasked(span, block);
 	async_issue(span, block, block->aio_fildes, mode, block->aio_nbytes, block->aio_offset);
 }
 
@@ -94,3 +94,15 @@ static bool transfers(const struct aiocb *block)
 
 AIO_FAMILY()
 AIO_FAMILY(64)
+
+#ifdef __x86_64__
+#define LIST_VERSIONS(name)                                                                        \
+	SHIM_EXPORT __typeof__(wrap_##name) tracerun_earlier_##name __attribute__((alias(#name))); \
+	CURRENT_VERSION(name, "GLIBC_2.34");                                                       \
+	EARLIER_VERSION(tracerun_earlier_##name, name, "GLIBC_2.4");                               \
+	PASS_ON_FIRST_VERSION(name, (int how, void *blocks, int count, void *notice),              \
+			      (how, blocks, count, notice))
+
+LIST_VERSIONS(lio_listio);
+LIST_VERSIONS(lio_listio64);
+#endif

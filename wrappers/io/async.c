@@ -3,20 +3,25 @@
 #include "wrappers/io/descriptors.h"
 #include "wrappers/io/unseen.h"
 
+#include <aio.h>
+
 enum {
 	SLOT_BITS = 18, /* Four times what Linux allows in flight by default. */
 	WINDOW = 16,    /* The slots in which an operation may lie. */
 };
 
 struct flight {
-	const void *block; /* NULL in a free slot. */
-	uint32_t handle;   /* 0 if its issue was not recorded. */
-	uint32_t mode;
+	const void *block;              /* NULL in a free slot. */
+	uint32_t handle;                /* 0 if its issue was not recorded. */
+	uint32_t issuer : 30, mode : 2; /* A stream, and an enum io_mode. */
+	uint64_t size;
 };
 
-#define TABLE_SIZE (((1 << SLOT_BITS) + WINDOW) * sizeof(struct flight))
+#define SLOTS ((1 << SLOT_BITS) + WINDOW)
+#define TABLE_SIZE (SLOTS * sizeof(struct flight))
 
 static struct flight *table;
+static bool noted_handover, noted_unknown;
 
 static struct flight *window_of(const void *block)
 {
@@ -78,28 +83,103 @@ void async_issue(struct span *span, const void *block, int fd, enum io_mode mode
 
 	if (mode == IO_FLUSH)
 		issue.operation.requested = issue.operation.offset = IO_UNKNOWN;
-	remember((struct flight){ block, handle, mode });
+	remember((struct flight){ block, handle, this_thread.stream->id, mode, size });
 	span_put(span, EVENT_IO_ISSUE, &issue, sizeof issue);
+}
+
+static bool is_first_time(bool *noted)
+{
+	return !__atomic_load_n(noted, __ATOMIC_RELAXED) &&
+	       !__atomic_exchange_n(noted, true, __ATOMIC_RELAXED);
+}
+
+static void put_finish(struct span *span, const struct flight *flight, int64_t result)
+{
+	struct io_finish finish = {
+		.key = (uintptr_t)flight->block,
+		.handle = flight->handle,
+		.mode = flight->mode,
+		.cancelled = result == -ECANCELED,
+		.bytes = result < 0 || flight->mode == IO_FLUSH ? IO_UNKNOWN : (uint64_t)result,
+		.issued_elsewhere = flight->issuer != this_thread.stream->id,
+	};
+
+	keep_if_counted(span);
+	if (finish.issued_elsewhere && span_recorded(span) && is_first_time(&noted_handover))
+		definition_put(DEFINE_IO_HANDED_OVER, "", 0, NULL, 0);
+	span_put(span, EVENT_IO_FINISH, &finish, sizeof finish);
+	if (result > 0)
+		unseen_discount(0, flight->mode, result);
 }
 
 void async_finish(struct span *span, const void *block, int64_t result)
 {
 	struct flight flight;
 
+	if (take(block, &flight))
+		put_finish(span, &flight, result);
+}
+
+/* libc leaves the result in the block, which the program may since have cleared or overwritten.
+ * Returns 0 if what is there cannot be believed. */
+static int64_t result_left_in(const struct aiocb *block, const struct flight *flight)
+{
+	if (block->__error_code)
+		return block->__error_code != EINPROGRESS && block->__return_value == -1
+			       ? -block->__error_code
+			       : 0;
+	return (uint64_t)block->__return_value <= flight->size ? block->__return_value : 0;
+}
+
+static void note_unknown(const struct flight *flight)
+{
+	if (flight->handle && flight->mode != IO_FLUSH && is_first_time(&noted_unknown))
+		definition_note(
+			"it never asked for the results of some asynchronous operations, so "
+			"their bytes are not known and not counted");
+}
+
+void async_finish_unasked(struct span *span, const void *block)
+{
+	struct flight flight;
+
 	if (!take(block, &flight))
 		return;
 
-	struct io_finish finish = {
-		.key = (uintptr_t)block,
-		.handle = flight.handle,
-		.mode = flight.mode,
-		.cancelled = result == -ECANCELED,
-		.bytes = result < 0 || flight.mode == IO_FLUSH ? IO_UNKNOWN : (uint64_t)result,
-	};
-	keep_if_counted(span);
-	span_put(span, EVENT_IO_FINISH, &finish, sizeof finish);
-	if (result > 0)
-		unseen_discount(0, flight.mode, result);
+	int64_t result = result_left_in(block, &flight);
+	if (result || flight.mode == IO_FLUSH)
+		put_finish(span, &flight, result);
+	else
+		note_unknown(&flight);
+}
+
+void async_finish_all(void)
+{
+	static const struct call call = { "asynchronous I/O at exit", INTERFACE_IO, ROLE_FILE_IO };
+	struct flight *slots = __atomic_load_n(&table, __ATOMIC_ACQUIRE);
+	struct span span = { .state = SPAN_OFF };
+
+	for (size_t i = 0; slots && i < SLOTS; i++) {
+		struct flight flight = slots[i];
+		struct aiocb copy = { 0 };
+
+		if (!flight.block)
+			continue;
+
+		/* A block of libaio's, or what has taken a block's place, has another size there.
+		 */
+		bool intact = memory_read(&copy, flight.block, sizeof copy) &&
+			      copy.aio_nbytes == flight.size;
+		int64_t result = intact ? result_left_in(&copy, &flight) : 0;
+		if (!result) {
+			note_unknown(&flight);
+			continue;
+		}
+		if (span.state == SPAN_OFF)
+			span_enter(&span, &call, NULL);
+		async_finish(&span, flight.block, result);
+	}
+	span_finish(&span);
 }
 
 /* A child inherits no operations. */
@@ -108,5 +188,6 @@ static void forget_parents_operations(void)
 	if (table)
 		memory_unmap(table, TABLE_SIZE);
 	table = NULL;
+	noted_handover = noted_unknown = false;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_parents_operations);

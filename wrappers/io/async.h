@@ -1,5 +1,5 @@
 /* Asynchronous operations, from the call that issues one to the call, in any thread, that first
- * learns of its end. Each is known by the address of its control block, which is not read again:
+ * learns of its end. Each is known by the address of its control block, which is not trusted again:
  * by then the program may have freed it or closed its descriptor. All of this keeps errno. */
 #pragma once
 
@@ -12,3 +12,9 @@ void async_issue(struct span *span, const void *block, int fd, enum io_mode mode
 /* `result` is the bytes moved, or a negative errno. Does nothing if the operation is not known to
  * be in flight. A span that was only counted is recorded after all. */
 void async_finish(struct span *span, const void *block, int64_t result);
+
+/* Ends a POSIX operation whose result the program never asked for, as its block is used again. */
+void async_finish_unasked(struct span *span, const void *block);
+
+/* The same for all that are left, as the process ends. */
+void async_finish_all(void);

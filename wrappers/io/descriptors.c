@@ -38,14 +38,42 @@ static bool identify(struct descriptor *entry, int fd)
 	if (flags < 0)
 		return false;
 	entry->flags = flags;
+	entry->identity = identity_of(fd);
 	entry->file = name_descriptor(fd, AT_FDCWD, NULL);
 	return entry->file;
 }
 
-uint32_t descriptor_discover(int fd, enum io_layer layer)
+static void forget(struct span *span, struct descriptor *entry)
+{
+	struct descriptor old = *entry;
+
+	*entry = (struct descriptor){ 0 };
+	for (int layer = IO_LAYER_POSIX; layer <= IO_LAYER_STDIO; layer++)
+		if (old.created[layer])
+			span_put_word(span, EVENT_IO_DESTROY, old.handles[layer]);
+}
+
+/* For the end of a handle that no recorded call has closed. */
+static struct span span_at(uint64_t time)
+{
+	struct stream *stream = this_thread.stream;
+
+	return (struct span){ .stream = stream,
+			      .time = time,
+			      .state = stream->id && !recording_paused() ? SPAN_RECORDED
+									 : SPAN_OFF };
+}
+
+uint32_t descriptor_discover(const struct span *span, int fd, enum io_layer layer)
 {
 	struct descriptor passing = { 0 }, *entry = entry_of(fd) ?: &passing;
 
+	if (entry->file && span->time >= identity_check_due &&
+	    identity_changed(fd, entry->identity)) {
+		struct span now = span_at(span->time);
+
+		forget(&now, entry);
+	}
 	if (!entry->handles[layer] && identify(entry, fd))
 		entry->handles[layer] = intern_handle((struct io_handle_definition){
 			.file = entry->file,
@@ -69,16 +97,6 @@ bool descriptor_is_channel(int fd)
 		entry->kind = stores ? DESCRIPTOR_STORAGE : DESCRIPTOR_CHANNEL;
 	}
 	return entry->kind == DESCRIPTOR_CHANNEL;
-}
-
-static void forget(struct span *span, struct descriptor *entry)
-{
-	struct descriptor old = *entry;
-
-	*entry = (struct descriptor){ 0 };
-	for (int layer = IO_LAYER_POSIX; layer <= IO_LAYER_STDIO; layer++)
-		if (old.created[layer])
-			span_put_word(span, EVENT_IO_DESTROY, old.handles[layer]);
 }
 
 static void define(struct descriptor *entry, int fd, enum io_layer layer)
@@ -119,6 +137,7 @@ void descriptor_opened(struct span *span, int fd, struct opening opening)
 
 	if (!entry)
 		return;
+	entry->identity = identity_of(fd);
 	process_lock(); /* Once, for the nested uses below. */
 	entry->flags = opening.flags;
 	entry->file = name_descriptor(fd, opening.folder, opening.path);
@@ -135,11 +154,12 @@ void descriptor_duplicated(struct span *span, int fd, int original)
 {
 	struct descriptor *entry = fd == original ? NULL : renew(span, fd);
 	const struct descriptor *source = entry ? entry_of(original) : NULL;
-	uint32_t handle = source ? descriptor_discover(original, IO_LAYER_POSIX) : 0;
+	uint32_t handle = source ? descriptor_discover(span, original, IO_LAYER_POSIX) : 0;
 
 	if (!handle)
 		return;
 	entry->file = source->file;
+	entry->identity = source->identity;
 	entry->flags = source->flags & ~O_CLOEXEC;
 	define(entry, fd, IO_LAYER_POSIX);
 	put_create(span, entry, IO_LAYER_POSIX, handle);
@@ -179,6 +199,13 @@ void descriptors_closing(struct span *span, unsigned first, unsigned last)
 		else if (entry->file || entry->kind)
 			forget(span, entry);
 	}
+}
+
+void descriptors_lost(unsigned first, unsigned last)
+{
+	struct span now = span_at(clock_ticks());
+
+	descriptors_closing(&now, first, last);
 }
 
 static void forget_parents_handles(void)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "wrappers/io/fd_array.h"
+#include "wrappers/io/identity.h"
 #include "wrappers/io/wrapper.h"
 
 enum descriptor_kind {
@@ -18,13 +19,14 @@ struct descriptor {
 	uint32_t handles[2]; /* By enum io_layer; 0 while unknown. */
 	uint32_t file;
 	uint32_t flags;
-	bool created[2]; /* Whether the handle's creation was recorded. */
+	uint32_t identity; /* Of that file; see identity.h. */
+	bool created[2];   /* Whether the handle's creation was recorded. */
 	uint8_t kind;
 };
 
 extern struct fd_array descriptors;
 
-uint32_t descriptor_discover(int fd, enum io_layer layer);
+uint32_t descriptor_discover(const struct span *span, int fd, enum io_layer layer);
 bool descriptor_is_channel(int fd);
 
 /* span_enter() for a call on `fd`. A library that hides its waiting and its sockets, as MPI does,
@@ -45,9 +47,9 @@ SHIM_INLINE uint32_t descriptor_handle(const struct span *span, int fd, enum io_
 	const struct descriptor *known = fd_array_peek(&descriptors, fd, sizeof(*known));
 	uint32_t handle = likely(known) ? known->handles[layer] : 0;
 
-	if (likely(handle && span->stream->kind != STREAM_VFORK))
+	if (likely(handle && span->time < identity_check_due && span->stream->kind != STREAM_VFORK))
 		return handle;
-	return descriptor_discover(fd, layer);
+	return descriptor_discover(span, fd, layer);
 }
 
 /* How a descriptor came to be. */
@@ -66,3 +68,6 @@ void descriptor_gained_stream(struct span *span, int fd);
 /* These precede the real call: after it, another thread may already have the same numbers. */
 void descriptor_closing(struct span *span, int fd);
 void descriptors_closing(struct span *span, unsigned first, unsigned last);
+
+/* The same for a call that has no span. */
+void descriptors_lost(unsigned first, unsigned last);

@@ -1,10 +1,5 @@
 #include "wrappers/io/file_call.h"
 
-/* glibc's list of open streams, which it exports but declares in no header. */
-void _IO_list_lock(void);
-void _IO_list_unlock(void);
-FILE *_IO_iter_begin(void);
-
 /* One direction of the stream on a descriptor, guarded by that stream's lock. */
 struct cursor {
 	const char *mark; /* Where the buffer's pointer stood after the last wrapped call. */
@@ -93,6 +88,11 @@ void file_call_transfer(struct file_call *call, enum io_mode mode, uint64_t requ
 
 void file_call_drain(struct file_call *call)
 {
+	const FILE *file = call->file;
+
+	/* The kernel has counted what was read ahead, and the program may now never take it. */
+	if (file_holds_input(file) && file->_mode <= 0)
+		unseen_discount(file->_fileno, IO_READ, file->_IO_read_end - file->_IO_read_ptr);
 	for (enum io_mode mode = IO_READ; mode <= IO_WRITE; mode++) {
 		struct cursor *cursor = cursor_of(call, mode);
 
@@ -158,7 +158,7 @@ void file_forget(int fd)
 		pair[IO_READ] = pair[IO_WRITE] = (struct cursor){ 0 };
 }
 
-static bool has_waiting_bytes(const struct file_call *call)
+bool file_call_has_waiting_bytes(const struct file_call *call)
 {
 	for (enum io_mode mode = IO_READ; mode <= IO_WRITE; mode++) {
 		const struct cursor *cursor = cursor_of(call, mode);
@@ -169,42 +169,22 @@ static bool has_waiting_bytes(const struct file_call *call)
 	return false;
 }
 
-/* Returns whether any stream had bytes waiting. Without a span, they go on waiting. */
-static bool visit_streams(struct span *span)
+int64_t file_call_withdraw(struct file_call *call, enum io_mode mode, int64_t most)
 {
-	bool found = false;
+	struct cursor *cursor = cursor_of(call, mode);
 
-	_IO_list_lock();
-	for (FILE *file = _IO_iter_begin(); file; file = file->_chain) {
-		struct file_call call = { .span = span ? *span : (struct span){ 0 } };
+	if (!cursor || cursor->waiting < 0)
+		return 0;
 
-		if (!file_has_descriptor(file) || !file->_IO_buf_base || ftrylockfile(file))
-			continue;
-		file_call_begin(&call, file, FILE_UNLOCKED);
-		found |= has_waiting_bytes(&call);
-		if (span)
-			file_call_drain(&call);
-		file_call_release(&call, 0);
-		funlockfile(file);
-	}
-	_IO_list_unlock();
-	return found;
+	int64_t bytes = cursor->waiting < most ? cursor->waiting : most;
+	cursor->waiting -= bytes;
+	return bytes;
 }
 
-void file_drain_all(struct span *span)
+bool file_any_used(void)
 {
-	visit_streams(span);
-}
-
-/* exit() is about to flush the streams that are still open. */
-__attribute__((destructor)) static void drain_at_exit(void)
-{
-	static const struct call call = { "streams at exit", INTERFACE_STDIO, ROLE_FILE_IO };
-	struct span span;
-
-	if (!visit_streams(NULL))
-		return;
-	span_enter(&span, &call, NULL);
-	visit_streams(&span);
-	span_finish(&span);
+	for (unsigned page = 0; page < FD_PAGES; page++)
+		if (__atomic_load_n(&cursor_pairs.pages[page], __ATOMIC_RELAXED))
+			return true;
+	return false;
 }

@@ -87,6 +87,11 @@ void file_call_transfer(struct file_call *call, enum io_mode mode, uint64_t requ
 /* Records the bytes that wait for a record, before the stream is flushed, moved or closed. */
 void file_call_drain(struct file_call *call);
 
+bool file_call_has_waiting_bytes(const struct file_call *call);
+
+/* Takes away at most that many of them, and returns how many. A negative number gives them back. */
+int64_t file_call_withdraw(struct file_call *call, enum io_mode mode, int64_t most);
+
 /* The real call gave a byte back, which will be read again. */
 void file_call_unread(struct file_call *call);
 
@@ -97,6 +102,15 @@ void file_call_end(struct file_call *call, ssize_t bytes);
 
 /* file_call_drain() for every stream that no other thread is using. */
 void file_drain_all(struct span *span);
+
+/* The same where nothing will be flushed: at _exit() or exec. Safe in a signal handler. */
+void file_abandon_all(void);
+
+/* Whether this process, or one that it was forked from, has used any stream. */
+bool file_any_used(void);
+
+/* Records the opening of `file`, which may be NULL, after the real call. `path` may be NULL. */
+void file_opened(struct span *span, FILE *file, const char *path, const char *mode);
 
 /* Forgets the streams on `fd`, when one is opened there. */
 void file_forget(int fd);

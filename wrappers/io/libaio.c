@@ -69,7 +69,7 @@ OPTIONAL(int, io_submit, (void *context, long count, struct iocb **blocks))
 	int accepted = NEXT(io_submit)(context, count, blocks);
 	span_returned(&span);
 	for (long i = accepted > 0 ? accepted : 0; i < count; i++)
-		async_finish(&span, blocks[i], -ECANCELED);
+		async_finish(&span, blocks[i], !i && accepted < 0 ? accepted : -ECANCELED);
 	span_leave(&span);
 	return accepted;
 }

@@ -19,14 +19,19 @@ static int flags_of(const char *mode)
 	return memchr(mode, 'e', length) ? flags | O_CLOEXEC : flags;
 }
 
+void file_opened(struct span *span, FILE *file, const char *path, const char *mode)
+{
+	if (!file_has_descriptor(file))
+		return;
+	file_forget(file->_fileno);
+	descriptor_opened(span, file->_fileno,
+			  (struct opening){ flags_of(mode), AT_FDCWD, path, true });
+}
+
 static FILE *finish_opening(struct span *span, FILE *file, const char *path, const char *mode)
 {
 	span_returned(span);
-	if (file_has_descriptor(file)) {
-		file_forget(file->_fileno);
-		descriptor_opened(span, file->_fileno,
-				  (struct opening){ flags_of(mode), AT_FDCWD, path, true });
-	}
+	file_opened(span, file, path, mode);
 	span_leave(span);
 	return file;
 }
@@ -161,6 +166,9 @@ static void end_seek(struct file_call *call, bool succeeded, off_t offset, int w
 	const FILE *file = call->file;
 
 	span_returned(&call->span);
+	/* libc reads from the start of the block that holds the new position. */
+	if (succeeded && file->_IO_read_ptr > file->_IO_read_base && file->_mode <= 0)
+		unseen_discount(file->_fileno, IO_READ, file->_IO_read_ptr - file->_IO_read_base);
 	if (succeeded && span_recorded(&call->span)) {
 		struct io_seek seek = { descriptor_handle(&call->span, file->_fileno,
 							  IO_LAYER_STDIO),

@@ -1,5 +1,7 @@
 #include "wrappers/io/unseen.h"
 
+#include "wrappers/io/async.h"
+#include "wrappers/io/file_call.h"
 #include "wrappers/io/names.h"
 
 #include <fcntl.h>
@@ -161,6 +163,8 @@ static void compare_with_kernel(void)
 
 static void look_for_unseen_io(void)
 {
+	file_abandon_all();
+	async_finish_all();
 	if (!(settings.interfaces & INTERFACE_IO) || process_in_vfork_child())
 		return;
 	for (int fd = 3; fd < SEARCHED_DESCRIPTORS; fd++)

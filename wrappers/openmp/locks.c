@@ -68,7 +68,22 @@ static void note_acquired(struct span *span, void *lock, int depth, bool contend
 		span_finish(&span);                                     \
 	}
 
+/* These are not recorded. They show that a lock is not the last one at its address. */
+#define WRAP_INIT(name, suffix)                                                         \
+	ENTRY_POINT(void, name##suffix, (void *lock))                                   \
+	{                                                                               \
+		lock_made(lock);                                                        \
+		ROUTED(runtime_route(CALL_SITE), name##suffix)(lock);                   \
+	}                                                                               \
+	ENTRY_POINT(void, name##_with_hint##suffix, (void *lock, word hint))            \
+	{                                                                               \
+		lock_made(lock);                                                        \
+		ROUTED(runtime_route(CALL_SITE), name##_with_hint##suffix)(lock, hint); \
+	}
+
 #define WRAP_LOCKS(suffix)                                            \
+	WRAP_INIT(omp_init_lock, suffix)                              \
+	WRAP_INIT(omp_init_nest_lock, suffix)                         \
 	WRAP_SET(omp_set_lock, suffix, omp_test_lock, false)          \
 	WRAP_SET(omp_set_nest_lock, suffix, omp_test_nest_lock, true) \
 	WRAP_TEST(omp_test_lock, suffix, false)                       \

@@ -1,6 +1,7 @@
 /* The calls that start a program. Each passes tracing on, whatever environment it is given. */
 #include "shim/environment.h"
 #include "shim/lifetime.h"
+#include "wrappers/io/file_call.h"
 #include "wrappers/process/children.h"
 
 #include <alloca.h>
@@ -109,8 +110,9 @@ WRAP_EXEC_LIST(execl, exec_path, false)
 WRAP_EXEC_LIST(execle, exec_path, true)
 WRAP_EXEC_LIST(execlp, exec_search, false)
 
-#define WRAP_SPAWN(name)                                                                     \
-	SHIM_EXPORT int name(                                                                \
+#define WRAP_SPAWN(symbol, name, real)                                                       \
+	SHIM_EXPORT __typeof__(name) symbol;                                                 \
+	SHIM_EXPORT int symbol(                                                              \
 		pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,     \
 		const posix_spawnattr_t *attributes, char *const argv[], char *const envp[]) \
 	{                                                                                    \
@@ -121,13 +123,24 @@ WRAP_EXEC_LIST(execlp, exec_search, false)
                                                                                              \
 		pid = pid ?: &own_pid;                                                       \
 		birth_begin(&birth, &call, CALL_SITE);                                       \
-		int error = REAL(name)(pid, path, actions, attributes, argv, completed);     \
+		int error = real(pid, path, actions, attributes, argv, completed);           \
 		birth_end(&birth, error ? -1 : *pid);                                        \
 		return error;                                                                \
 	}
 
-WRAP_SPAWN(posix_spawn)
-WRAP_SPAWN(posix_spawnp)
+WRAP_SPAWN(posix_spawn, posix_spawn, REAL(posix_spawn))
+WRAP_SPAWN(posix_spawnp, posix_spawnp, REAL(posix_spawnp))
+
+#ifdef __x86_64__
+/* The first version gives a file that is no program to the shell. */
+#define SPAWN_VERSIONS(name)                                                       \
+	WRAP_SPAWN(tracerun_first_##name, name, REAL_VERSION(name, "GLIBC_2.2.5")) \
+	EARLIER_VERSION(tracerun_first_##name, name, "GLIBC_2.2.5");               \
+	CURRENT_VERSION(name, "GLIBC_2.15")
+
+SPAWN_VERSIONS(posix_spawn);
+SPAWN_VERSIONS(posix_spawnp);
+#endif
 
 SHIM_EXPORT int system(const char *command)
 {
@@ -154,6 +167,9 @@ SHIM_EXPORT FILE *popen(const char *command, const char *mode)
 	struct lent_environment lent = environment_lend();
 	FILE *pipe = REAL(popen)(command, mode);
 	environment_take_back(lent);
-	span_finish(&span);
+	span_returned(&span);
+	file_opened(settings.interfaces & INTERFACE_STDIO ? &span : &(struct span){ 0 }, pipe, NULL,
+		    mode);
+	span_leave(&span);
 	return pipe;
 }

@@ -1,6 +1,5 @@
 /* The calls that copy a process. */
 #include "shim/lifetime.h"
-#include "shim/spool.h"
 #include "wrappers/process/children.h"
 
 #include <errno.h>
@@ -168,7 +167,7 @@ SHIM_EXPORT int clone(int (*function)(void *), void *stack, int flags, void *arg
 	if (like_vfork)
 		lend_thread();
 	else if (shares_tls)
-		spool_keep_mapped();
+		stream_guard();
 
 	int pid = REAL(clone)(function, stack, flags, argument, parent_tid, tls, child_tid);
 	if (like_vfork)

@@ -108,21 +108,19 @@ WRAP_CALL_ONLY(thrd_detach, thrd_t)
 
 /* ---- Mutexes */
 
-#define HOLD mutex_hold((pthread_mutex_t *)lock)
-
 WRAP(mtx_lock, (mtx_t * lock), ((void *)a))
 {
-	TAKE_LOCK(mtx_lock, mtx_trylock, HOLD);
+	TAKE_LOCK(mtx_lock, mtx_trylock, mutex_hold(lock));
 }
 
 WRAP(mtx_trylock, (mtx_t * lock), ((void *)a))
 {
-	ATTEMPT_LOCK(mtx_trylock, CALL_MAY_THROTTLE, HOLD, (lock));
+	ATTEMPT_LOCK(mtx_trylock, CALL_MAY_THROTTLE, mutex_hold(lock), (lock));
 }
 
 WRAP(mtx_timedlock, (mtx_t * lock, const struct timespec *until), ((void *)a, (void *)b))
 {
-	ATTEMPT_LOCK(mtx_timedlock, 0, HOLD, (lock, until));
+	ATTEMPT_LOCK(mtx_timedlock, 0, mutex_hold(lock), (lock, until));
 }
 
 WRAP(mtx_unlock, (mtx_t * lock), ((void *)a))
@@ -134,13 +132,13 @@ WRAP(mtx_unlock, (mtx_t * lock), ((void *)a))
 
 WRAP(cnd_wait, (cnd_t * condition, mtx_t *lock), ((void *)a, (void *)b))
 {
-	WAIT_FOR_CONDITION(cnd_wait, (condition, lock));
+	WAIT_FOR_CONDITION(cnd_wait, REAL(cnd_wait)(condition, lock));
 }
 
 WRAP(cnd_timedwait, (cnd_t * condition, mtx_t *lock, const struct timespec *until),
      ((void *)a, (void *)b, (void *)c))
 {
-	WAIT_FOR_CONDITION(cnd_timedwait, (condition, lock, until));
+	WAIT_FOR_CONDITION(cnd_timedwait, REAL(cnd_timedwait)(condition, lock, until));
 }
 
 WRAP_CALL_ONLY(cnd_signal, cnd_t *)

@@ -5,17 +5,29 @@
 #include "wrappers/pthread/holds.h"
 
 #include <errno.h>
-#include <pthread.h>
 
-enum {
-	MUTEX_KIND_SHARED = 128, /* In glibc's __kind. */
-};
+#define TYPE_OF(lock)                                \
+	_Generic(lock, pthread_rwlock_t *            \
+		 : LOCK_RWLOCK, pthread_spinlock_t * \
+		 : LOCK_UNMARKED, default            \
+		 : LOCK_MUTEX)
 
-SHIM_INLINE enum hold mutex_hold(const pthread_mutex_t *mutex)
+SHIM_INLINE enum hold mutex_hold(const void *mutex)
 {
-	if (mutex->__data.__kind & MUTEX_KIND_SHARED)
-		return HOLD_UNTRACKED;
-	return mutex->__data.__count > 1 ? HOLD_AGAIN : HOLD_EXCLUSIVE;
+	return ((const pthread_mutex_t *)mutex)->__data.__count > 1 ? HOLD_AGAIN : HOLD_EXCLUSIVE;
+}
+
+/* glibc's trylock leaves a robust mutex that cannot be recovered locked, so that later calls hang.
+ */
+SHIM_INLINE bool may_try(const volatile void *lock, enum lock_type type)
+{
+	return type != LOCK_MUTEX ||
+	       likely(!(((const pthread_mutex_t *)lock)->__data.__kind & MUTEX_ROBUST));
+}
+
+SHIM_INLINE bool robust_is_taken(const volatile void *mutex)
+{
+	return ((const volatile pthread_mutex_t *)mutex)->__data.__lock & FUTEX_TID_MASK;
 }
 
 SHIM_INLINE bool is_held(int error)
@@ -30,45 +42,46 @@ SHIM_INLINE bool is_held(int error)
 	span_enter(&span, &call, CALL_SITE)
 
 /* When throttled, it tries the lock first: only a call that has to wait is recorded. */
-#define TAKE_LOCK(name, try, hold)                                            \
-	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                             \
-	bool tries = span.state == SPAN_COUNTED;                              \
-	int result = tries ? REAL(try)(lock) : 0;                             \
-	bool contended = tries && ERRNO_OF(result) == EBUSY;                  \
-                                                                              \
-	if (contended)                                                        \
-		span_keep(&span, clock_ticks());                              \
-	if (contended || !tries)                                              \
-		result = REAL(name)(lock);                                    \
-	span_returned(&span);                                                 \
-	if (is_held(ERRNO_OF(result)))                                        \
-		hold_begin(&span, EVENT_LOCK_ACQUIRE, lock, hold, contended); \
-	span_leave(&span);                                                    \
+#define TAKE_LOCK(name, try, hold)                                                              \
+	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                                               \
+	bool counted = span.state == SPAN_COUNTED;                                              \
+	bool tries = counted && may_try(lock, TYPE_OF(lock));                                   \
+	int result = tries ? REAL(try)(lock) : 0;                                               \
+	bool contended = tries ? ERRNO_OF(result) == EBUSY : counted && robust_is_taken(lock);  \
+                                                                                                \
+	if (contended)                                                                          \
+		span_keep(&span, clock_ticks());                                                \
+	if (contended || !tries)                                                                \
+		result = REAL(name)(lock);                                                      \
+	span_returned(&span);                                                                   \
+	if (is_held(ERRNO_OF(result)))                                                          \
+		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, hold, contended); \
+	span_leave(&span);                                                                      \
 	return result
 
-#define ATTEMPT_LOCK(name, flags, hold, arguments)                        \
-	ENTER_LOCK_CALL(name, flags);                                     \
-	int result = REAL(name) arguments;                                \
-	span_returned(&span);                                             \
-	if (is_held(ERRNO_OF(result)))                                    \
-		hold_begin(&span, EVENT_LOCK_ACQUIRE, lock, hold, false); \
-	span_leave(&span);                                                \
+#define ATTEMPT_LOCK(name, flags, hold, arguments)                                          \
+	ENTER_LOCK_CALL(name, flags);                                                       \
+	int result = REAL(name) arguments;                                                  \
+	span_returned(&span);                                                               \
+	if (is_held(ERRNO_OF(result)))                                                      \
+		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, hold, false); \
+	span_leave(&span);                                                                  \
 	return result
 
-#define RELEASE_LOCK(name, maybe_shared)                         \
-	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                \
-	hold_end(&span, EVENT_LOCK_RELEASE, lock, maybe_shared); \
-	int result = REAL(name)(lock);                           \
-	span_finish(&span);                                      \
+#define RELEASE_LOCK(name, maybe_shared)                                           \
+	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                                  \
+	hold_end_of(TYPE_OF(lock), &span, EVENT_LOCK_RELEASE, lock, maybe_shared); \
+	int result = REAL(name)(lock);                                             \
+	span_finish(&span);                                                        \
 	return result
 
-#define WAIT_FOR_CONDITION(name, arguments)                                                      \
-	ENTER_LOCK_CALL(name, 0);                                                                \
-	hold_end(&span, EVENT_LOCK_RELEASE, lock, false);                                        \
-	int result = REAL(name) arguments;                                                       \
-	span_returned(&span);                                                                    \
-	if (is_held(ERRNO_OF(result)) || ERRNO_OF(result) == ETIMEDOUT)                          \
-		hold_begin(&span, EVENT_LOCK_ACQUIRE, lock, mutex_hold((pthread_mutex_t *)lock), \
-			   false);                                                               \
-	span_leave(&span);                                                                       \
+#define WAIT_FOR_CONDITION(name, real_call)                                                     \
+	ENTER_LOCK_CALL(name, 0);                                                               \
+	hold_end_of(TYPE_OF(lock), &span, EVENT_LOCK_RELEASE, lock, false);                     \
+	int result = real_call;                                                                 \
+	span_returned(&span);                                                                   \
+	if (is_held(ERRNO_OF(result)) || ERRNO_OF(result) == ETIMEDOUT)                         \
+		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, mutex_hold(lock), \
+			      false);                                                           \
+	span_leave(&span);                                                                      \
 	return result

@@ -3,11 +3,6 @@
 
 #define ERRNO_OF(result) (result)
 
-SHIM_INLINE enum hold rwlock_hold(const pthread_rwlock_t *rwlock, enum hold hold)
-{
-	return rwlock->__data.__shared ? HOLD_UNTRACKED : hold;
-}
-
 #define WRAP(name, parameters, body)    \
 	SHIM_EXPORT int name parameters \
 	{                               \
@@ -26,11 +21,11 @@ SHIM_INLINE enum hold rwlock_hold(const pthread_rwlock_t *rwlock, enum hold hold
 #define WRAP_UNLOCK(name, type, maybe_shared) \
 	WRAP(name, (type * lock), RELEASE_LOCK(name, maybe_shared))
 #define WRAP_CONDITION_WAIT(name, parameters, arguments) \
-	WRAP(name, parameters, WAIT_FOR_CONDITION(name, arguments))
+	WRAP(name, parameters, WAIT_FOR_CONDITION(name, REAL(name) arguments))
 
 #define MUTEX pthread_mutex_t, mutex_hold(lock)
-#define READER pthread_rwlock_t, rwlock_hold(lock, HOLD_SHARED)
-#define WRITER pthread_rwlock_t, rwlock_hold(lock, HOLD_EXCLUSIVE)
+#define READER pthread_rwlock_t, HOLD_SHARED
+#define WRITER pthread_rwlock_t, HOLD_EXCLUSIVE
 #define SPIN pthread_spinlock_t, HOLD_EXCLUSIVE
 /* Expands the pairs above before `wrap` counts its arguments. */
 #define ROW(wrap, ...) wrap(__VA_ARGS__)
@@ -64,4 +59,29 @@ WRAP_CONDITION_WAIT(pthread_cond_clockwait,
 		    (pthread_cond_t * condition, pthread_mutex_t *lock, clockid_t clock,
 		     const struct timespec *until),
 		    (condition, lock, clock, until))
+#endif
+
+SHIM_EXPORT int pthread_spin_init(pthread_spinlock_t *lock, int shared)
+{
+	lock_made(lock);
+	return REAL(pthread_spin_init)(lock, shared);
+}
+
+#ifdef __x86_64__
+CURRENT_VERSION(pthread_cond_wait, "GLIBC_2.3.2");
+CURRENT_VERSION(pthread_cond_timedwait, "GLIBC_2.3.2");
+
+/* The first versions take another kind of condition variable. */
+#define WRAP_FIRST_CONDITION_WAIT(name, parameters, arguments)                      \
+	SHIM_EXPORT int tracerun_first_##name parameters;                           \
+	WRAP(tracerun_first_##name, parameters,                                     \
+	     WAIT_FOR_CONDITION(name, REAL_VERSION(name, "GLIBC_2.2.5") arguments)) \
+	EARLIER_VERSION(tracerun_first_##name, name, "GLIBC_2.2.5")
+
+WRAP_FIRST_CONDITION_WAIT(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *lock),
+			  (condition, lock));
+WRAP_FIRST_CONDITION_WAIT(pthread_cond_timedwait,
+			  (pthread_cond_t * condition, pthread_mutex_t *lock,
+			   const struct timespec *until),
+			  (condition, lock, until));
 #endif

@@ -100,4 +100,18 @@ SHIM_EXPORT int getaddrinfo_a(int mode, struct gaicb *list[], int count, struct 
 		mode, list, count,
 		mode == GAI_NOWAIT ? notification_relayed(request, &copy) : request));
 }
+
+#ifdef __x86_64__
+SHIM_EXPORT __typeof__(timer_create) tracerun_earlier_timer_create;
+SHIM_EXPORT int tracerun_earlier_timer_create(clockid_t clock, struct sigevent *request,
+					      timer_t *timer)
+{
+	return timer_create(clock, request, timer);
+}
+
+CURRENT_VERSION(timer_create, "GLIBC_2.34");
+EARLIER_VERSION(tracerun_earlier_timer_create, timer_create, "GLIBC_2.3.3");
+PASS_ON_FIRST_VERSION(timer_create, (clockid_t clock, void *request, int *timer),
+		      (clock, request, timer));
+#endif
 #endif

@@ -18,3 +18,10 @@ WRAP(sem_timedwait, (sem_t * semaphore, const struct timespec *until), (semaphor
 WRAP(sem_clockwait, (sem_t * semaphore, clockid_t clock, const struct timespec *until),
      (semaphore, clock, until))
 #endif
+
+#ifdef __x86_64__
+CURRENT_VERSION(pthread_cond_signal, "GLIBC_2.3.2");
+CURRENT_VERSION(pthread_cond_broadcast, "GLIBC_2.3.2");
+PASS_ON_FIRST_VERSION(pthread_cond_signal, (void *condition), (condition));
+PASS_ON_FIRST_VERSION(pthread_cond_broadcast, (void *condition), (condition));
+#endif

@@ -70,6 +70,7 @@ void *io_start(struct conversion *conversion)
 		.paths = g_ptr_array_new_with_free_func(g_free),
 		.upper_handles = g_array_new(FALSE, FALSE, sizeof(struct upper_handle)),
 		.own_handles = g_ptr_array_new_with_free_func(g_free),
+		.handing_over = g_hash_table_new(NULL, NULL),
 	};
 	return io;
 }
@@ -94,6 +95,7 @@ void io_finish(void *state)
 	g_ptr_array_unref(io->paths);
 	g_array_unref(io->upper_handles);
 	g_ptr_array_unref(io->own_handles);
+	g_hash_table_unref(io->handing_over);
 	g_free(io);
 }
 
@@ -182,9 +184,10 @@ void io_define(void *state, struct process *process, const struct record *record
 		define_file(process, record);
 	if (record->kind == DEFINE_IO_HANDLE)
 		define_handle(state, process, record);
+	if (record->kind == DEFINE_IO_HANDED_OVER)
+		g_hash_table_add(((struct io_state *)state)->handing_over, process);
 	if (record->kind == DEFINE_IO_UNSEEN && unseen) {
-		note_unseen(process, unseen->read, "read",
-			    "raw system calls, libc's own reads or the read-ahead of streams");
+		note_unseen(process, unseen->read, "read", "raw system calls or libc's own reads");
 		note_unseen(process, unseen->written, "written",
 			    "raw system calls or libc's own writes");
 	}

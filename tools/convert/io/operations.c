@@ -1,5 +1,7 @@
 /* Reads, writes and flushes. Whatever the spool lacks, each that begins on a track ends on it. */
+#include "tools/common/vocabulary.h"
 #include "tools/convert/io/state.h"
+#include "tools/convert/spool.h"
 
 /* Above what Linux lets a process have in flight. Past it, operations are shown as they finish. */
 enum {
@@ -21,7 +23,8 @@ struct issued {
 };
 
 struct track_io {
-	GHashTable *issued; /* A set. */
+	GHashTable *issued;      /* A set. */
+	GHashTable *handed_over; /* A set of issue_number(); or NULL if the process has none. */
 	uint32_t last_serial;
 };
 
@@ -64,6 +67,16 @@ static void write_begin(struct track *track, OTF2_IoHandleRef handle, const stru
 					modes[begin->mode], flags, begin->requested, id);
 }
 
+/* The operation has not failed: its end was never seen. */
+static void write_unknown_end(struct track *track, OTF2_IoHandleRef handle, uint64_t id)
+{
+	const struct io_state *io = track->process->conversion->state[TRANSLATOR_io];
+
+	OTF2_AttributeList_AddUint8(track->attributes, io->inferred_attribute, INFERRED_CUT_OFF);
+	OTF2_EvtWriter_IoOperationComplete(track->writer, track->attributes, track->now, handle,
+					   OTF2_UNDEFINED_UINT64, id);
+}
+
 /* ---- Within one call */
 
 static void write_ends(struct track *track, const struct unfinished *call, uint64_t bytes)
@@ -77,7 +90,9 @@ static void write_ends(struct track *track, const struct unfinished *call, uint6
 
 static void end_unrecorded(struct track *track, const struct unfinished *call)
 {
-	write_ends(track, call, OTF2_UNDEFINED_UINT64);
+	for (int side = FIRST_HANDLE; side <= SECOND_HANDLE; side++)
+		if (call->data[side] != OTF2_UNDEFINED_IO_HANDLE)
+			write_unknown_end(track, call->data[side], call->data[FIRST_ID] + side);
 }
 
 static void expect_end(struct track *track, OTF2_IoHandleRef first, OTF2_IoHandleRef second)
@@ -118,24 +133,73 @@ void io_end_operation(struct track *track, uint64_t bytes)
 
 /* ---- Issued in one call and finished in another */
 
+/* Returns whether the record is a whole EVENT_IO_FINISH. */
+static bool read_finish(const struct record *record, struct io_finish *finish)
+{
+	*finish = (struct io_finish){ 0 };
+	if (record->kind != EVENT_IO_FINISH ||
+	    record->size < offsetof(struct io_finish, issued_elsewhere))
+		return false;
+	memcpy(finish, record->payload, MIN(record->size, sizeof *finish));
+	return true;
+}
+
+/* Tells an issue from the track's others. */
+static void *issue_number(const struct io_issue *issue, uint64_t ticks)
+{
+	return GSIZE_TO_POINTER(ticks * UINT64_C(0x9e3779b97f4a7c15) + issue->key);
+}
+
+/* Reads ahead for the issues that this track does not finish. Readers pair records within a
+ * location, so those are shown whole in the thread that does. */
+static GHashTable *find_handed_over(const struct track *track)
+{
+	g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL); /* Numbers, by key. */
+	GHashTable *unfinished = g_hash_table_new(NULL, NULL);
+	struct spool_reader reader = spool_reader_open(track->process->spool);
+
+	for (guint i = 0; i < track->chunks->len; i++) {
+		spool_reader_load(&reader, &g_array_index(track->chunks, struct chunk, i));
+		for (struct record record; spool_reader_next(&reader, &record);) {
+			const struct io_issue *issue = record_as(&record, struct io_issue);
+			struct io_finish finish;
+			void *number;
+
+			if (record.kind == EVENT_IO_ISSUE && issue) {
+				number = issue_number(issue, record.ticks);
+				g_hash_table_insert(open, GSIZE_TO_POINTER(issue->key), number);
+				g_hash_table_add(unfinished, number);
+			} else if (read_finish(&record, &finish) && !finish.issued_elsewhere &&
+				   g_hash_table_steal_extended(open, GSIZE_TO_POINTER(finish.key),
+							       NULL, &number)) {
+				g_hash_table_remove(unfinished, number);
+			}
+		}
+	}
+	spool_reader_close(&reader);
+	return unfinished;
+}
+
 static struct track_io *own_state(struct track *track)
 {
+	const struct io_state *io = track->process->conversion->state[TRANSLATOR_io];
 	struct track_io *own = track->state[TRANSLATOR_io];
 
 	if (!own) {
 		own = track->state[TRANSLATOR_io] = g_new0(struct track_io, 1);
 		own->issued = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+		if (g_hash_table_contains(io->handing_over, track->process))
+			own->handed_over = find_handed_over(track);
 	}
 	return own;
 }
 
-static void write_cancel(void *key, void *value, void *data)
+static gboolean abandon(void *key, void *value, void *track)
 {
 	const struct issued *issued = key;
-	struct track *track = data;
 
-	OTF2_EvtWriter_IoOperationCancelled(track->writer, NULL, track->now, issued->handle,
-					    issued->id);
+	write_unknown_end(track, issued->handle, issued->id);
+	return TRUE;
 }
 
 static struct issued *take_issued(struct track_io *own, uint64_t key)
@@ -158,14 +222,16 @@ static struct issued write_issue(struct track *track, OTF2_IoHandleRef handle,
 	return issued;
 }
 
-void io_issue_operation(struct track *track, const struct io_issue *issue)
+void io_issue_operation(struct track *track, const struct io_issue *issue, uint64_t ticks)
 {
 	OTF2_IoHandleRef handle = handle_for(track, issue->operation.handle, issue->operation.mode);
 	struct track_io *own = own_state(track);
 	g_autofree struct issued *earlier = take_issued(own, issue->key);
 
 	if (earlier)
-		write_cancel(earlier, NULL, track);
+		abandon(earlier, NULL, track);
+	if (own->handed_over && g_hash_table_contains(own->handed_over, issue_number(issue, ticks)))
+		return;
 	if (handle == OTF2_UNDEFINED_IO_HANDLE || g_hash_table_size(own->issued) >= MOST_ISSUED)
 		return;
 
@@ -173,7 +239,7 @@ void io_issue_operation(struct track *track, const struct io_issue *issue)
 	g_hash_table_add(own->issued, g_memdup2(&issued, sizeof issued));
 }
 
-void io_finish_operation(struct track *track, const struct io_finish *finish)
+static void write_finish(struct track *track, const struct io_finish *finish)
 {
 	OTF2_IoHandleRef handle = handle_for(track, finish->handle, finish->mode);
 
@@ -181,27 +247,45 @@ void io_finish_operation(struct track *track, const struct io_finish *finish)
 		return;
 
 	g_autofree struct issued *here = take_issued(own_state(track), finish->key);
-	bool matches = here && here->handle == handle && here->mode == finish->mode;
+	bool matches = here && !finish->issued_elsewhere && here->handle == handle &&
+		       here->mode == finish->mode;
 	struct io_issue elsewhere = { finish->key, { 0, finish->mode, IO_UNKNOWN, IO_UNKNOWN } };
 
 	if (here && !matches)
-		write_cancel(here, NULL, track);
+		abandon(here, NULL, track);
 
-	/* Readers pair records within a location, so one that another thread issued begins anew. */
 	struct issued issued = matches ? *here : write_issue(track, handle, &elsewhere);
 	if (finish->cancelled)
-		write_cancel(&issued, NULL, track);
+		OTF2_EvtWriter_IoOperationCancelled(track->writer, NULL, track->now, handle,
+						    issued.id);
 	else
 		OTF2_EvtWriter_IoOperationComplete(track->writer, NULL, track->now, handle,
 						   finish->bytes, issued.id);
 }
 
+void io_finish_operation(struct track *track, const struct record *record)
+{
+	struct io_finish finish;
+
+	if (read_finish(record, &finish))
+		write_finish(track, &finish);
+}
+
 void io_abandon_operations(void *state, struct track *track)
 {
-	g_autofree struct track_io *own = g_steal_pointer(&track->state[TRANSLATOR_io]);
+	const struct track_io *own = track->state[TRANSLATOR_io];
 
-	if (!own)
-		return;
-	g_hash_table_foreach(own->issued, write_cancel, track);
-	g_hash_table_unref(own->issued);
+	if (own)
+		g_hash_table_foreach_remove(own->issued, abandon, track);
+}
+
+void io_end_track(void *state, struct track *track)
+{
+	io_abandon_operations(state, track);
+
+	g_autofree struct track_io *own = g_steal_pointer(&track->state[TRANSLATOR_io]);
+	if (own) {
+		g_hash_table_unref(own->issued);
+		g_clear_pointer(&own->handed_over, g_hash_table_unref);
+	}
 }

@@ -7,11 +7,12 @@
 
 struct io_state {
 	struct conversion *conversion;
-	GHashTable *file_ids;   /* By path, plus 1. */
-	GPtrArray *paths;       /* By id. */
-	GArray *upper_handles;  /* struct upper_handle, from other translators. */
-	GPtrArray *own_handles; /* struct own_handle. Their ids follow those. */
-	OTF2_AttributeRef offset_attribute;
+	GHashTable *file_ids;     /* By path, plus 1. */
+	GPtrArray *paths;         /* By id. */
+	GArray *upper_handles;    /* struct upper_handle, from other translators. */
+	GPtrArray *own_handles;   /* struct own_handle. Their ids follow those. */
+	GHashTable *handing_over; /* The processes that have a DEFINE_IO_HANDED_OVER. */
+	OTF2_AttributeRef offset_attribute, inferred_attribute;
 };
 
 void *io_start(struct conversion *conversion);
@@ -32,7 +33,8 @@ OTF2_IoStatusFlag io_status_flags(uint32_t flags);
 void io_begin_operation(struct track *track, const struct io_begin *begin);
 void io_begin_copy(struct track *track, const struct io_copy *copy);
 void io_end_operation(struct track *track, uint64_t bytes);
-void io_issue_operation(struct track *track, const struct io_issue *issue);
-void io_finish_operation(struct track *track, const struct io_finish *finish);
-/* Cancels the issued operations whose end this track will not show, and frees its state. */
+void io_issue_operation(struct track *track, const struct io_issue *issue, uint64_t ticks);
+void io_finish_operation(struct track *track, const struct record *record);
+/* Ends, with no result, the issued operations whose end this track will not show. */
 void io_abandon_operations(void *state, struct track *track);
+void io_end_track(void *state, struct track *track);

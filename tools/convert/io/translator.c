@@ -10,6 +10,8 @@ static void prepare(void *state)
 
 	io->offset_attribute =
 		registry_attribute(io->conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
+	io->inferred_attribute =
+		registry_attribute(io->conversion->registry, ATTRIBUTE_INFERRED, OTF2_TYPE_UINT8);
 }
 
 static void on_begin(struct track *track, const struct record *record)
@@ -99,6 +101,13 @@ static void event(void *state, struct track *track, const struct record *record)
 	case EVENT_IO_END:
 		io_end_operation(track, record->argument);
 		break;
+	case EVENT_IO_ISSUE:
+		if (record_as(record, struct io_issue))
+			io_issue_operation(track, record->payload, record->ticks);
+		break;
+	case EVENT_IO_FINISH:
+		io_finish_operation(track, record);
+		break;
 	case EVENT_IO_DESTROY:
 		on_destroy(track, record->argument);
 		break;
@@ -107,8 +116,6 @@ static void event(void *state, struct track *track, const struct record *record)
 		ON(EVENT_IO_CREATE, struct io_create, on_create);
 		ON(EVENT_IO_SEEK, struct io_seek, on_seek);
 		ON(EVENT_IO_DELETE, struct io_delete, on_delete);
-		ON(EVENT_IO_ISSUE, struct io_issue, io_issue_operation);
-		ON(EVENT_IO_FINISH, struct io_finish, io_finish_operation);
 	}
 }
 
@@ -120,7 +127,7 @@ const struct translator io_translator = {
 	.prepare = prepare,
 	.event = event,
 	.interrupt_track = io_abandon_operations,
-	.end_track = io_abandon_operations,
+	.end_track = io_end_track,
 	.write_definitions = io_write_definitions,
 	.finish = io_finish,
 };
