@@ -117,6 +117,7 @@ int main(int argc, char **argv)
 	int warm_up = atoi(argv[3]), rounds = is("robust") || is("unrecoverable") ? 1 : 3;
 	bool apart = !strcmp(place, "private");
 
+	unlink("memory");
 	map();
 	make_locks();
 	use(warm_up);
