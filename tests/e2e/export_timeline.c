@@ -126,10 +126,9 @@ Test(export_timeline, samples_form_a_flame_chart_with_gaps_where_the_thread_slep
 			      "100 sample main/b");
 
 	char *steps = steps_of("");
-	assert_listing(steps, "B 2 0 main [sample]\nB 2 0 a [sample]\nE 2 2\n"
-			      "B 2 2 b [sample]\nB 2 2 c [sample]\nE 2 3\nE 2 3\nE 2 3\n"
-			      "B 2 100 main [sample]\nB 2 100 b [sample]\n"
-			      "E 2 101750000\nE 2 101750000\n");
+	assert_listing(steps, "B 2 0 main [sample]\nB 2 0 a [sample]\nE 2 1\n"
+			      "B 2 1 b [sample]\nB 2 1 c [sample]\nE 2 2\nE 2 2\nE 2 2\n"
+			      "B 2 99 main [sample]\nB 2 99 b [sample]\nE 2 100\nE 2 100\n");
 }
 
 Test(export_timeline, any_bytes_in_a_name_stay_text)

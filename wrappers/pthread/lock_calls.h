@@ -6,6 +6,11 @@
 
 #include <errno.h>
 
+enum {
+	/* A recorded call does not try the lock first, so only its length shows that it waited. */
+	CONTENDED_TICKS = 50000
+};
+
 #define TYPE_OF(lock)                                \
 	_Generic(lock, pthread_rwlock_t *            \
 		 : LOCK_RWLOCK, pthread_spinlock_t * \
@@ -53,7 +58,9 @@ SHIM_INLINE bool is_held(int error)
 		span_keep(&span, clock_ticks());                                                \
 	if (contended || !tries)                                                                \
 		result = REAL(name)(lock);                                                      \
+	uint64_t entered = span.time;                                                           \
 	span_returned(&span);                                                                   \
+	contended |= span_recorded(&span) && span.time - entered > CONTENDED_TICKS;             \
 	if (is_held(ERRNO_OF(result)))                                                          \
 		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, hold, contended); \
 	span_leave(&span);                                                                      \
