@@ -111,7 +111,7 @@ TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib libtraceevent
 TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) -pthread $(SANITIZE)
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread $(SANITIZE)
 TOOL_SOURCES := $(call sources,tools)
-TOOL_OBJECTS := $(call objects,$(filter-out tools/main.c,$(TOOL_SOURCES)))
+TOOL_OBJECTS := $(call objects,$(filter-out tools/cli/main.c,$(TOOL_SOURCES)))
 
 all: $(BUILD)/bin/tracerun
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
@@ -121,7 +121,7 @@ $(BUILD)/gen/syscalls.def:
 	@mkdir -p $(@D)
 	$(CC) -dM -E -include sys/syscall.h -x c /dev/null | \
 		sed -n 's/^#define SYS_\([a-z0-9_]*\) .*/SYSCALL(\1)/p' | sort >$@
-$(BUILD)/bin/tracerun: $(call objects,tools/main.c) $(TOOL_OBJECTS)
+$(BUILD)/bin/tracerun: $(call objects,tools/cli/main.c) $(TOOL_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
@@ -233,8 +233,8 @@ $(BUILD)/lib/pkgconfig/tracerun.pc: tools/package/tracerun.pc.in Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-$(BUILD)/share/man/man1/tracerun.1: tools/package/manual.awk tools/commands/commands.def \
-		tools/launch/options.def tools/package/tracerun.1.in Makefile
+$(BUILD)/share/man/man1/tracerun.1: tools/package/manual.awk tools/cli/commands.def \
+		tools/job/options/options.def tools/package/tracerun.1.in Makefile
 	@mkdir -p $(@D)
 	awk -v version=$(VERSION) -f $(filter-out Makefile,$^) >$@
 

@@ -2,7 +2,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
 #include "tests/support/spools/cluster.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 struct alignment {
 	const char *summary;

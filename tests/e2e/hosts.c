@@ -1,6 +1,6 @@
 /* Jobs across two hosts that are made of namespaces, as tests/programs/cluster/with-hosts says. */
 #include "tests/support/mpi.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #define ARCHIVE_ALONE "traces\ntraces.def\ntraces.otf2\n"
 

@@ -1,5 +1,5 @@
 #include "tests/support/expect.h"
-#include "tools/common/optrack_format.h"
+#include "tools/base/optrack_format.h"
 
 #include <stdio.h>
 

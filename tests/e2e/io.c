@@ -1,7 +1,7 @@
 /* The records and notes of I/O. The io_* programs among the cases check the bytes of each call. */
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "tests/support/build.h"
 #include "tests/support/facts.h"
 #include "tests/support/report.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 static void build(void)
 {

@@ -1,7 +1,7 @@
 /* Real programs behave as they do untraced, and the trace has their bytes. */
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <stdlib.h>
 
@@ -103,12 +103,12 @@ Test(io_programs, a_bash_pipeline)
 Test(io_programs, a_parallel_make)
 {
 	const char *make = "make -s -j2 -C $SOURCE BUILD=$PWD/made "
-			   "$PWD/made/obj/tools/common/{text,message,progress}.c.o";
+			   "$PWD/made/obj/tools/base/{text,message,progress}.c.o";
 
 	must_run("%s && mv made untraced", make);
 	must_run("tracerun -o trace %s && diff -r -x '*.d' untraced made", make);
 	assert_count(facts_io(must_be_sound("trace"), "text.c.d").written,
-		     size_of("made/obj/tools/common/text.c.d"));
+		     size_of("made/obj/tools/base/text.c.d"));
 }
 
 Test(io_programs, git_clone)

@@ -3,7 +3,7 @@
 #include "tests/support/build.h"
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
-#include "tools/convert/spool.h"
+#include "tools/spool/reader.h"
 
 #include <fcntl.h>
 #include <unistd.h>

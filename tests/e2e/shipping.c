@@ -1,6 +1,6 @@
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
-#include "tools/launch/options.h"
+#include "tools/job/options/options.h"
 
 #define MAKE "make -s -C $SOURCE BUILD=$(realpath --relative-base=$SOURCE $BUILD) "
 

@@ -172,5 +172,5 @@ Test(user_files, only_one_module_of_the_tools_can_remove_or_replace_a_file)
 			 "file_set_contents(_full)?)\\(|\\| O_TRUNC|f(re)?open\\([^\"]*, \"w[^x]' "
 			 "tools | sort")
 			.out,
-		"tools/collect/store.c\ntools/common/own_files.c\n");
+		"tools/collect/store.c\ntools/base/own_files.c\n");
 }

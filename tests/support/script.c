@@ -1,8 +1,8 @@
 #include "tests/support/script.h"
 
 #include "tests/support/shell.h"
-#include "tools/common/vocabulary.h"
-#include "tools/write/archive.h"
+#include "tools/otf2/vocabulary.h"
+#include "tools/otf2/write/archive.h"
 
 #include <math.h>
 #include <stdlib.h>

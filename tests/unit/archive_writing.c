@@ -1,5 +1,5 @@
 #include "tests/support/expect.h"
-#include "tools/write/archive.h"
+#include "tools/otf2/write/archive.h"
 
 #include <signal.h>
 #include <sys/resource.h>

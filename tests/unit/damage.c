@@ -4,7 +4,7 @@
 #include "tests/support/facts.h"
 #include "tests/support/spools/builder.h"
 #include "tests/support/spools/fabricate.h"
-#include "tools/convert/spool.h"
+#include "tools/spool/reader.h"
 
 #include <criterion/redirect.h>
 

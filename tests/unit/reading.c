@@ -1,8 +1,8 @@
 #include "tests/support/expect.h"
 #include "tests/support/script.h"
-#include "tools/common/sorter.h"
-#include "tools/read/messages.h"
-#include "tools/read/selection.h"
+#include "tools/base/sorter.h"
+#include "tools/match/messages.h"
+#include "tools/otf2/read/selection.h"
 
 #define MS 1000000
 

@@ -1,4 +1,4 @@
-#include "tools/common/text.h"
+#include "tools/base/text.h"
 
 #include <criterion/criterion.h>
 

@@ -6,10 +6,10 @@
  * a wait keeps its cause. */
 #pragma once
 
-#include "tools/analyse/calltree.h"
-#include "tools/common/crew.h"
-#include "tools/read/events.h"
-#include "tools/read/selection.h"
+#include "tools/analyse/profile/calltree.h"
+#include "tools/base/crew.h"
+#include "tools/otf2/read/events.h"
+#include "tools/otf2/read/selection.h"
 
 /* How much to work out. Each level includes those before it. */
 enum analysis_level {

@@ -1,8 +1,8 @@
 #include "tools/collect/groups.h"
 
 #include "tools/collect/tracefs.h"
-#include "tools/common/message.h"
-#include "tools/common/nearest.h"
+#include "tools/base/message.h"
+#include "tools/base/nearest.h"
 
 #include <sys/syscall.h>
 

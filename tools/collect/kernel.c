@@ -2,8 +2,8 @@
 
 #include "shim/format/identity.h"
 #include "tools/collect/probes.h"
-#include "tools/common/text.h"
-#include "tools/common/vocabulary.h"
+#include "tools/base/text.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tools/collect/probes.h"
 
-#include "tools/common/message.h"
+#include "tools/base/message.h"
 
 static void free_probe(void *data)
 {

@@ -1,6 +1,6 @@
 #include "tools/collect/rings.h"
 
-#include "tools/common/message.h"
+#include "tools/base/message.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

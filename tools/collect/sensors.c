@@ -1,6 +1,6 @@
 #include "tools/collect/sensors.h"
 
-#include "tools/common/text.h"
+#include "tools/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

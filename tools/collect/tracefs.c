@@ -1,6 +1,6 @@
 #include "tools/collect/tracefs.h"
 
-#include "tools/common/message.h"
+#include "tools/base/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

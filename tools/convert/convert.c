@@ -1,15 +1,15 @@
 #include "tools/convert/convert.h"
 
-#include "tools/common/descriptors.h"
-#include "tools/common/message.h"
+#include "tools/base/descriptors.h"
+#include "tools/base/message.h"
 #include "tools/convert/clocks/clocks.h"
-#include "tools/convert/layout.h"
-#include "tools/convert/load.h"
-#include "tools/convert/missing.h"
-#include "tools/convert/share.h"
-#include "tools/convert/spool.h"
+#include "tools/convert/unify/layout.h"
+#include "tools/convert/core/load.h"
+#include "tools/convert/core/missing.h"
+#include "tools/convert/unify/share.h"
+#include "tools/spool/reader.h"
 #include "tools/convert/summary.h"
-#include "tools/convert/translator.h"
+#include "tools/convert/core/translator.h"
 
 #define RUN_HOOK(conversion, hook, ...)            \
 	for (int i = 0; i < TRANSLATOR_COUNT; i++) \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shim/format.h"
-#include "tools/common/crew.h"
+#include "tools/base/crew.h"
 #include "tools/filter/filter.h"
 
 /* What is left out of the archive. Zero leaves everything in. */

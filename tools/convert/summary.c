@@ -1,11 +1,11 @@
 #include "tools/convert/summary.h"
 
-#include "tools/common/message.h"
-#include "tools/common/text.h"
+#include "tools/base/message.h"
+#include "tools/base/text.h"
 #include "tools/convert/clocks/clocks.h"
 #include "tools/convert/convert.h"
-#include "tools/convert/registry.h"
-#include "tools/convert/track.h"
+#include "tools/convert/unify/registry.h"
+#include "tools/convert/core/track.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 /* The few lines that end a run. */
 #pragma once
 
-#include "tools/convert/model.h"
+#include "tools/convert/core/model.h"
 
 /* Once the archive is in place. */
 void summary_print(const struct conversion *conversion);

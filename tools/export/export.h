@@ -1,7 +1,7 @@
 /* A trace in the formats of other tools. Each export streams: one location at a time. */
 #pragma once
 
-#include "tools/read/selection.h"
+#include "tools/otf2/read/selection.h"
 
 #define EXPORT_TO_STDOUT "-"
 

@@ -1,10 +1,10 @@
 #include "tools/export/flows.h"
 
-#include "tools/common/message.h"
-#include "tools/common/sorter.h"
-#include "tools/common/text.h"
+#include "tools/base/message.h"
+#include "tools/base/sorter.h"
+#include "tools/base/text.h"
 #include "tools/export/relay.h"
-#include "tools/read/messages.h"
+#include "tools/match/messages.h"
 
 /* Its key is a location's index and a time. */
 struct flow_end {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tools/export/export.h"
-#include "tools/read/events.h"
+#include "tools/otf2/read/events.h"
 
 enum flow_side {
 	FLOW_START,

@@ -1,9 +1,9 @@
 /* Folded stacks, "outer;inner WEIGHT", summed over the selected threads. The weight is the time
  * spent in the innermost call itself, in nanoseconds, or in a sampled trace the number of samples,
  * where one that stands for several periods counts as so many. */
-#include "tools/common/message.h"
-#include "tools/common/text.h"
-#include "tools/export/output.h"
+#include "tools/base/message.h"
+#include "tools/base/text.h"
+#include "tools/base/output.h"
 #include "tools/export/window.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/export/canvas.h"
-#include "tools/read/kernel_events.h"
+#include "tools/otf2/read/kernel_events.h"
 
 struct kernel_tracks {
 	struct canvas *canvas;

@@ -1,10 +1,10 @@
 /* WiredTiger's operation-tracking logs: a map for each process, and a log for each thread. */
-#include "tools/common/files.h"
-#include "tools/common/message.h"
-#include "tools/common/optrack_format.h"
-#include "tools/common/own_files.h"
-#include "tools/common/text.h"
-#include "tools/export/output.h"
+#include "tools/base/files.h"
+#include "tools/base/message.h"
+#include "tools/base/optrack_format.h"
+#include "tools/base/own_files.h"
+#include "tools/base/text.h"
+#include "tools/base/output.h"
 #include "tools/export/window.h"
 
 #include <errno.h>

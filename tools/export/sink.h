@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/export/flows.h"
-#include "tools/export/output.h"
+#include "tools/base/output.h"
 #include "tools/export/relay.h"
 
 /* A name or other string. Equal strings are one label, so a sink encodes each only once. */

@@ -1,7 +1,7 @@
 #include "tools/export/timeline.h"
 
-#include "tools/common/message.h"
-#include "tools/common/text.h"
+#include "tools/base/message.h"
+#include "tools/base/text.h"
 #include "tools/export/counters.h"
 #include "tools/export/kernel.h"
 #include "tools/export/samples.h"

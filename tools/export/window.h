@@ -4,7 +4,7 @@
 #pragma once
 
 #include "tools/export/export.h"
-#include "tools/read/events.h"
+#include "tools/otf2/read/events.h"
 
 /* As events_read(), except that a frame's `entered` stays the true time. */
 bool window_read(const struct export_request *request, const struct location *location,

@@ -1,6 +1,6 @@
 #include "tools/filter/scorep.h"
 
-#include "tools/common/message.h"
+#include "tools/base/message.h"
 
 #include <errno.h>
 #include <stdio.h>

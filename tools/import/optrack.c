@@ -1,6 +1,6 @@
 #include "tools/import/optrack.h"
 
-#include "tools/common/message.h"
+#include "tools/base/message.h"
 #include "tools/import/optrack_archive.h"
 #include "tools/import/optrack_map.h"
 #include "tools/import/optrack_text.h"

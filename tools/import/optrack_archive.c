@@ -1,10 +1,10 @@
 #include "tools/import/optrack_archive.h"
 
-#include "tools/common/message.h"
-#include "tools/common/vocabulary.h"
+#include "tools/base/message.h"
+#include "tools/otf2/vocabulary.h"
 #include "tools/import/optrack_calls.h"
 #include "tools/import/optrack_map.h"
-#include "tools/write/archive.h"
+#include "tools/otf2/write/archive.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "tools/import/optrack_calls.h"
 
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* Reading one WiredTiger log, record by record. A log serves one thread at a time. */
 #pragma once
 
-#include "tools/common/optrack_format.h"
-#include "tools/common/progress.h"
+#include "tools/base/optrack_format.h"
+#include "tools/base/progress.h"
 
 #include <glib.h>
 #include <stdbool.h>

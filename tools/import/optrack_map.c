@@ -1,7 +1,7 @@
 #include "tools/import/optrack_map.h"
 
-#include "tools/common/message.h"
-#include "tools/common/optrack_format.h"
+#include "tools/base/message.h"
+#include "tools/base/optrack_format.h"
 
 #include <string.h>
 

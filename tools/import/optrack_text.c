@@ -1,6 +1,6 @@
 #include "tools/import/optrack_text.h"
 
-#include "tools/export/output.h"
+#include "tools/base/output.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "tools/report/comparison.h"
 
-#include "tools/analyse/locks.h"
-#include "tools/analyse/profile.h"
-#include "tools/analyse/waits.h"
+#include "tools/analyse/waits/locks.h"
+#include "tools/analyse/profile/profile.h"
+#include "tools/analyse/waits/waits.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tools/report/render.h"
 
-#include "tools/common/text.h"
+#include "tools/base/text.h"
 
 #include <string.h>
 

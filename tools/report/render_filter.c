@@ -2,8 +2,8 @@
  */
 #include "tools/report/render.h"
 
-#include "tools/analyse/profile.h"
-#include "tools/common/text.h"
+#include "tools/analyse/profile/profile.h"
+#include "tools/base/text.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Fills page/page.html with its style, its scripts and the report's data. */
 #include "tools/report/render.h"
 
-#include "tools/analyse/series.h"
-#include "tools/analyse/timeline.h"
-#include "tools/common/text.h"
+#include "tools/analyse/profile/series.h"
+#include "tools/analyse/profile/timeline.h"
+#include "tools/base/text.h"
 #include "tools/report/catalogue.h"
 
 #include <math.h>

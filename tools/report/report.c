@@ -1,7 +1,7 @@
 #include "tools/report/report.h"
 
-#include "tools/common/message.h"
-#include "tools/export/output.h"
+#include "tools/base/message.h"
+#include "tools/base/output.h"
 #include "tools/report/render.h"
 
 #include <errno.h>

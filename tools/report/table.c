@@ -1,6 +1,6 @@
 #include "tools/report/table.h"
 
-#include "tools/common/text.h"
+#include "tools/base/text.h"
 
 #include <math.h>
 

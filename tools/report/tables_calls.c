@@ -1,8 +1,8 @@
 /* Tables of regions and call paths. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/path_steps.h"
-#include "tools/analyse/profile.h"
+#include "tools/analyse/causes/path_steps.h"
+#include "tools/analyse/profile/profile.h"
 
 static void add_spread(struct table *table, const struct analysis *analysis,
 		       const struct region *region)

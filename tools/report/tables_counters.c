@@ -1,9 +1,9 @@
 /* Tables of counters and other metrics. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/counts.h"
-#include "tools/analyse/series.h"
-#include "tools/common/text.h"
+#include "tools/analyse/profile/counts.h"
+#include "tools/analyse/profile/series.h"
+#include "tools/base/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Tables of efficiency: of the whole run, and of each MPI launch. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/efficiency.h"
-#include "tools/analyse/launches.h"
+#include "tools/analyse/profile/efficiency.h"
+#include "tools/analyse/profile/launches.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Tables about the run as a whole. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/findings.h"
-#include "tools/analyse/gaps.h"
-#include "tools/analyse/system.h"
+#include "tools/analyse/findings/findings.h"
+#include "tools/analyse/findings/gaps.h"
+#include "tools/analyse/profile/system.h"
 
 static const char *command_of(const struct trace *trace)
 {

@@ -1,7 +1,7 @@
 /* Tables about the operating system's part in the run. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/system.h"
+#include "tools/analyse/profile/system.h"
 
 static void add_noise(struct table *table, const struct analysis *analysis,
 		      const struct process *process)

@@ -1,8 +1,8 @@
 /* Tables of messages and of I/O. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/io.h"
-#include "tools/analyse/traffic.h"
+#include "tools/analyse/profile/io.h"
+#include "tools/analyse/waits/traffic.h"
 
 static int by_sender_and_receiver(const void *left, const void *right)
 {

@@ -1,9 +1,9 @@
 /* Tables of wait states and locks. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/lateness.h"
-#include "tools/analyse/locks.h"
-#include "tools/analyse/waits.h"
+#include "tools/analyse/causes/lateness.h"
+#include "tools/analyse/waits/locks.h"
+#include "tools/analyse/waits/waits.h"
 
 /* Three cells: its label, its rank and its number within the rank. */
 static void add_thread(struct table *table, const struct analysis *analysis, uint32_t index)

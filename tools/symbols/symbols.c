@@ -1,6 +1,6 @@
 #include "tools/symbols/symbols.h"
 
-#include "tools/common/descriptors.h"
+#include "tools/base/descriptors.h"
 #include "tools/symbols/elf_file.h"
 
 #include <libiberty/demangle.h>

@@ -8,5 +8,5 @@
 
 /* What the calling thread opens from now on has the parent `key`, or none if that is 0. Returns the
  * key that it replaces. A key is any number that the library's translator then passes, for this
- * process, to io_bind_parent() of tools/convert/io/handles.h. */
+ * process, to io_bind_parent() of tools/convert/interfaces/io/handles.h. */
 uint32_t io_set_parent(uint32_t key) SHIM_API(io_set_parent);

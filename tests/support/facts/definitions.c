@@ -1,6 +1,6 @@
 /* Reads the global definitions, each of which must be new and refer only to earlier ones. */
 #include "tests/support/facts/reading.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <inttypes.h>
 

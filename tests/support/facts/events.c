@@ -1,6 +1,6 @@
 /* Reads the events of one location at a time, and checks the rules that hold within one. */
 #include "tests/support/facts/reading.h"
-#include "tools/common/vocabulary.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <inttypes.h>
 

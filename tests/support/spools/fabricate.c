@@ -5,7 +5,7 @@
 #include "tests/support/facts/reading.h"
 #include "tests/support/spools/builder.h"
 #include "tools/convert/convert.h"
-#include "tools/convert/spool.h"
+#include "tools/spool/reader.h"
 
 #include <unistd.h>
 

@@ -1,13 +1,13 @@
 #include "tools/convert/clocks/clocks.h"
 
-#include "tools/common/crew.h"
-#include "tools/common/message.h"
-#include "tools/common/text.h"
-#include "tools/common/vocabulary.h"
+#include "tools/base/crew.h"
+#include "tools/base/message.h"
+#include "tools/base/text.h"
+#include "tools/otf2/vocabulary.h"
 #include "tools/convert/clocks/fit.h"
 #include "tools/convert/convert.h"
-#include "tools/convert/layout.h"
-#include "tools/convert/mpi/survey.h"
+#include "tools/convert/unify/layout.h"
+#include "tools/convert/interfaces/mpi/survey.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Puts all processes on one timeline of nanoseconds, which starts with the first of them. */
 #pragma once
 
-#include "tools/convert/model.h"
+#include "tools/convert/core/model.h"
 
 /* Sets each process's timeline and start, bystanders' too, and the conversion's Unix time. With
  * several clocks, it reads the messages of all spools. Their timelines last until clocks_free(). */

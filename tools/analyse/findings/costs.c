@@ -1,0 +1,309 @@
+/* Findings about calls that are costly in themselves, and about where the work is. */
+#include "tools/analyse/findings/finder.h"
+
+#include "tools/analyse/waits/collectives.h"
+#include "tools/analyse/profile/io.h"
+#include "tools/analyse/profile/profile.h"
+#include "tools/analyse/profile/system.h"
+#include "tools/analyse/waits/traffic.h"
+#include "tools/analyse/waits/waits.h"
+#include "tools/base/text.h"
+
+#include <string.h>
+
+#define LONG_STARTUP_SHARE 0.25
+
+static const char *describe_files(struct finder *finder, const struct io_site *site)
+{
+	return finder_keep(finder,
+			   g_strconcat(site->file->path,
+				       site->has_other_files ? " and other files" : "", NULL));
+}
+
+static void add_tiny_transfers(struct finder *finder, const struct io_site *site)
+{
+	const struct io_totals *totals = &site->totals;
+	bool writes = site->kind == IO_WRITE;
+	const char *advice =
+		site->is_stream
+			? "Even with a stream's buffer each call has a cost, so move more in each."
+			: "Buffer the data, and move it in blocks of 64 KiB or more.";
+	g_autofree char *count = text_count(totals->tiny_operations);
+	g_autofree char *size = text_bytes(totals->tiny_bytes / totals->tiny_operations);
+
+	finder_add(finder,
+		   (struct finding){ writes ? "tiny_writes" : "tiny_reads",
+				     writes ? "Many tiny writes" : "Many tiny reads", advice,
+				     site->place->site, .time = totals->tiny_time,
+				     .moment = site->longest },
+		   "%s made %s %s of %s on average, %s %s.", finder_place(finder, site->place),
+		   count, writes ? "writes" : "reads", size, writes ? "to" : "from",
+		   describe_files(finder, site));
+}
+
+static void add_slow_io(struct finder *finder, const struct io_site *site)
+{
+	static const struct {
+		const char *kind, *title, *verb, *advice;
+	} words[IO_KINDS] = {
+		[IO_READ] = { "file_reads", "Time in reads", "read",
+			      "Read less, read in parallel, or read ahead while computing." },
+		[IO_WRITE] = { "file_writes", "Time in writes", "wrote",
+			       "Write less, write in parallel, or write while computing." },
+		[IO_FLUSH] = { "file_flushes", "Time in flushes", "flushed", "Flush less often." },
+		[IO_OPEN] = { "file_opens", "Time in opening files", "opened",
+			      "Keep files open, or use fewer of them." },
+	};
+	const struct io_totals *totals = &site->totals;
+	g_autofree char *bytes = text_bytes(totals->bytes);
+	g_autofree char *rate = text_bytes((double)totals->bytes / seconds_of(totals->time));
+	g_autofree char *volume =
+		totals->bytes ? g_strdup_printf(": %s at %s/s", bytes, rate) : g_strdup("");
+
+	finder_add(finder,
+		   (struct finding){ words[site->kind].kind, words[site->kind].title,
+				     words[site->kind].advice, site->place->site,
+				     .time = totals->time, .moment = site->longest },
+		   "%s %s %s %s%s.", finder_place(finder, site->place), words[site->kind].verb,
+		   describe_files(finder, site), finder_times(finder, totals->operations), volume);
+}
+
+static void judge_io(struct finder *finder, const struct io_site *site)
+{
+	const struct io_totals *totals = &site->totals;
+	bool is_tiny =
+		io_is_mostly_tiny(totals) &&
+		(site->on_disk || totals->tiny_time / totals->tiny_operations < BLOCKED_TRANSFER);
+
+	if (finder->analysis->threads[site->longest.location].is_helper)
+		return;
+	if (is_tiny && finder_matters(finder, totals->tiny_time))
+		add_tiny_transfers(finder, site);
+	else if (site->on_disk && finder_is_notable(finder, totals->time))
+		add_slow_io(finder, site);
+}
+
+/* Opening has a finding of its own, which names the file. */
+static bool is_metadata(const struct place *place)
+{
+	return place->activity == ACTIVITY_IO &&
+	       place->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA &&
+	       !strstr(place->region->name, "open");
+}
+
+static bool is_communication(const struct place *place)
+{
+	return place->kind == CALL_PLAIN && place->region->activity == ACTIVITY_MPI &&
+	       !g_str_has_prefix(place->region->name, "MPI_File");
+}
+
+static bool lacks_waits(const struct analysis *analysis)
+{
+	return analysis->traffic->lone_receives || analysis->traffic->backwards ||
+	       analysis->waits->doubtful || collectives_incomplete(analysis->collectives);
+}
+
+/* Time in a call that no wait state accounts for. */
+static void judge_call(struct finder *finder, const struct place *place)
+{
+	const struct call_totals *totals = &place->totals;
+	uint64_t time = totals->exclusive - MIN(totals->waiting, totals->exclusive);
+	struct finding finding;
+
+	if (!place->region || !finder_is_notable(finder, time) ||
+	    g_hash_table_contains(finder->blamed, place->region))
+		return;
+
+	if (place->kind == CALL_MPI_POLL)
+		finding = (struct finding){
+			"mpi_polling", "Polling",
+			"If there is nothing else to do meanwhile, use a blocking call, whose wait "
+			"the report can trace to its cause."
+		};
+	else if (place->kind == CALL_THREAD_BARRIER)
+		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
+					    "Even out the threads' work before the barrier." };
+	else if (place->activity == ACTIVITY_SLEEP)
+		finding = (struct finding){ "sleep", "Sleeping", "", .class = FINDING_WORK };
+	else if (is_metadata(place))
+		finding = (struct finding){ "file_metadata", "Time in file metadata",
+					    "Look files up less often, or use fewer of them." };
+	else if (is_communication(place) &&
+		 (place->may_wait_unseen || lacks_waits(finder->analysis)))
+		finding = (struct finding){ "mpi_time",
+					    "Time inside MPI, or waiting for an unknown cause",
+					    "The report cannot tell how much of this was waiting "
+					    "for other ranks. Compare the ranks' work before it." };
+	else if (is_communication(place))
+		finding = (struct finding){ "mpi_time", "Time inside MPI",
+					    "Use fewer or smaller transfers, or overlap them with "
+					    "work. Ranks that share a core also show up here." };
+	else
+		return;
+
+	finding.site = place->site;
+	finding.time = time;
+	finder_add(finder, finding, "%s ran %s, for %s%s%s.", finder_place(finder, place),
+		   finder_times(finder, totals->calls),
+		   finder_time(finder, time / MAX(totals->calls, 1)),
+		   totals->calls > 1 ? " each" : "",
+		   totals->waiting ? " beyond its waits for other ranks" : "");
+}
+
+static const struct region *most_counted(const struct analysis *analysis)
+{
+	const struct region_profile *profiles = analysis->profile->regions;
+	guint most = 0;
+
+	for (guint i = 0; i < analysis->trace->regions->len; i++)
+		if (profiles[i].counted_calls > profiles[most].counted_calls)
+			most = i;
+	return profiles[most].counted_calls ? analysis->trace->regions->pdata[most] : NULL;
+}
+
+/* `format` takes `name`. Time that may be in calls without events is not called work. */
+static void add_hot_spot(struct finder *finder, const char *site, uint64_t time, const char *advice,
+			 const char *format, const char *name)
+{
+	const struct region *counted = most_counted(finder->analysis);
+	struct finding finding = { "hot_spot", "Most of the work", advice,
+				   site,       .time = time,       .class = FINDING_WORK };
+	g_autofree char *text = g_strdup_printf(format, name);
+	uint64_t polling = 0;
+
+	for (guint i = 0; i < finder->analysis->trace->locations->len; i++)
+		if (thread_is_working(&finder->analysis->threads[i]))
+			polling += finder->analysis->threads[i].counted_polling;
+	if (finder->analysis->hidden_activities || polling > time / 2) {
+		finding.kind = "other_time";
+		finding.title = "Own code, or calls that have no events";
+		finding.advice = finder->analysis->hidden_activities
+					 ? "To tell them apart, record without --only and --skip."
+					 : "To tell them apart, record with --throttle=off.";
+		finder_add(finder, finding,
+			   "The most time outside recorded calls is in or before %s.", name);
+	} else if (counted) {
+		finder_add(finder, finding,
+			   "%s That includes any calls there that were only counted, such as those "
+			   "of %s.",
+			   text, counted->name);
+	} else {
+		finder_add(finder, finding, "%s", text);
+	}
+}
+
+static bool find_hot_function(struct finder *finder)
+{
+	const struct analysis *analysis = finder->analysis;
+	const struct region *hottest = NULL;
+	uint64_t most = 0;
+
+	for (guint i = 0; i < analysis->trace->regions->len; i++) {
+		const struct region *region = analysis->trace->regions->pdata[i];
+
+		if (region->activity == ACTIVITY_COMPUTE &&
+		    analysis->profile->regions[i].exclusive > most) {
+			hottest = region;
+			most = analysis->profile->regions[i].exclusive;
+		}
+	}
+	if (!hottest || !finder_is_notable(finder, most))
+		return false;
+
+	const char *site = finder_keep(finder, region_describe(hottest));
+	add_hot_spot(finder, site, most, "",
+		     "%s has the most time of its own among the program's functions.", site);
+	return true;
+}
+
+/* Without functions in the trace, a stretch of the program's code is known by the call after it. */
+static void find_hot_stretch(struct finder *finder)
+{
+	const GPtrArray *places = finder->analysis->tree->places;
+	const struct place *hottest = places->pdata[0];
+
+	for (guint i = 0; i < places->len; i++) {
+		const struct place *place = places->pdata[i];
+
+		if (place->totals.critical_before > hottest->totals.critical_before)
+			hottest = place;
+	}
+	if (!hottest->region || !finder_is_notable(finder, hottest->totals.before))
+		return;
+	add_hot_spot(finder, hottest->site, hottest->totals.before,
+		     "To see inside it, build with -finstrument-functions.",
+		     "The largest part of the critical path is the program's own code before %s.",
+		     finder_place(finder, hottest));
+}
+
+static void find_startup(struct finder *finder)
+{
+	const struct analysis *analysis = finder->analysis;
+	uint64_t time = analysis->waits->startup, loading = 0;
+
+	for (guint i = 0; i < analysis->tree->places->len; i++) {
+		const struct place *place = analysis->tree->places->pdata[i];
+
+		if (place->kind == CALL_MPI_INIT)
+			time += place->totals.exclusive;
+		else if (place->kind == CALL_CONSTRUCTORS)
+			loading += place->totals.exclusive;
+	}
+	if (analysis_share(analysis, time + loading) < LONG_STARTUP_SHARE)
+		return;
+
+	uint32_t ranks = MAX(analysis->profile->ranks, 1);
+	g_autofree char *before =
+		loading > time / 10 ? g_strdup_printf(", after %s in its libraries' constructors",
+						      finder_time(finder, loading / ranks))
+				    : g_strdup("");
+	finder_add(finder,
+		   (struct finding){ "mpi_startup", "MPI start-up",
+				     "A longer run would spend a smaller share here.", "MPI_Init",
+				     .time = time + loading, .class = FINDING_WORK },
+		   "Each rank spent about %s starting MPI%s.", finder_time(finder, time / ranks),
+		   before);
+}
+
+static void find_noise(struct finder *finder)
+{
+	const struct analysis *analysis = finder->analysis;
+	const struct thread_summary *worst = NULL;
+	uint64_t time = 0;
+
+	for (guint i = 0; i < analysis->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+
+		if (!thread->selected || thread->is_helper)
+			continue;
+		time += system_noise(thread);
+		if (!worst || system_noise(thread) > system_noise(worst))
+			worst = thread;
+	}
+	if (!time || !finder_is_notable(finder, time))
+		return;
+
+	const char *rival = system_main_rival(analysis->system, worst->location->process);
+	finder_add(
+		finder,
+		(struct finding){ "os_noise", "Operating-system noise",
+				  "Give each thread a core of its own, and keep other work off it.",
+				  "the operating system", .time = time },
+		"Threads were kept from running, %s longest: for %s%s%s.",
+		finder_thread(finder, worst->location->index),
+		finder_time(finder, system_noise(worst)), rival ? ", mostly by " : "", rival ?: "");
+}
+
+void find_costs(struct finder *finder)
+{
+	const struct analysis *analysis = finder->analysis;
+
+	for (guint i = 0; i < analysis->io->sites->len; i++)
+		judge_io(finder, analysis->io->sites->pdata[i]);
+	for (guint i = 0; i < analysis->tree->places->len; i++)
+		judge_call(finder, analysis->tree->places->pdata[i]);
+	if (!find_hot_function(finder))
+		find_hot_stretch(finder);
+	find_startup(finder);
+	find_noise(finder);
+}

@@ -1,0 +1,58 @@
+/* Calls and time by region, by call path and by thread. */
+#pragma once
+
+#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/attribution.h"
+
+/* How a region's exclusive time is spread over those who spent any. Spreads of disjoint parts of a
+ * job merge by sum, minimum and maximum. */
+struct spread {
+	uint64_t sum, least, most;
+	uint32_t members;
+	uint32_t most_member; /* The index of a process or of a location. */
+};
+
+struct region_profile {
+	uint64_t calls; /* Including those that were only counted: */
+	uint64_t counted_calls;
+	uint64_t unplaced_calls;       /* Counted ones that may or may not lie in the selection. */
+	uint64_t inclusive, exclusive; /* Recursion counts once. */
+	struct spread over_processes;  /* In an MPI job, over its ranks only. */
+	struct spread over_threads;
+};
+
+/* Exclusive time by region, for the thread or the process being read. */
+struct region_times {
+	uint64_t *time;
+	GArray *used; /* The indices of the regions that have any. */
+};
+
+struct profile {
+	struct region_profile *regions; /* By region index. */
+	uint32_t ranks;                 /* How many are selected. */
+
+	/* Private: */
+	struct analysis *analysis;
+	struct thread_summary *thread;
+	struct attribution attribution;
+	struct region_times of_thread, of_process;
+	uint32_t open_forks, open_teams;
+	uint64_t team_began, in_teams;
+	uint64_t spent_before_work[ACTIVITY_COUNT];
+	bool work_ended;
+};
+
+struct profile *profile_new(struct analysis *analysis);
+void profile_free(struct profile *profile);
+
+/* For each process: for each of its threads begin, add and end; then end the process. */
+void profile_begin_thread(struct profile *profile, const struct location *location);
+void profile_add(struct profile *profile, const struct event *event);
+void profile_end_thread(struct profile *profile);
+void profile_end_process(struct profile *profile, const struct process *process);
+
+/* After calltree_finish(). */
+void profile_finish(struct profile *profile);
+
+/* `over_processes`, counting as 0 each selected rank that never ran the region. */
+struct spread profile_spread(const struct profile *profile, const struct region *region);

@@ -1,0 +1,82 @@
+#include "tools/analyse/profile/series.h"
+
+#include <math.h>
+
+enum {
+	MOST_POINTS = 100000,
+	MOST_SLOTS = 1000,
+};
+
+static void free_series(void *series)
+{
+	g_free(((struct series *)series)->slots);
+	g_free(series);
+}
+
+struct series_set *series_set_new(struct analysis *analysis)
+{
+	const struct trace *trace = analysis->trace;
+	struct series_set *set = g_new(struct series_set, 1);
+	uint64_t most_series = (uint64_t)trace->locations->len * trace->metrics->len;
+
+	set->analysis = analysis;
+	set->all = g_ptr_array_new_with_free_func(free_series);
+	set->latest = g_new0(struct series *, trace->metrics->len);
+	set->slot_count = CLAMP(MOST_POINTS / MAX(most_series, 1), 1, MOST_SLOTS);
+	set->slot_length =
+		selection_overlap(analysis->selection, 0, trace->duration) / set->slot_count + 1;
+	return set;
+}
+
+void series_set_free(struct series_set *set)
+{
+	g_ptr_array_unref(set->all);
+	g_free(set->latest);
+	g_free(set);
+}
+
+static struct series *series_of(struct series_set *set, const struct event *event)
+{
+	const struct metric *metric = event->metric.metric;
+	struct series **latest = &set->latest[metric->index];
+	const struct location *owner = metric->is_of_process
+					       ? event->location->process->locations->pdata[0]
+					       : event->location;
+
+	if (*latest && (*latest)->owner == owner)
+		return *latest;
+	*latest = g_new(struct series, 1);
+	**latest = (struct series){ metric, owner, INFINITY, -INFINITY,
+				    .slots = g_new(struct series_point, set->slot_count) };
+	for (guint i = 0; i < set->slot_count; i++)
+		(*latest)->slots[i] = (struct series_point){ 0, NAN };
+	g_ptr_array_add(set->all, *latest);
+	return *latest;
+}
+
+void series_set_add(struct series_set *set, const struct event *event)
+{
+	const struct selection *selection = set->analysis->selection;
+	struct series_point point = { event->time, event->metric.value };
+
+	if (!isfinite(point.value) || !set->analysis->threads[event->location->index].selected ||
+	    !selection_covers(selection, point.time))
+		return;
+
+	struct series *series = series_of(set, event);
+	struct series_point *slot = &series->slots[MIN(
+		(point.time - selection->from) / set->slot_length, set->slot_count - 1)];
+	series->least = MIN(series->least, point.value);
+	series->most = MAX(series->most, point.value);
+	if (point.time >= series->last.time)
+		series->last = point;
+	if (isnan(slot->value) || point.value >= slot->value)
+		*slot = point;
+}
+
+char *series_owner_label(const struct series *series, const struct analysis *analysis)
+{
+	return series->metric->is_of_process
+		       ? g_strdup(series->owner->process->label)
+		       : analysis_thread_label(analysis, series->owner->index);
+}

@@ -1,0 +1,114 @@
+#include "tools/analyse/profile/share.h"
+
+#include "tools/analyse/profile/profile.h"
+
+enum {
+	/* Opening a location costs about as much as reading this many bytes of it. */
+	BYTES_PER_LOCATION = 4096
+};
+
+GArray *share_ranges(const struct trace *trace, uint32_t members)
+{
+	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct process_range));
+	uint64_t total = trace->file_bytes + (uint64_t)trace->locations->len * BYTES_PER_LOCATION;
+	struct process_range range = { 0 };
+
+	for (uint64_t dealt = 0; ranges->len < members; range.first = range.end) {
+		bool last = ranges->len + 1 == members;
+
+		while (range.end < trace->processes->len &&
+		       (last || dealt < total / members * (ranges->len + 1))) {
+			const struct process *process = trace->processes->pdata[range.end++];
+
+			for (guint i = 0; i < process->locations->len; i++)
+				dealt += ((const struct location *)process->locations->pdata[i])
+						 ->file_bytes +
+					 BYTES_PER_LOCATION;
+		}
+		g_array_append_val(ranges, range);
+	}
+	return ranges;
+}
+
+/* The receiver's node for the one that comes next. `known` has those for the sender's ids so far.
+ */
+static struct call_node *carry_path(struct parcel *parcel, struct analysis *analysis,
+				    const GPtrArray *known)
+{
+	struct calltree *tree = analysis->tree;
+	struct call_node *sent = parcel->received ? NULL : calltree_node(tree, known->len);
+	uint64_t parent = parcel_number(parcel, sent ? sent->parent->id : 0);
+	uint64_t region = parcel_number(parcel, sent ? sent->region->index : 0);
+	g_autofree char *site = g_strdup(sent ? sent->site : NULL);
+
+	parcel_text(parcel, &site);
+	return sent
+		       ?: calltree_child(tree, known->pdata[parent],
+					 analysis->trace->regions->pdata[region],
+					 site ? g_string_chunk_insert_const(tree->sites, site)
+					      : NULL);
+}
+
+static void carry_tree(struct parcel *parcel, struct analysis *analysis)
+{
+	g_autoptr(GPtrArray) known = g_ptr_array_new();
+
+	for (uint64_t count = parcel_number(parcel, analysis->tree->nodes->len);
+	     known->len < count;) {
+		struct call_node *node = known->len ? carry_path(parcel, analysis, known)
+						    : calltree_node(analysis->tree, 0);
+
+		parcel_sum(parcel, &node->totals.calls);
+		parcel_sum(parcel, &node->totals.exclusive);
+		parcel_sum(parcel, &node->totals.before);
+		g_ptr_array_add(known, node);
+	}
+}
+
+static void carry_spread(struct parcel *parcel, struct spread *spread)
+{
+	struct spread part = *spread;
+
+	parcel_value(parcel, part);
+	if (!parcel->received || !part.members)
+		return;
+	spread->least = spread->members ? MIN(spread->least, part.least) : part.least;
+	spread->members += part.members;
+	spread->sum += part.sum;
+	if (part.most > spread->most) {
+		spread->most = part.most;
+		spread->most_member = part.most_member;
+	}
+}
+
+static void carry_threads(struct parcel *parcel, struct analysis *analysis,
+			  const struct process *process)
+{
+	for (guint i = 0; i < process->locations->len; i++) {
+		const struct location *location = process->locations->pdata[i];
+
+		parcel_value(parcel, analysis->threads[location->index]);
+		analysis->threads[location->index].location = location;
+	}
+}
+
+void share_carry_profile(struct parcel *parcel, struct analysis *analysis,
+			 struct process_range range)
+{
+	struct profile *profile = analysis->profile;
+	uint64_t ranks = profile->ranks;
+
+	parcel_sum(parcel, &analysis->records);
+	parcel_sum(parcel, &ranks);
+	profile->ranks = (uint32_t)ranks;
+	carry_tree(parcel, analysis);
+	for (guint i = 0; i < analysis->trace->regions->len; i++) {
+		parcel_sum(parcel, &profile->regions[i].calls);
+		parcel_sum(parcel, &profile->regions[i].counted_calls);
+		parcel_sum(parcel, &profile->regions[i].unplaced_calls);
+		carry_spread(parcel, &profile->regions[i].over_processes);
+		carry_spread(parcel, &profile->regions[i].over_threads);
+	}
+	for (guint i = range.first; i < range.end; i++)
+		carry_threads(parcel, analysis, analysis->trace->processes->pdata[i]);
+}

@@ -1,0 +1,18 @@
+/* The profile of some of a trace's processes, on its way from a helper to the leader of a crew. */
+#pragma once
+
+#include "tools/analyse/analysis.h"
+#include "tools/base/parcel.h"
+
+/* The processes from `first` up to `end`. */
+struct process_range {
+	guint first, end;
+};
+
+/* `members` ranges, in order, with about as many events each. */
+GArray *share_ranges(const struct trace *trace, uint32_t members);
+
+/* Packs the unfinished profile of `range`, or adds a received one to `analysis`. Added in the order
+ * of their processes, the parts give just what reading them all would. */
+void share_carry_profile(struct parcel *parcel, struct analysis *analysis,
+			 struct process_range range);

@@ -1,0 +1,185 @@
+#include "tools/analyse/waits/lineage.h"
+
+#include "tools/analyse/causes/critical_path.h"
+
+/* A point on one thread. */
+struct point {
+	const struct location *location; /* NULL if it was not seen. */
+	uint64_t time;
+};
+
+/* What became of thread `number` of a contingent. */
+struct thread_life {
+	const struct communicator *contingent;
+	uint64_t number;
+	struct point created;
+	bool created_by_mpi;
+	struct moment joined; /* The call that waited for it, if `end` is set. */
+};
+
+struct process_life {
+	struct point started;
+	struct moment awaited;
+	const struct process *next_image; /* After an exec. */
+};
+
+struct lineage {
+	struct analysis *analysis;
+	GHashTable *threads;
+	struct thread_life **by_location;
+	struct process_life *processes;
+};
+
+static guint hash_life(const void *key)
+{
+	const struct thread_life *life = key;
+
+	return life->contingent->index * 65599 + life->number;
+}
+
+static gboolean same_life(const void *left, const void *right)
+{
+	const struct thread_life *a = left, *b = right;
+
+	return a->contingent == b->contingent && a->number == b->number;
+}
+
+struct lineage *lineage_new(struct analysis *analysis)
+{
+	const struct trace *trace = analysis->trace;
+	struct lineage *lineage = g_new0(struct lineage, 1);
+
+	lineage->analysis = analysis;
+	lineage->threads = g_hash_table_new_full(hash_life, same_life, g_free, NULL);
+	lineage->by_location = g_new0(struct thread_life *, trace->locations->len);
+	lineage->processes = g_new0(struct process_life, trace->processes->len);
+	for (guint i = 0; i < trace->processes->len; i++) {
+		const struct process *process = trace->processes->pdata[i];
+
+		if (process->is_exec)
+			lineage->processes[process->parent->index].next_image = process;
+	}
+	return lineage;
+}
+
+void lineage_free(struct lineage *lineage)
+{
+	g_hash_table_unref(lineage->threads);
+	g_free(lineage->by_location);
+	g_free(lineage->processes);
+	g_free(lineage);
+}
+
+static struct moment call_so_far(const struct event *event)
+{
+	return (struct moment){ event->frame ? event->frame->entered : event->time, event->time,
+				event->location->index };
+}
+
+static void add_thread_event(struct lineage *lineage, const struct event *event)
+{
+	struct thread_life wanted = { event->thread.group, event->thread.number };
+
+	if (!wanted.contingent || wanted.number == UNKNOWN)
+		return;
+
+	struct thread_life *life = g_hash_table_lookup(lineage->threads, &wanted);
+	if (!life) {
+		life = g_memdup2(&wanted, sizeof(wanted));
+		g_hash_table_add(lineage->threads, life);
+	}
+	if (event->kind == EVENT_THREAD_CREATE) {
+		life->created = (struct point){ event->location, event->time };
+		life->created_by_mpi =
+			analysis_node(lineage->analysis, event)->activity == ACTIVITY_MPI;
+	} else if (event->kind == EVENT_THREAD_BEGIN) {
+		lineage->by_location[event->location->index] = life;
+	} else {
+		life->joined = call_so_far(event);
+	}
+}
+
+void lineage_add(struct lineage *lineage, const struct event *event)
+{
+	if (event->kind >= EVENT_THREAD_CREATE && event->kind <= EVENT_THREAD_WAIT)
+		add_thread_event(lineage, event);
+	if (event->kind != EVENT_LEAVE)
+		return;
+	if (event->leave.started)
+		lineage->processes[event->leave.started->index].started =
+			(struct point){ event->location, event->frame->entered };
+	if (event->leave.awaited)
+		lineage->processes[event->leave.awaited->index].awaited = call_so_far(event);
+}
+
+struct creation lineage_creation(const struct lineage *lineage, const struct location *thread)
+{
+	const struct thread_life *life = lineage->by_location[thread->index];
+
+	return life ? (struct creation){ life->created.location, life->created_by_mpi }
+		    : (struct creation){ 0 };
+}
+
+static const struct location *main_thread(const struct process *process)
+{
+	return process && process->locations->len ? process->locations->pdata[0] : NULL;
+}
+
+/* Where the trace does not say, the main thread of its own process or of the parent stands in. */
+static struct point origin_of(const struct lineage *lineage, const struct location *location)
+{
+	const struct thread_life *life = lineage->by_location[location->index];
+	const struct process *process = location->process;
+	struct point started = lineage->processes[process->index].started;
+
+	if (location->thread == 0)
+		return started.location
+			       ? started
+			       : (struct point){ main_thread(process->parent), UINT64_MAX };
+	return life && life->created.location ? life->created
+					      : (struct point){ main_thread(process), UINT64_MAX };
+}
+
+static void depend_on_end(struct analysis *analysis, struct moment call,
+			  const struct location *ended)
+{
+	if (!ended || !analysis->threads[ended->index].has_events)
+		return;
+
+	uint64_t end = MIN(analysis->threads[ended->index].end, call.end);
+	if (end > call.begin)
+		critical_path_depend(analysis->critical_path, call.location, end, ended->index,
+				     end);
+}
+
+static const struct process *last_image(const struct lineage *lineage,
+					const struct process *process)
+{
+	/* The count bounds a ring of parents in a damaged archive. */
+	for (guint left = lineage->analysis->trace->processes->len;
+	     left && lineage->processes[process->index].next_image; left--)
+		process = lineage->processes[process->index].next_image;
+	return process;
+}
+
+void lineage_add_dependencies(struct lineage *lineage)
+{
+	struct analysis *analysis = lineage->analysis;
+	const struct trace *trace = analysis->trace;
+
+	for (guint i = 0; i < trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->threads[i];
+		struct point origin = origin_of(lineage, thread->location);
+
+		if (thread->has_events && origin.location)
+			critical_path_depend(analysis->critical_path, i, thread->begin,
+					     origin.location->index,
+					     MIN(origin.time, thread->begin));
+		if (lineage->by_location[i])
+			depend_on_end(analysis, lineage->by_location[i]->joined, thread->location);
+	}
+	for (guint i = 0; i < trace->processes->len; i++)
+		if (lineage->processes[i].awaited.end)
+			depend_on_end(analysis, lineage->processes[i].awaited,
+				      main_thread(last_image(lineage, trace->processes->pdata[i])));
+}

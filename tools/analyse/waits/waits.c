@@ -1,0 +1,241 @@
+#include "tools/analyse/waits/waits.h"
+
+#include "tools/analyse/causes/lateness.h"
+#include "tools/analyse/profile/launches.h"
+
+const char *wait_kind_key(enum wait_kind kind)
+{
+	static const char *const keys[WAIT_KINDS] = {
+		[WAIT_LATE_SENDER] = "late_sender",       [WAIT_LATE_RECEIVER] = "late_receiver",
+		[WAIT_AT_BARRIER] = "wait_at_barrier",    [WAIT_AT_NXN] = "wait_at_nxn",
+		[WAIT_LATE_BROADCAST] = "late_broadcast", [WAIT_EARLY_REDUCE] = "early_reduce",
+		[WAIT_OPENMP_BARRIER] = "openmp_barrier",
+	};
+
+	return keys[kind];
+}
+
+static guint hash_pair(const void *key)
+{
+	const struct wait_pair *pair = key;
+
+	return ((g_direct_hash(pair->place) + pair->kind) * 65599 + pair->location) * 65599 +
+	       pair->cause;
+}
+
+static bool same_site(const struct wait_pair *a, const struct wait_pair *b)
+{
+	return a->kind == b->kind && a->place == b->place;
+}
+
+static gboolean same_pair(const void *left, const void *right)
+{
+	const struct wait_pair *a = left, *b = right;
+
+	return same_site(a, b) && a->location == b->location && a->cause == b->cause;
+}
+
+struct waits *waits_new(struct analysis *analysis)
+{
+	struct waits *waits = g_new0(struct waits, 1);
+
+	waits->analysis = analysis;
+	waits->pairs = g_ptr_array_new_with_free_func(g_free);
+	waits->sites = g_array_new(FALSE, FALSE, sizeof(struct wait_site));
+	waits->pair_set = g_hash_table_new(hash_pair, same_pair);
+	waits->latest = g_new0(struct wait, analysis->trace->locations->len);
+	waits->lag = g_new0(int64_t, analysis->trace->locations->len);
+	return waits;
+}
+
+void waits_free(struct waits *waits)
+{
+	g_hash_table_unref(waits->pair_set);
+	g_ptr_array_unref(waits->pairs);
+	g_array_unref(waits->sites);
+	g_free(waits->latest);
+	g_free(waits->lag);
+	g_free(waits);
+}
+
+uint64_t waits_clock_doubt(const struct analysis *analysis, uint32_t one, uint32_t other)
+{
+	const struct process *a = analysis_location(analysis, one)->process;
+	const struct process *b = analysis_location(analysis, other)->process;
+
+	if (a->clock_uncertainty == b->clock_uncertainty && g_str_equal(a->host, b->host))
+		return 0;
+	return MIN(a->clock_uncertainty, INT64_MAX / 2) + MIN(b->clock_uncertainty, INT64_MAX / 2);
+}
+
+static bool started_together(const struct analysis *analysis, uint32_t one, uint32_t other)
+{
+	const struct thread_summary *a = &analysis->threads[one], *b = &analysis->threads[other];
+	const uint32_t *launch = analysis->launches->of_process;
+
+	return a->started_mpi && b->started_mpi &&
+	       launch[a->location->process->index] == launch[b->location->process->index];
+}
+
+/* How much later than `waiter` the `cause` still is, because of when each left MPI_Init. */
+static int64_t startup_lead(const struct waits *waits, uint32_t waiter, uint32_t cause)
+{
+	const struct thread_summary *threads = waits->analysis->threads;
+
+	return (int64_t)(threads[cause].work_begin - threads[waiter].work_begin) +
+	       waits->lag[cause] - waits->lag[waiter];
+}
+
+uint64_t waits_startup_part(const struct waits *waits, uint32_t waiter, uint32_t cause,
+			    uint64_t length)
+{
+	if (!started_together(waits->analysis, waiter, cause))
+		return 0;
+
+	int64_t lead = startup_lead(waits, waiter, cause);
+	return lead > 0 ? MIN((uint64_t)lead, length) : 0;
+}
+
+/* Returns when the part of `wait` begins that the program is to blame for. */
+static uint64_t skip_startup(struct waits *waits, const struct wait *wait)
+{
+	const struct thread_summary *cause = &waits->analysis->threads[wait->cause];
+	struct moment moment = wait->moment;
+	int64_t length = (int64_t)(moment.end - moment.begin);
+
+	if (started_together(waits->analysis, moment.location, wait->cause)) {
+		moment.begin += waits_startup_part(waits, moment.location, wait->cause, length);
+		waits->lag[moment.location] +=
+			MIN(startup_lead(waits, moment.location, wait->cause), length);
+	}
+	return cause->started_mpi ? CLAMP(cause->work_begin, moment.begin, moment.end)
+				  : moment.begin;
+}
+
+void waits_add(struct waits *waits, const struct wait *wait)
+{
+	struct analysis *analysis = waits->analysis;
+	struct thread_summary *thread = &analysis->threads[wait->moment.location];
+	struct call_node *node = calltree_node(analysis->tree, wait->node);
+
+	if (wait->moment.end <= wait->moment.begin)
+		return;
+
+	uint64_t blamed_from = skip_startup(waits, wait);
+	struct moment moment = { selection_clamp(analysis->selection, blamed_from),
+				 selection_clamp(analysis->selection, wait->moment.end),
+				 wait->moment.location };
+	uint64_t startup = selection_overlap(analysis->selection, wait->moment.begin, blamed_from);
+
+	if (!thread->selected)
+		return;
+	waits->startup += startup;
+	node->totals.waiting += startup;
+	if (moment.end <= moment.begin)
+		return;
+	if (wait->moment.end - wait->moment.begin <=
+	    waits_clock_doubt(analysis, moment.location, wait->cause)) {
+		waits->doubtful++;
+		return;
+	}
+
+	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place };
+	struct wait_pair *pair = g_hash_table_lookup(waits->pair_set, &wanted);
+	if (!pair) {
+		pair = g_memdup2(&wanted, sizeof(wanted));
+		g_ptr_array_add(waits->pairs, pair);
+		g_hash_table_add(waits->pair_set, pair);
+	}
+
+	uint64_t time = moment.end - moment.begin;
+	pair->count++;
+	pair->time += time;
+	node->totals.waiting += time;
+	thread->waiting += time;
+	if (analysis->lateness)
+		lateness_add(analysis->lateness,
+			     (struct moment){ moment.begin, moment.end, wait->cause });
+	if (moment_keep_longest(&pair->longest, moment))
+		pair->cause_place = calltree_node(analysis->tree, wait->cause_node)->place;
+}
+
+void waits_offer(struct waits *waits, const struct wait *wait)
+{
+	struct wait *latest = &waits->latest[wait->moment.location];
+
+	if (latest->moment.begin != wait->moment.begin || latest->moment.end == 0) {
+		waits_add(waits, latest);
+		*latest = *wait;
+	} else if (latest->kind == wait->kind ? wait->moment.end > latest->moment.end
+					      : wait->kind == WAIT_LATE_SENDER) {
+		*latest = *wait;
+	}
+}
+
+/* ---- Summing up by site */
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_site_and_cause(const void *left, const void *right)
+{
+	const struct wait_pair *a = *(struct wait_pair *const *)left;
+	const struct wait_pair *b = *(struct wait_pair *const *)right;
+
+	if (a->kind != b->kind)
+		return COMPARE(a->kind, b->kind);
+	if (a->place != b->place)
+		return COMPARE(a->place->index, b->place->index);
+	return a->cause != b->cause ? COMPARE(a->cause, b->cause) : COMPARE(b->time, a->time);
+}
+
+/* `pairs` are all those of one site, in order of cause. `waited` is zeroed room by location. */
+static struct wait_site sum_site(struct wait_pair **pairs, guint count, uint64_t *waited)
+{
+	struct wait_site site = { .longest_waiter = pairs[0]->location };
+	const struct wait_pair *first_of_cause = NULL;
+	uint64_t cause_time = 0;
+
+	for (guint i = 0; i < count; i++) {
+		const struct wait_pair *pair = pairs[i];
+
+		if (!first_of_cause || first_of_cause->cause != pair->cause) {
+			first_of_cause = pair;
+			cause_time = 0;
+			site.causes++;
+		}
+		cause_time += pair->time;
+		if (cause_time > site.cause_time) {
+			site.cause_time = cause_time;
+			site.worst = first_of_cause;
+		}
+		site.waiters += waited[pair->location] == 0;
+		waited[pair->location] += pair->time;
+		if (waited[pair->location] > waited[site.longest_waiter])
+			site.longest_waiter = pair->location;
+		site.count += pair->count;
+		site.time += pair->time;
+		moment_keep_longest(&site.longest, pair->longest);
+	}
+	for (guint i = 0; i < count; i++)
+		waited[pairs[i]->location] = 0;
+	return site;
+}
+
+void waits_finish(struct waits *waits)
+{
+	guint locations = waits->analysis->trace->locations->len;
+	g_autofree uint64_t *waited = g_new0(uint64_t, locations);
+
+	for (guint i = 0; i < locations; i++)
+		waits_add(waits, &waits->latest[i]);
+	g_ptr_array_sort(waits->pairs, by_site_and_cause);
+
+	struct wait_pair **pairs = (struct wait_pair **)waits->pairs->pdata;
+	for (guint first = 0, end = 0; first < waits->pairs->len; first = end) {
+		while (end < waits->pairs->len && same_site(pairs[first], pairs[end]))
+			end++;
+
+		struct wait_site site = sum_site(pairs + first, end - first, waited);
+		g_array_append_val(waits->sites, site);
+	}
+}

@@ -1,0 +1,186 @@
+#include "tools/cli/commands.h"
+#include "tools/base/descriptors.h"
+#include "tools/base/files.h"
+#include "tools/base/message.h"
+#include "tools/base/text.h"
+#include "tools/spool/reader.h"
+#include "tools/job/lifetime/earlier_trace.h"
+#include "tools/job/lifetime/finish.h"
+#include "tools/job/hosts/host.h"
+#include "tools/job/lifetime/job.h"
+#include "tools/job/hosts/starter.h"
+#include "tools/otf2/write/placement.h"
+
+#include <stdio.h>
+
+/* A job starter may return while its ranks are still dying. */
+#define PATIENCE_SECONDS 2.0
+
+/* Those of the recording options that also make sense afterwards. */
+static const enum option_id shared_options[] = {
+	OPTION_output, OPTION_force,  OPTION_quiet,   OPTION_keep_raw, OPTION_only,
+	OPTION_skip,   OPTION_filter, OPTION_include, OPTION_exclude,  OPTION_max_depth,
+};
+
+/* Brings in what this host still has on its local storage. */
+static bool collect(char **folders, GError **error)
+{
+	for (; *folders; folders++) {
+		if (job_is_held(*folders) && !census_find_process(*folders))
+			return fail(error,
+				    "the job in %s is still running on another host; wait for it, "
+				    "or use `tracerun snapshot`",
+				    *folders);
+
+		struct census census = finish_host(*folders, false, PATIENCE_SECONDS);
+		if (census.activity == JOB_RUNNING)
+			return fail(error,
+				    "process %u on %s, of the job in %s, is still running; wait "
+				    "for it, or use `tracerun snapshot`",
+				    census.pid, g_get_host_name(), *folders);
+	}
+	return true;
+}
+
+/* Under a job starter, every host does that. The leader speaks for all. */
+static bool collect_everywhere(struct crew *crew, char **folders, GError **error)
+{
+	g_autoptr(GError) own = NULL;
+	g_autofree char *problem = collect(folders, &own) ? NULL : g_strdup(own->message);
+
+	if (!crew_leads(crew)) {
+		AUTO_PARCEL parcel = parcel_new();
+
+		parcel_text(parcel, &problem);
+		crew_report(crew, "collected", parcel);
+		return true;
+	}
+	for (uint32_t member = 1; member < crew_size(crew) && !problem; member++) {
+		AUTO_PARCEL parcel = crew_collect(crew, "collected", member);
+
+		if (parcel)
+			parcel_text(parcel, &problem);
+	}
+	return !problem || fail(error, "%s", problem);
+}
+
+/* A folder is a run's, or holds copies of spools. */
+static GPtrArray *list_spools(char **folders, GError **error)
+{
+	g_autoptr(GPtrArray) spools = g_ptr_array_new_with_free_func(g_free);
+
+	for (char **folder = folders; *folder; folder++) {
+		guint before = spools->len;
+
+		g_ptr_array_extend_and_steal(spools, host_reachable_spools(*folder));
+		if (spools->len == before)
+			g_ptr_array_extend_and_steal(spools, spool_list(*folder));
+		if (spools->len > before || (!folders[1] && folder_has(*folder, "traces.otf2")))
+			continue;
+		if (hosts_report_held_spools(*folder))
+			fail(error, "%s holds no spools yet", *folder);
+		else
+			fail(error,
+			     "%s holds no spools; give the folder that a traced run left, with "
+			     "raw/ "
+			     "in it",
+			     *folder);
+		return NULL;
+	}
+	if (folders[1])
+		spool_drop_copies(spools);
+	return g_steal_pointer(&spools);
+}
+
+static bool is_narrowed(const struct convert_request *request, const struct plan *plan)
+{
+	return request->rules.skipped_interfaces || request->rules.max_depth ||
+	       plan->settings.filtered;
+}
+
+static struct convert_request request_of(const char *folder, struct plan *plan)
+{
+	uint32_t skipped = ~plan->settings.interfaces &
+			   ~(plan->settings.interfaces & INTERFACE_MPI ? INTERFACE_MPI_QUERIES : 0);
+
+	if (!plan->settings.filtered)
+		job_read_filter(folder, plan->filter);
+	return (struct convert_request){
+		.output = plan->output ?: folder,
+		.rules = { plan->filter, skipped, plan->settings.max_depth },
+		.quiet = plan->settings.quiet,
+	};
+}
+
+static bool convert_folders(char **folders, struct plan *plan, struct convert_request request,
+			    bool *whole, GError **error)
+{
+	const char *folder = folders[0];
+	AUTO_LOCK lock = job_lock(folder);
+	g_autoptr(GPtrArray) spools = list_spools(folders, error);
+	g_autofree char *word = text_shell_word(folder);
+	bool narrowed = is_narrowed(&request, plan);
+
+	if (!spools)
+		return false;
+	if (!spools->len && (narrowed || plan->output))
+		return fail(
+			error,
+			"the spools of %s are gone; record with --keep-raw to convert a run again",
+			folder);
+	if (!spools->len) {
+		if (job_is_discarded(folder))
+			job_close(folder, spools);
+		if (!request.quiet)
+			message("%s/traces.otf2 is already complete; to see what was slow: "
+				"tracerun report %s",
+				folder, word);
+		return true;
+	}
+
+	AUTO_LOCK output_lock = NULL;
+	if (plan->output &&
+	    !(same_file(plan->output, folder)
+		      ? placement_check_choice(folder, plan->force, error)
+		      : earlier_trace_take_output(plan->output, plan->force, &output_lock, error)))
+		return false;
+	request.spools = spools;
+	return finish_convert(folder, request, plan->settings.keep_raw || narrowed || folders[1],
+			      whole, error);
+}
+
+int command_convert(int argc, char **argv)
+{
+	g_autoptr(GArray) options = options_new();
+	g_auto(GStrv) command = g_strdupv(argv);
+	g_auto(GStrv) folders = command_parse_recording(
+		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, G_MAXUINT);
+	g_autoptr(GError) error = NULL;
+	AUTO_PLAN plan = { 0 };
+	bool whole = true;
+
+	if (!folders)
+		return EXIT_BAD_USAGE;
+	if (!plan_make(&plan, options, &error))
+		return command_failed(error);
+
+	finish_lift_limits();
+	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error))
+		return command_failed(error);
+	if (plan.output && starter_rank().ranks)
+		g_mkdir_with_parents(plan.output, 0777);
+
+	struct convert_request request = request_of(folders[0], &plan);
+	AUTO_CREW crew = request.crew = starter_crew(command, request.output, NULL);
+	if (!collect_everywhere(crew, folders, &error))
+		return command_failed(error);
+	if (!crew_leads(crew)) {
+		/* The leader meets the same faults. A failing helper would have it killed. */
+		if (freopen("/dev/null", "w", stderr))
+			convert(&request, &whole, NULL);
+		return 0;
+	}
+	if (!convert_folders(folders, &plan, request, &whole, &error))
+		return command_failed(error);
+	return whole ? 0 : EXIT_BAD_INPUT;
+}

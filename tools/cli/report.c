@@ -1,0 +1,106 @@
+#include "tools/report/report.h"
+
+#include "tools/cli/commands.h"
+#include "tools/base/message.h"
+#include "tools/job/hosts/starter.h"
+#include "tools/report/catalogue.h"
+
+static enum analysis_level level_for(const struct report_request *request)
+{
+	if (request->format == FORMAT_HTML)
+		return ANALYSE_TIMELINE;
+	for (guint i = 0; i < request->kinds->len; i++)
+		if (!((const struct table_kind *)request->kinds->pdata[i])->needs_only_profile)
+			return ANALYSE_ALL;
+	return ANALYSE_PROFILE;
+}
+
+static void help_leader(struct report_request *request, const char *path, struct crew *crew)
+{
+	if (level_for(request) == ANALYSE_PROFILE && crew_member(crew) < crew_size(crew))
+		report_analyse(path, &request->selection, ANALYSE_PROFILE, crew, NULL);
+}
+
+static int run(struct report_request *request, const char *path, char **command)
+{
+	AUTO_CREW crew = starter_crew(command, path, ".");
+
+	if (!crew_leads(crew)) {
+		help_leader(request, path, crew);
+		return 0;
+	}
+
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+	struct analysis *analysis =
+		report_analyse(path, &request->selection, level_for(request), crew, &error);
+
+	if (!analysis)
+		return command_failed(error);
+	for (guint i = 0; i < request->kinds->len; i++) {
+		const struct table_kind *kind = request->kinds->pdata[i];
+		struct table *table = table_create(kind, report_limit(request, kind));
+
+		kind->fill(table, analysis);
+		table_finish(table);
+		g_ptr_array_add(tables, table);
+	}
+
+	bool written = report_write(request, tables, analysis, &error);
+	report_close(analysis);
+	return written ? 0 : command_failed(error);
+}
+
+/* Text gets the call paths after its profile. A CSV file has room only for them. */
+static void add_tree(struct report_request *request, bool named_tables)
+{
+	guint profile = 0;
+
+	if (request->format == FORMAT_CSV && !named_tables)
+		g_ptr_array_set_size(request->kinds, 0);
+	if (g_ptr_array_find(request->kinds, &tree_table, NULL) ||
+	    (request->format == FORMAT_CSV && request->kinds->len))
+		return;
+
+	bool has_profile = g_ptr_array_find(request->kinds, &regions_table, &profile);
+	g_ptr_array_insert(request->kinds, has_profile ? (int)profile + 1 : -1,
+			   (void *)&tree_table);
+}
+
+int command_report(int argc, char **argv)
+{
+	struct report_options given = { .top = REPORT_TOP_UNSET };
+	gboolean tree = FALSE, suggest_filter = FALSE;
+	const GOptionEntry options[] = {
+		REPORT_OPTION_ENTRIES(given, "text, csv, json or html"),
+		{ "tree", 0, 0, G_OPTION_ARG_NONE, &tree, "Show the call paths too" },
+		{ "suggest-filter", 0, 0, G_OPTION_ARG_NONE, &suggest_filter,
+		  "In place of the report, write a filter file that drops short, frequent "
+		  "functions" },
+		{ 0 },
+	};
+	g_auto(GStrv) command = g_strdupv(argv);
+	g_auto(GStrv) operands = command_parse(argc, argv, options, 1, 1);
+	g_autoptr(GError) error = NULL;
+	struct report_request request;
+	bool named_tables = given.tables != NULL;
+	int status = EXIT_BAD_USAGE;
+
+	if (!operands)
+		return EXIT_BAD_USAGE;
+	if (!report_request_parse(&request, &given, catalogue, &error)) {
+		message("%s", error->message);
+	} else if (suggest_filter && (request.format != FORMAT_TEXT || named_tables || tree)) {
+		message("--suggest-filter writes a filter file, and takes no format or tables");
+	} else {
+		if (tree)
+			add_tree(&request, named_tables);
+		if (suggest_filter) {
+			request.format = FORMAT_FILTER;
+			g_ptr_array_set_size(request.kinds, 0);
+		}
+		status = run(&request, operands[0], command);
+	}
+	report_request_clear(&request);
+	return status;
+}

@@ -1,0 +1,51 @@
+/* A process's core definitions: its modules, and the OTF2 region and call site of each point. */
+#pragma once
+
+#include "tools/convert/core/model.h"
+#include "tools/spool/record.h"
+
+struct point_entry {
+	OTF2_RegionRef region;
+	OTF2_StringRef site; /* 0 if unknown. */
+	bool defined, excluded, function;
+	/* The symbols that hold the function's code and its call. `caller` is set only where frames
+	 * above the caller's can be taken to be gone; see stack.h. */
+	const void *host, *caller;
+};
+
+struct catalogue {
+	GArray *points; /* struct point_entry, by id. */
+	GHashTable *modules, *regions, *throttled_regions;
+	GArray *point_definitions; /* Until catalogue_resolve(). */
+	uint32_t partial;          /* Interfaces with gaps. */
+	uint32_t left_out;         /* Interfaces that an option turned off. */
+	uint64_t libraries_ready;  /* In ticks, or 0. */
+	GHashTable *mpi_streams;   /* The ids of the threads that MPI started. */
+};
+
+struct catalogue *catalogue_new(void);
+void catalogue_free(struct catalogue *catalogue);
+
+/* Takes a definition in KINDS_CORE that is not about streams. */
+void catalogue_define(struct process *process, const struct record *record);
+
+/* Names everything, once all definitions are in. */
+void catalogue_resolve(struct process *process);
+
+/* NULL if the place lies in no known module. */
+struct module *catalogue_module(const struct process *process, place_t place);
+
+/* Its path, or "". */
+const char *catalogue_module_path(const struct process *process, place_t place);
+
+/* The region whose calls `counter` counts, or undefined. */
+OTF2_RegionRef catalogue_counted_region(const struct process *process, uint32_t counter);
+
+/* NULL if `id` is not defined. */
+static inline const struct point_entry *catalogue_point(const struct catalogue *catalogue,
+							uint32_t id)
+{
+	const struct point_entry *points = (const struct point_entry *)catalogue->points->data;
+
+	return id < catalogue->points->len && points[id].defined ? &points[id] : NULL;
+}

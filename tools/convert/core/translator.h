@@ -1,0 +1,53 @@
+/* A translator turns one interface's records into OTF2.
+ *
+ * Every hook is optional, and gets what start() returned as `state`. All but the track hooks
+ * run in one thread, in an order that depends only on the spools. The track hooks run for many
+ * tracks at once, so they may only read what is shared. */
+#pragma once
+
+#include "tools/base/parcel.h"
+#include "tools/convert/core/model.h"
+#include "tools/spool/record.h"
+#include "tools/convert/unify/registry.h"
+#include "tools/convert/core/track.h"
+
+struct translator {
+	enum kind_range first_kind, end_kind;
+
+	void *(*start)(struct conversion *conversion);
+	/* Each definition of each process, in the order written. */
+	void (*define)(void *state, struct process *process, const struct record *record);
+	/* After all definitions. The last chance to add processes or to give them ranks. */
+	void (*unify)(void *state);
+	/* Processes and tracks now have their OTF2 ids: register groups and communicators. */
+	void (*prepare)(void *state);
+
+	void (*begin_track)(void *state, struct track *track);
+	/* An event, which happened at `track->now`. */
+	void (*event)(void *state, struct track *track, const struct record *record);
+	/* After its last event, while `track->now` is still that event's time. */
+	void (*settle_track)(void *state, struct track *track);
+	/* Before the track's open regions are closed, at its end or at a gap in its events. */
+	void (*interrupt_track)(void *state, struct track *track);
+	/* After they are closed, at its end. Free the track's state here. */
+	void (*end_track)(void *state, struct track *track);
+
+	/* When ranks share the tracks: packs or merges whatever the track hooks have left in memory
+	 * about `process`. It runs in each rank that converted some of its tracks, and for each of
+	 * those in the leader. Notes, `partial` and struct track's own members travel anyway. */
+	void (*carry)(void *state, struct process *process, struct parcel *parcel);
+
+	/* After the registry's definitions. Not called if the conversion has failed. */
+	void (*write_definitions)(void *state, OTF2_GlobalDefWriter *writer);
+	/* Frees everything, the processes' state included. */
+	void (*finish)(void *state);
+};
+
+#define TRANSLATOR(name) extern const struct translator name##_translator;
+#include "tools/convert/core/translators.def"
+#undef TRANSLATOR
+
+extern const struct translator *const translators[TRANSLATOR_COUNT];
+
+/* The index of the translator that owns a kind of record, or -1. */
+int translator_of_kind(unsigned kind);

@@ -1,0 +1,284 @@
+#include "tools/base/text.h"
+#include "tools/convert/interfaces/io/state.h"
+
+struct upper_handle {
+	enum io_paradigm paradigm;
+	OTF2_IoFileRef file;
+	OTF2_CommRef comm;
+};
+
+/* A file as one spool defines it. */
+struct own_file {
+	OTF2_IoFileRef ref; /* Undefined for what has no path, such as a pipe. */
+	char label[];
+};
+
+struct own_handle {
+	struct process *process;
+	struct io_handle_definition stored;
+	uint32_t index; /* In own_handles. */
+	const struct own_file *file;
+	const struct own_handle *stream;
+};
+
+/* The first two by the spool's ids; `parents` holds handle ids, plus 1, by key. */
+struct process_io {
+	GHashTable *files, *handles, *parents;
+};
+
+static const struct {
+	const char *identification, *name;
+	OTF2_IoParadigmClass class;
+	OTF2_IoParadigmFlag flags;
+} paradigms[] = {
+	[IO_PARADIGM_POSIX] = { "POSIX", "POSIX I/O", OTF2_IO_PARADIGM_CLASS_SERIAL,
+				OTF2_IO_PARADIGM_FLAG_OS },
+	[IO_PARADIGM_ISOC] = { "ISOC", "ISO C I/O", OTF2_IO_PARADIGM_CLASS_SERIAL },
+	[IO_PARADIGM_MPI] = { "MPI-IO", "MPI I/O", OTF2_IO_PARADIGM_CLASS_PARALLEL },
+};
+
+static struct io_state *state_of(const struct conversion *conversion)
+{
+	return conversion->state[TRANSLATOR_io];
+}
+
+static struct process_io *tables_of(struct process *process)
+{
+	struct process_io *tables = process->state[TRANSLATOR_io];
+
+	if (!tables) {
+		tables = process->state[TRANSLATOR_io] = g_new(struct process_io, 1);
+		tables->files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		tables->handles = g_hash_table_new(NULL, NULL);
+		tables->parents = g_hash_table_new(NULL, NULL);
+	}
+	return tables;
+}
+
+static void *look_up(GHashTable *table, uint32_t id)
+{
+	return g_hash_table_lookup(table, GUINT_TO_POINTER(id));
+}
+
+void *io_start(struct conversion *conversion)
+{
+	struct io_state *io = g_new(struct io_state, 1);
+
+	*io = (struct io_state){
+		.conversion = conversion,
+		.file_ids = g_hash_table_new(g_str_hash, g_str_equal),
+		.paths = g_ptr_array_new_with_free_func(g_free),
+		.upper_handles = g_array_new(FALSE, FALSE, sizeof(struct upper_handle)),
+		.own_handles = g_ptr_array_new_with_free_func(g_free),
+		.handing_over = g_hash_table_new(NULL, NULL),
+	};
+	return io;
+}
+
+void io_finish(void *state)
+{
+	struct io_state *io = state;
+	GPtrArray *processes = io->conversion->processes;
+
+	for (unsigned i = 0; i < processes->len; i++) {
+		struct process *process = processes->pdata[i];
+		g_autofree struct process_io *tables =
+			g_steal_pointer(&process->state[TRANSLATOR_io]);
+
+		if (!tables)
+			continue;
+		g_hash_table_unref(tables->files);
+		g_hash_table_unref(tables->handles);
+		g_hash_table_unref(tables->parents);
+	}
+	g_hash_table_unref(io->file_ids);
+	g_ptr_array_unref(io->paths);
+	g_array_unref(io->upper_handles);
+	g_ptr_array_unref(io->own_handles);
+	g_hash_table_unref(io->handing_over);
+	g_free(io);
+}
+
+/* ---- Registering */
+
+OTF2_IoFileRef io_register_file(struct conversion *conversion, const char *path)
+{
+	struct io_state *io = state_of(conversion);
+	g_autofree char *plain =
+		g_path_is_absolute(path) ? g_canonicalize_filename(path, NULL) : g_strdup(path);
+	uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(io->file_ids, plain));
+
+	if (known)
+		return known - 1;
+	g_ptr_array_add(io->paths, plain);
+	g_hash_table_insert(io->file_ids, g_steal_pointer(&plain),
+			    GUINT_TO_POINTER(io->paths->len));
+	return io->paths->len - 1;
+}
+
+OTF2_IoHandleRef io_register_handle(struct conversion *conversion, enum io_paradigm paradigm,
+				    OTF2_IoFileRef file, OTF2_CommRef comm)
+{
+	GArray *handles = state_of(conversion)->upper_handles;
+	struct upper_handle handle = { paradigm, file, comm };
+
+	return g_array_append_val(handles, handle)->len - 1;
+}
+
+void io_bind_parent(struct process *process, uint32_t key, OTF2_IoHandleRef parent)
+{
+	g_hash_table_insert(tables_of(process)->parents, GUINT_TO_POINTER(key),
+			    GUINT_TO_POINTER(parent + 1));
+}
+
+static void define_file(struct process *process, const struct record *record)
+{
+	const struct io_file_definition *stored = record_as(record, struct io_file_definition);
+	const char *name = record_text(record, offsetof(struct io_file_definition, name));
+	GHashTable *files = tables_of(process)->files;
+
+	if (!stored || look_up(files, stored->id))
+		return;
+
+	bool is_path = g_path_is_absolute(name);
+	const char *label = is_path ? "" : name;
+	struct own_file *file = g_malloc(sizeof(*file) + strlen(label) + 1);
+
+	file->ref = is_path ? io_register_file(process->conversion, name) : OTF2_UNDEFINED_IO_FILE;
+	g_stpcpy(file->label, label);
+	g_hash_table_insert(files, GUINT_TO_POINTER(stored->id), file);
+}
+
+static void define_handle(struct io_state *io, struct process *process, const struct record *record)
+{
+	const struct io_handle_definition *stored = record_as(record, struct io_handle_definition);
+	struct process_io *tables = tables_of(process);
+	const struct own_file *file = stored ? look_up(tables->files, stored->file) : NULL;
+
+	if (!file || !stored->id || stored->layer > IO_LAYER_STDIO ||
+	    look_up(tables->handles, stored->id))
+		return;
+
+	struct own_handle *handle = g_new(struct own_handle, 1);
+	*handle = (struct own_handle){ process, *stored, io->own_handles->len, file,
+				       look_up(tables->handles, stored->stream) };
+	g_ptr_array_add(io->own_handles, handle);
+	g_hash_table_insert(tables->handles, GUINT_TO_POINTER(stored->id), handle);
+}
+
+static void note_unseen(struct process *process, uint64_t bytes, const char *verb,
+			const char *causes)
+{
+	g_autofree char *amount = text_bytes(bytes);
+
+	if (bytes)
+		process_note(process, "the kernel counted %s more %s than the trace could see: %s",
+			     amount, verb, causes);
+}
+
+void io_define(void *state, struct process *process, const struct record *record)
+{
+	const struct io_unseen_definition *unseen = record_as(record, struct io_unseen_definition);
+
+	if (record->kind == DEFINE_IO_FILE)
+		define_file(process, record);
+	if (record->kind == DEFINE_IO_HANDLE)
+		define_handle(state, process, record);
+	if (record->kind == DEFINE_IO_HANDED_OVER)
+		g_hash_table_add(((struct io_state *)state)->handing_over, process);
+	if (record->kind == DEFINE_IO_UNSEEN && unseen) {
+		note_unseen(process, unseen->read, "read", "raw system calls or libc's own reads");
+		note_unseen(process, unseen->written, "written",
+			    "raw system calls or libc's own writes");
+	}
+}
+
+/* ---- Looking up */
+
+static OTF2_IoHandleRef ref_of(const struct own_handle *handle)
+{
+	return state_of(handle->process->conversion)->upper_handles->len + handle->index;
+}
+
+OTF2_IoHandleRef io_handle_of(const struct process *process, uint32_t id)
+{
+	const struct process_io *tables = process->state[TRANSLATOR_io];
+	const struct own_handle *handle = tables ? look_up(tables->handles, id) : NULL;
+
+	return handle ? ref_of(handle) : OTF2_UNDEFINED_IO_HANDLE;
+}
+
+OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id)
+{
+	const struct process_io *tables = process->state[TRANSLATOR_io];
+	const struct own_file *file = tables ? look_up(tables->files, id) : NULL;
+
+	return file ? file->ref : OTF2_UNDEFINED_IO_FILE;
+}
+
+/* ---- Writing */
+
+static const char *name_of(const struct own_handle *handle)
+{
+	static const char *const standard[][3] = {
+		[IO_LAYER_POSIX] = { "STDIN_FILENO", "STDOUT_FILENO", "STDERR_FILENO" },
+		[IO_LAYER_STDIO] = { "stdin", "stdout", "stderr" },
+	};
+	const struct io_handle_definition *stored = &handle->stored;
+
+	if (stored->found_open && (uint32_t)stored->descriptor < G_N_ELEMENTS(*standard))
+		return standard[stored->layer][stored->descriptor];
+	return handle->file->label;
+}
+
+static OTF2_IoHandleRef parent_of(const struct own_handle *handle)
+{
+	uint32_t bound = GPOINTER_TO_UINT(
+		look_up(tables_of(handle->process)->parents, handle->stored.parent));
+
+	if (handle->stream)
+		return ref_of(handle->stream);
+	return bound && handle->stored.parent ? bound - 1 : OTF2_UNDEFINED_IO_HANDLE;
+}
+
+static void write_own_handle(struct archive *archive, OTF2_GlobalDefWriter *writer,
+			     const struct own_handle *handle)
+{
+	const struct io_handle_definition *stored = &handle->stored;
+
+	OTF2_GlobalDefWriter_WriteIoHandle(
+		writer, ref_of(handle), archive_string(archive, name_of(handle)), handle->file->ref,
+		stored->layer,
+		stored->found_open ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
+		OTF2_UNDEFINED_COMM, parent_of(handle));
+	if (stored->found_open)
+		OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
+			writer, ref_of(handle), io_access_mode(stored->found_flags),
+			io_status_flags(stored->found_flags));
+}
+
+void io_write_definitions(void *state, OTF2_GlobalDefWriter *writer)
+{
+	struct io_state *io = state;
+	struct archive *archive = io->conversion->archive;
+
+	for (unsigned id = 0; id < G_N_ELEMENTS(paradigms); id++)
+		OTF2_GlobalDefWriter_WriteIoParadigm(
+			writer, id, archive_string(archive, paradigms[id].identification),
+			archive_string(archive, paradigms[id].name), paradigms[id].class,
+			paradigms[id].flags, 0, NULL, NULL, NULL);
+	for (unsigned id = 0; id < io->paths->len; id++)
+		OTF2_GlobalDefWriter_WriteIoRegularFile(
+			writer, id, archive_string(archive, io->paths->pdata[id]),
+			OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+	for (unsigned id = 0; id < io->upper_handles->len; id++) {
+		struct upper_handle handle =
+			g_array_index(io->upper_handles, struct upper_handle, id);
+
+		OTF2_GlobalDefWriter_WriteIoHandle(
+			writer, id, archive_string(archive, ""), handle.file, handle.paradigm,
+			OTF2_IO_HANDLE_FLAG_NONE, handle.comm, OTF2_UNDEFINED_IO_HANDLE);
+	}
+	for (unsigned i = 0; i < io->own_handles->len; i++)
+		write_own_handle(archive, writer, io->own_handles->pdata[i]);
+}

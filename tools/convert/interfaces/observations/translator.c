@@ -1,0 +1,220 @@
+/* Translates samples, call stacks, counters and the heap's accounts. */
+#include "tools/convert/core/translator.h"
+
+#include "tools/otf2/vocabulary.h"
+#include "tools/convert/interfaces/observations/contexts.h"
+#include "tools/convert/interfaces/observations/heap.h"
+#include "tools/convert/interfaces/observations/metrics.h"
+#include "tools/convert/unify/registry.h"
+#include "tools/convert/core/stack.h"
+
+struct state {
+	struct conversion *conversion;
+	struct contexts *contexts; /* If any process has stacks, no region has a plain Enter. */
+	uint32_t sample_hz;
+	OTF2_AttributeRef weight, cpu_time;
+};
+
+struct observed_process {
+	struct call_stacks *stacks;
+	struct metrics metrics;
+	struct heap_definition heap;
+	GArray *heap_sites;
+};
+
+struct observed_track {
+	const struct observed_process *process;
+	struct context_writer *contexts; /* Or NULL. */
+	const struct call_stack *next_enter_stack;
+	struct counter_values counters;
+};
+
+static void *start(struct conversion *conversion)
+{
+	return g_memdup2(&(struct state){ conversion }, sizeof(struct state));
+}
+
+static struct observed_process *observed_process(struct process *process)
+{
+	struct observed_process *observed = process->state[TRANSLATOR_observations];
+
+	if (!observed) {
+		observed = g_new0(struct observed_process, 1);
+		observed->stacks = call_stacks_new();
+		observed->heap_sites =
+			g_array_new(FALSE, FALSE, sizeof(struct heap_site_definition));
+		metrics_init(&observed->metrics);
+		process->state[TRANSLATOR_observations] = observed;
+	}
+	return observed;
+}
+
+static void define(void *data, struct process *process, const struct record *record)
+{
+	struct state *state = data;
+	struct observed_process *observed = observed_process(process);
+
+	if (record->kind == DEFINE_STACKS_WANTED && record_as(record, uint32_t)) {
+		state->contexts = state->contexts ?: contexts_new();
+		state->sample_hz = MAX(state->sample_hz, *(const uint32_t *)record->payload);
+	} else if (record->kind == DEFINE_COUNTER) {
+		metrics_define(&observed->metrics, record);
+	} else if (record->kind == DEFINE_USAGE_WANTED) {
+		observed->metrics.has_usage = true;
+	} else if (record->kind == DEFINE_HEAP && record_as(record, struct heap_definition)) {
+		observed->heap = *(const struct heap_definition *)record->payload;
+		observed->metrics.has_heap = true;
+	} else if (record->kind == DEFINE_HEAP_SITE &&
+		   record_as(record, struct heap_site_definition)) {
+		g_array_append_vals(observed->heap_sites, record->payload, 1);
+	} else {
+		call_stacks_define(observed->stacks, record);
+	}
+}
+
+static void prepare(void *data)
+{
+	struct state *state = data;
+	struct conversion *conversion = state->conversion;
+
+	if (state->sample_hz) {
+		state->weight = registry_attribute(conversion->registry, ATTRIBUTE_SAMPLE_WEIGHT,
+						   OTF2_TYPE_UINT64);
+		state->cpu_time = registry_attribute(conversion->registry, ATTRIBUTE_CPU_TIME,
+						     OTF2_TYPE_UINT64);
+	}
+	conversion->has_late_ids |= state->contexts != NULL;
+	for (guint i = 0; i < conversion->processes->len; i++) {
+		struct process *process = conversion->processes->pdata[i];
+		struct observed_process *observed = observed_process(process);
+
+		call_stacks_resolve(observed->stacks, process);
+		metrics_register(&observed->metrics, conversion->registry);
+	}
+}
+
+static void write_enter(struct track *track, OTF2_AttributeList *attributes)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+	const struct call_stack *stack = g_steal_pointer(&observed->next_enter_stack);
+	const struct frame *frame = stack_top(track->stack);
+
+	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	/* An instrumented function has no stack: one that is left over was an excluded call's. */
+	if (observed->contexts)
+		context_enter(observed->contexts, frame->host ? NULL : stack, attributes);
+	else
+		OTF2_EvtWriter_Enter(track->writer, attributes, track->now, frame->region);
+}
+
+static void write_leave(struct track *track, OTF2_AttributeList *attributes)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+
+	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	if (observed->contexts)
+		context_leave(observed->contexts, attributes);
+	else
+		OTF2_EvtWriter_Leave(track->writer, attributes, track->now,
+				     stack_top(track->stack)->region);
+}
+
+static void begin_track(void *data, struct track *track)
+{
+	static const struct edge_writer edge_writer = { write_enter, write_leave };
+	const struct state *state = data;
+	struct observed_track *observed = g_new0(struct observed_track, 1);
+
+	track->state[TRANSLATOR_observations] = observed;
+	observed->process = observed_process(track->process);
+	if (state->contexts)
+		observed->contexts = context_writer_new(state->contexts, track);
+	if (state->contexts || observed->process->metrics.counters->len)
+		track->stack->edge_writer = &edge_writer;
+}
+
+static void write_sample(const struct state *state, struct track *track,
+			 const struct weighted_sample *sample)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+	const struct call_stack *stack =
+		sample ? call_stacks_find(observed->process->stacks, sample->stack) : NULL;
+
+	if (!stack || !state->sample_hz)
+		return;
+	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	if (sample->weight_ns) {
+		OTF2_AttributeList_AddUint64(track->attributes, state->weight, sample->weight_ns);
+		OTF2_AttributeList_AddUint64(track->attributes, state->cpu_time, sample->cpu_ns);
+	}
+	context_sample(observed->contexts, stack, track->attributes);
+}
+
+static void event(void *data, struct track *track, const struct record *record)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+	const struct observed_process *process = observed->process;
+
+	if (record->kind == EVENT_WEIGHTED_SAMPLE)
+		write_sample(data, track, record_as(record, struct weighted_sample));
+	else if (record->kind == EVENT_STACK_SAMPLE)
+		write_sample(data, track, &(struct weighted_sample){ record->argument });
+	else if (record->kind == EVENT_CALL_STACK)
+		observed->next_enter_stack = call_stacks_find(process->stacks, record->argument);
+	else if (record->kind & KIND_LONG)
+		metrics_event(&process->metrics, &observed->counters, track, record);
+}
+
+static void end_track(void *data, struct track *track)
+{
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+
+	g_clear_pointer(&observed->contexts, context_writer_free);
+	g_free(observed);
+}
+
+static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+{
+	const struct state *state = data;
+	const struct conversion *conversion = state->conversion;
+
+	if (state->contexts)
+		contexts_write(state->contexts, conversion->archive, writer, state->sample_hz);
+	for (guint i = 0; i < conversion->processes->len; i++) {
+		struct process *process = conversion->processes->pdata[i];
+		const struct observed_process *observed = observed_process(process);
+
+		if (observed->metrics.has_heap)
+			heap_write(process, writer, &observed->heap, observed->heap_sites);
+	}
+}
+
+static void finish(void *data)
+{
+	struct state *state = data;
+	const GPtrArray *processes = state->conversion->processes;
+
+	for (guint i = 0; i < processes->len; i++) {
+		struct observed_process *observed = observed_process(processes->pdata[i]);
+
+		call_stacks_free(observed->stacks);
+		metrics_clear(&observed->metrics);
+		g_array_unref(observed->heap_sites);
+		g_free(observed);
+	}
+	g_clear_pointer(&state->contexts, contexts_free);
+	g_free(state);
+}
+
+const struct translator observations_translator = {
+	.first_kind = KINDS_OBSERVATIONS,
+	.end_kind = (enum kind_range)KINDS_OBSERVATIONS_END,
+	.start = start,
+	.define = define,
+	.prepare = prepare,
+	.begin_track = begin_track,
+	.event = event,
+	.end_track = end_track,
+	.write_definitions = write_definitions,
+	.finish = finish,
+};

@@ -1,0 +1,179 @@
+#include "tools/convert/interfaces/openmp/rosters.h"
+
+/* A roster's members, from one fork on. */
+struct seating {
+	uint32_t roster;
+	uint64_t first_fork;
+	OTF2_CommRef team;
+	GHashTable *streams; /* Shared by the seatings of one team. */
+};
+
+struct rosters {
+	GArray *seats;       /* By roster, then fork. */
+	GArray *seatings;    /* Likewise. */
+	GHashTable *indices; /* By stream: 1 + its place among the OpenMP locations. */
+	GHashTable *teams;   /* By group: the first seating with those members. */
+};
+
+static void free_seating(void *seating)
+{
+	g_hash_table_unref(((struct seating *)seating)->streams);
+	g_free(seating);
+}
+
+struct rosters *rosters_new(void)
+{
+	struct rosters *rosters = g_new(struct rosters, 1);
+
+	rosters->seats = g_array_new(FALSE, FALSE, sizeof(struct seat_definition));
+	rosters->seatings = g_array_new(FALSE, FALSE, sizeof(struct seating));
+	rosters->indices = g_hash_table_new(NULL, NULL);
+	rosters->teams = g_hash_table_new_full(NULL, NULL, NULL, free_seating);
+	return rosters;
+}
+
+void rosters_free(struct rosters *rosters)
+{
+	g_array_unref(rosters->seats);
+	g_array_unref(rosters->seatings);
+	g_hash_table_unref(rosters->indices);
+	g_hash_table_unref(rosters->teams);
+	g_free(rosters);
+}
+
+void rosters_add_seat(struct rosters *rosters, const struct seat_definition *seat)
+{
+	g_array_append_vals(rosters->seats, seat, 1);
+}
+
+static int compare_forks(uint32_t roster_a, uint64_t fork_a, uint32_t roster_b, uint64_t fork_b)
+{
+	if (roster_a != roster_b)
+		return roster_a < roster_b ? -1 : 1;
+	return (fork_a > fork_b) - (fork_a < fork_b);
+}
+
+static int compare_seats(const void *left, const void *right)
+{
+	const struct seat_definition *a = left, *b = right;
+
+	return compare_forks(a->roster, a->first_fork, b->roster, b->first_fork);
+}
+
+void rosters_list(struct rosters *rosters, const struct process *process, GArray *locations)
+{
+	g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) workers = g_hash_table_new(NULL, NULL);
+	unsigned worker_count = 0;
+
+	g_array_sort(rosters->seats, compare_seats);
+	for (guint i = 0; i < rosters->seats->len; i++) {
+		const struct seat_definition *seat =
+			&g_array_index(rosters->seats, struct seat_definition, i);
+
+		g_hash_table_add(seated, GUINT_TO_POINTER(seat->stream));
+		if (seat->number)
+			g_hash_table_add(workers, GUINT_TO_POINTER(seat->stream));
+	}
+	for (guint i = 0; i < process->tracks->len; i++) {
+		struct track *track = process->tracks->pdata[i];
+		void *stream = GUINT_TO_POINTER(track->stream);
+
+		if (!g_hash_table_contains(seated, stream))
+			continue;
+		g_array_append_val(locations, track->location);
+		g_hash_table_insert(rosters->indices, stream, GUINT_TO_POINTER(locations->len));
+		if (g_hash_table_contains(workers, stream) && !track->name)
+			track->name = g_strdup_printf("OMP thread %u", ++worker_count);
+	}
+}
+
+/* A process that died as a team started leaves seats empty, or with their earlier threads. */
+static void add_seating(struct rosters *rosters, struct registry *registry, GTree *stream_of_number,
+			const struct seat_definition *latest)
+{
+	g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+
+	for (GTreeNode *node = g_tree_node_first(stream_of_number); node;
+	     node = g_tree_node_next(node)) {
+		void *stream = g_tree_node_value(node);
+		uint64_t index = GPOINTER_TO_UINT(g_hash_table_lookup(rosters->indices, stream));
+
+		if (index-- && g_hash_table_add(streams, stream))
+			g_array_append_val(members, index);
+	}
+	if (!members->len)
+		return;
+
+	OTF2_GroupRef group =
+		registry_group(registry, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP,
+			       (const uint64_t *)members->data, members->len);
+	struct seating *first = g_hash_table_lookup(rosters->teams, GUINT_TO_POINTER(group));
+	if (!first) {
+		first = g_new0(struct seating, 1);
+		first->team = registry_comm(registry, "", group, OTF2_UNDEFINED_COMM,
+					    OTF2_COMM_FLAG_NONE);
+		first->streams = g_steal_pointer(&streams);
+		g_hash_table_insert(rosters->teams, GUINT_TO_POINTER(group), first);
+	}
+
+	struct seating seating = { latest->roster, latest->first_fork, first->team,
+				   first->streams };
+	g_array_append_val(rosters->seatings, seating);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+	return (left > right) - (left < right);
+}
+
+void rosters_register(struct rosters *rosters, const struct process *process)
+{
+	const struct seat_definition *seats = (const void *)rosters->seats->data;
+	g_autoptr(GTree) stream_of_number = g_tree_new(compare_numbers);
+
+	for (guint i = 0; i < rosters->seats->len; i++) {
+		if (i && seats[i].roster != seats[i - 1].roster)
+			g_tree_remove_all(stream_of_number);
+		g_tree_insert(stream_of_number, GUINT_TO_POINTER(seats[i].number),
+			      GUINT_TO_POINTER(seats[i].stream));
+		if (i + 1 == rosters->seats->len || compare_seats(&seats[i], &seats[i + 1]))
+			add_seating(rosters, process->conversion->registry, stream_of_number,
+				    &seats[i]);
+	}
+}
+
+OTF2_CommRef rosters_team(const struct rosters *rosters, const struct team_begin *begin,
+			  uint32_t stream)
+{
+	const struct seating *seatings = (const void *)rosters->seatings->data;
+	guint after = 0;
+
+	for (guint high = rosters->seatings->len; after < high;) {
+		guint middle = (after + high) / 2;
+
+		if (compare_forks(seatings[middle].roster, seatings[middle].first_fork,
+				  begin->roster, begin->fork) <= 0)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	if (!after || seatings[after - 1].roster != begin->roster ||
+	    !g_hash_table_contains(seatings[after - 1].streams, GUINT_TO_POINTER(stream)))
+		return OTF2_UNDEFINED_COMM;
+	return seatings[after - 1].team;
+}
+
+uint64_t rosters_ended(const struct rosters *rosters, const struct team_begin *begin)
+{
+	for (guint i = rosters->seats->len; i--;) {
+		const struct seat_definition *seat =
+			&g_array_index(rosters->seats, struct seat_definition, i);
+
+		if (seat->roster == begin->roster && seat->number == begin->number &&
+		    seat->ended_fork == begin->fork)
+			return seat->ended_ticks;
+	}
+	return 0;
+}

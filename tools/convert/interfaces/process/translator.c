@@ -1,0 +1,278 @@
+/* Translates the life of processes: their commands, their children and their ends. */
+#include "tools/base/text.h"
+#include "tools/otf2/vocabulary.h"
+#include "tools/convert/core/family.h"
+#include "tools/convert/unify/layout.h"
+#include "tools/convert/core/translator.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+struct state {
+	struct conversion *conversion;
+	struct family *family;
+	OTF2_AttributeRef pid_attribute, started_attribute, awaited_attribute;
+};
+
+static void *start(struct conversion *conversion)
+{
+	struct state *state = g_new(struct state, 1);
+	struct registry *registry = conversion->registry;
+
+	state->conversion = conversion;
+	state->family = family_new(conversion);
+	state->pid_attribute = registry_attribute(registry, ATTRIBUTE_PROCESS_ID, OTF2_TYPE_UINT64);
+	state->started_attribute =
+		registry_attribute(registry, ATTRIBUTE_STARTED_PROCESS, OTF2_TYPE_LOCATION_GROUP);
+	state->awaited_attribute =
+		registry_attribute(registry, ATTRIBUTE_AWAITED_PROCESS, OTF2_TYPE_LOCATION_GROUP);
+	return state;
+}
+
+static void define(void *data, struct process *process, const struct record *record)
+{
+	const struct child_definition *child = record_as(record, struct child_definition);
+
+	if (child && (record->kind == DEFINE_CHILD_STARTED || record->kind == DEFINE_CHILD_ENDED))
+		family_add(((struct state *)data)->family, process, record->kind, child);
+}
+
+/* As a shell reports it, or undefined. */
+static int64_t exit_status(const struct process *process)
+{
+	int status = process->wait_status;
+
+	if (status >= 0)
+		return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return process->header->state == SPOOL_EXITED ? process->header->exit_status
+						      : OTF2_UNDEFINED_INT64;
+}
+
+/* Open MPI forks its daemon like this in a program that runs without mpirun. */
+static bool became_job_starter(const struct process *process)
+{
+	const struct process_identity *own = &process->header->identity;
+	const GPtrArray *bystanders = process->conversion->bystanders;
+
+	for (guint i = 0; i < bystanders->len; i++) {
+		const struct process *bystander = bystanders->pdata[i];
+		const struct process_identity *other = &bystander->header->identity;
+
+		if (other->pid == own->pid && other->pid_space == own->pid_space &&
+		    other->start_time == own->start_time && bystander->start >= process->start)
+			return true;
+	}
+	return false;
+}
+
+static void describe_end(struct process *process)
+{
+	bool killed = process->wait_status >= 0 && WIFSIGNALED(process->wait_status);
+
+	if (process->successor) {
+		process->ending = g_strdup_printf("became %s", process_program(process->successor));
+	} else if (process->unseen && process->wait_status < 0) {
+		process->ending = g_strdup("may still be running");
+		process->cut_short = true;
+		process_note(process, "whether it is still running cannot be seen from this host; "
+				      "its calls end at its last event");
+	} else if (process->running && !process->unseen) {
+		process->ending = g_strdup("is still running");
+		process->cut_short = true;
+	} else if (process->header->state == SPOOL_REPLACED && became_job_starter(process)) {
+		process->ending = g_strdup("became a job starter");
+	} else if (process->header->state == SPOOL_REPLACED && !killed) {
+		process->ending = g_strdup("became a program that was not traced");
+		process_note(process, "it became a program that cannot be traced, such as a static "
+				      "or setuid one");
+	} else if (!killed && exit_status(process) != OTF2_UNDEFINED_INT64) {
+		process->ending =
+			g_strdup_printf("exited with status %d", (int)exit_status(process));
+	} else {
+		int signal = WTERMSIG(process->wait_status);
+
+		process->ending = killed ? g_strdup_printf("was killed by signal %d (%s)", signal,
+							   g_strsignal(signal))
+					 : g_strdup("was killed or crashed");
+		process->cut_short = true;
+		process_note(process, "it %s; its events up to then are kept", process->ending);
+	}
+}
+
+static const char *stop_reason(uint32_t error)
+{
+	switch (error) {
+	case EDQUOT:
+		return "at the size limit; raise --max-size, or record less with --exclude, --skip "
+		       "or --ring";
+	case EFBIG:
+		return "at the file size limit; raise `ulimit -f`";
+	case ENOSPC:
+		return "when the disk was full; free some space, or choose another with -o";
+	case ENOMEM:
+	case EAGAIN:
+		return "for lack of memory or address space; raise `ulimit -v`";
+	case ENOENT:
+		return "when the output folder was moved or removed";
+	default:
+		return "on an error of the file system";
+	}
+}
+
+static void describe_losses(struct process *process)
+{
+	const struct spool_header *header = process->header;
+	g_autofree char *lost = text_count(header->lost_events);
+
+	if (header->stop_error)
+		process_note(process, "%s events were lost: recording stopped %s", lost,
+			     stop_reason(header->stop_error));
+	else if (header->lost_events)
+		process_note(
+			process,
+			"%s events were lost: it had too many threads, coroutines or call sites",
+			lost);
+	if (header->untraced_children)
+		process_note(process,
+			     "%u of its children could not create a spool, and ran untraced",
+			     header->untraced_children);
+}
+
+static void unify(void *data)
+{
+	const struct state *state = data;
+	const GPtrArray *processes = state->conversion->processes;
+
+	family_link(state->family);
+	for (guint i = 0; i < processes->len; i++) {
+		describe_end(processes->pdata[i]);
+		describe_losses(processes->pdata[i]);
+	}
+}
+
+static void prepare(void *data)
+{
+	struct conversion *conversion = ((struct state *)data)->conversion;
+	const struct process *first = conversion->processes->pdata[0];
+
+	for (guint i = 0; i < conversion->processes->len; i++)
+		if (!first->spool)
+			first = conversion->processes->pdata[i];
+	for (guint i = 0; i < conversion->processes->len; i++) {
+		struct process *process = conversion->processes->pdata[i];
+		g_auto(GStrv) arguments = process_arguments(process);
+		g_autofree char *command = g_strjoinv(" ", arguments);
+
+		/* One that was not traced must not stretch the archive's time. */
+		if (!process->spool) {
+			process->start = process->end = first->start;
+			((struct track *)process->tracks->pdata[0])->start = first->start;
+			continue;
+		}
+		for (char **argument = arguments; *argument; argument++)
+			archive_string(conversion->archive, *argument);
+		/* Scalasca aborts on a ProgramBegin that has no such region. */
+		registry_region(conversion->registry,
+				(struct region_description){
+					.name = process_program(process),
+					.canonical_name = command,
+					.role = OTF2_REGION_ROLE_ARTIFICIAL,
+					.paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM });
+	}
+}
+
+static void begin_track(void *data, struct track *track)
+{
+	const struct state *state = data;
+	const struct process *process = track->process;
+
+	if (track->kind != STREAM_MAIN || !process->spool)
+		return;
+
+	g_auto(GStrv) arguments = process_arguments(process);
+	guint count = g_strv_length(arguments);
+	g_autofree OTF2_StringRef *strings = g_new0(OTF2_StringRef, count + 1);
+
+	for (guint i = 0; i < count; i++)
+		strings[i] = archive_string(state->conversion->archive, arguments[i]);
+	OTF2_AttributeList_AddUint64(track->attributes, state->pid_attribute,
+				     process->header->identity.pid);
+	OTF2_EvtWriter_ProgramBegin(track->writer, track->attributes, track->now, strings[0],
+				    count - 1, strings + 1);
+}
+
+static void event(void *data, struct track *track, const struct record *record)
+{
+	const struct state *state = data;
+	const struct process *child =
+		family_child(state->family, track->process, record->argument, track->now);
+	bool awaited = record->kind == EVENT_CHILD_AWAITED;
+	OTF2_AttributeRef attribute = awaited ? state->awaited_attribute : state->started_attribute;
+
+	if (!child || !track_depth(track) ||
+	    OTF2_AttributeList_TestAttributeByID(track->leave_attributes, attribute))
+		return;
+	/* system() both starts its child and waits for it. */
+	if (awaited && !record->argument &&
+	    !OTF2_AttributeList_TestAttributeByID(track->leave_attributes,
+						  state->started_attribute))
+		OTF2_AttributeList_AddLocationGroupRef(track->leave_attributes,
+						       state->started_attribute, child->group);
+	while (awaited && child->successor)
+		child = child->successor;
+	OTF2_AttributeList_AddLocationGroupRef(track->leave_attributes, attribute, child->group);
+}
+
+static void end_track(void *data, struct track *track)
+{
+	const struct process *process = track->process;
+
+	if (track->kind == STREAM_MAIN && process->spool)
+		OTF2_EvtWriter_ProgramEnd(track->writer, NULL, MAX(track->now, process->end),
+					  exit_status(process));
+}
+
+static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+{
+	const GPtrArray *processes = ((struct state *)data)->conversion->processes;
+
+	for (guint i = 0; i < processes->len; i++) {
+		const struct process *process = processes->pdata[i];
+		const struct spool_header *header = process->header;
+
+		if (!process->spool)
+			continue;
+
+		g_auto(GStrv) arguments = process_arguments(process);
+		g_autofree char *command = g_strjoinv(" ", arguments);
+		layout_write_text(process, writer, PROPERTY_COMMAND, command);
+		layout_write_text(process, writer, PROPERTY_END, process->ending);
+		layout_write_number(process, writer, PROPERTY_PID, header->identity.pid);
+		layout_write_number(process, writer, PROPERTY_PARENT_PID,
+				    header->identity.parent_pid);
+		if (header->lost_events)
+			layout_write_number(process, writer, PROPERTY_LOST_EVENTS,
+					    header->lost_events);
+	}
+}
+
+static void finish(void *data)
+{
+	family_free(((struct state *)data)->family);
+	g_free(data);
+}
+
+const struct translator process_translator = {
+	.first_kind = KINDS_PROCESS,
+	.end_kind = KINDS_IO,
+	.start = start,
+	.define = define,
+	.unify = unify,
+	.prepare = prepare,
+	.begin_track = begin_track,
+	.event = event,
+	.end_track = end_track,
+	.write_definitions = write_definitions,
+	.finish = finish,
+};

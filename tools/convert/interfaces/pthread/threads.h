@@ -1,0 +1,22 @@
+/* The pthread translator's part for the life of threads. */
+#pragma once
+
+#include "shim/format/pthread.h"
+#include "tools/convert/core/translator.h"
+
+/* One process's. */
+struct threads;
+
+struct threads *threads_new(void);
+void threads_free(struct threads *threads);
+
+void threads_define(struct threads *threads, const struct record *record);
+
+/* Numbers the process's threads and makes their contingent. Its members are the indices in
+ * `locations` that threads_list() gave. */
+void threads_list(struct threads *threads, const struct process *process, GArray *locations);
+void threads_prepare(struct threads *threads, struct process *process);
+
+void threads_begin_track(const struct threads *threads, struct track *track);
+void threads_event(const struct threads *threads, struct track *track, const struct record *record);
+void threads_end_track(const struct threads *threads, struct track *track);

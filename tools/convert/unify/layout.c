@@ -1,0 +1,198 @@
+#include "tools/convert/unify/layout.h"
+
+#include "tools/otf2/vocabulary.h"
+#include "tools/convert/core/catalogue.h"
+#include "tools/convert/convert.h"
+#include "tools/convert/core/track.h"
+
+enum {
+	MACHINE_NODE = 0
+};
+
+static int ranks_first(const void *left, const void *right)
+{
+	uint64_t a = (uint64_t)(*(struct process *const *)left)->rank;
+	uint64_t b = (uint64_t)(*(struct process *const *)right)->rank;
+
+	return (a > b) - (a < b);
+}
+
+void layout_number(struct conversion *conversion)
+{
+	GPtrArray *processes = conversion->processes;
+
+	g_ptr_array_sort(processes, ranks_first);
+	for (guint i = 0; i < processes->len; i++) {
+		struct process *process = processes->pdata[i];
+
+		process->group = i;
+		/* ViTE needs a main thread's id to be its rank, and pipit ids below 2^32. */
+		for (guint j = 0; j < process->tracks->len; j++)
+			((struct track *)process->tracks->pdata[j])->location =
+				(uint64_t)j * processes->len + i;
+	}
+}
+
+static void name_process(struct process *process)
+{
+	static const char *const kinds[] = { "Master thread", "Pthread thread", "Coroutine",
+					     "Children before exec" };
+	unsigned counts[G_N_ELEMENTS(kinds)] = { 0 };
+
+	if (!process->name)
+		process->name =
+			process->rank >= 0
+				? g_strdup_printf("MPI Rank %" G_GINT64_FORMAT, process->rank)
+				: g_strdup_printf("%s (%u)", process_program(process),
+						  process->header->identity.pid);
+	for (guint i = 0; i < process->tracks->len; i++) {
+		struct track *track = process->tracks->pdata[i];
+		unsigned number = ++counts[track->kind];
+
+		if (!track->name)
+			track->name =
+				track->kind == STREAM_MAIN
+					? g_strdup(kinds[track->kind])
+					: g_strdup_printf("%s %u", kinds[track->kind], number);
+	}
+}
+
+static void write_node(struct archive *archive, OTF2_GlobalDefWriter *writer,
+		       OTF2_SystemTreeNodeRef id, const char *name)
+{
+	bool root = id == MACHINE_NODE;
+	OTF2_StringRef class = archive_string(archive, root ? "machine" : "node");
+
+	OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, id, archive_string(archive, name), class,
+						 root ? OTF2_UNDEFINED_SYSTEM_TREE_NODE
+						      : MACHINE_NODE);
+	OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(
+		writer, id,
+		root ? OTF2_SYSTEM_TREE_DOMAIN_MACHINE : OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+}
+
+static void write_system_tree(struct conversion *conversion, OTF2_GlobalDefWriter *writer)
+{
+	g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+
+	write_node(conversion->archive, writer, MACHINE_NODE, "Linux");
+	for (guint i = 0; i < conversion->processes->len; i++) {
+		struct process *process = conversion->processes->pdata[i];
+
+		process->node = GPOINTER_TO_UINT(g_hash_table_lookup(nodes, process->host));
+		if (process->node)
+			continue;
+		process->node = g_hash_table_size(nodes) + 1;
+		g_hash_table_insert(nodes, (char *)process->host, GUINT_TO_POINTER(process->node));
+		write_node(conversion->archive, writer, process->node, process->host);
+	}
+}
+
+static void write_property(const struct process *process, OTF2_GlobalDefWriter *writer,
+			   const char *name, OTF2_Type type, OTF2_AttributeValue value)
+{
+	OTF2_GlobalDefWriter_WriteLocationGroupProperty(
+		writer, process->group, archive_string(process->conversion->archive, name), type,
+		value);
+}
+
+void layout_write_text(const struct process *process, OTF2_GlobalDefWriter *writer,
+		       const char *name, const char *value)
+{
+	write_property(process, writer, name, OTF2_TYPE_STRING,
+		       (OTF2_AttributeValue){
+			       .stringRef = archive_string(process->conversion->archive, value) });
+}
+
+void layout_write_number(const struct process *process, OTF2_GlobalDefWriter *writer,
+			 const char *name, uint64_t value)
+{
+	write_property(process, writer, name, OTF2_TYPE_UINT64,
+		       (OTF2_AttributeValue){ .uint64 = value });
+}
+
+static void write_left_out(const struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	static const struct {
+		uint32_t interfaces;
+		const char *kind;
+	} kinds[] = {
+		{ INTERFACE_MPI, LEFT_OUT_MPI },
+		{ INTERFACE_PTHREAD | INTERFACE_OPENMP | INTERFACE_PROCESS | INTERFACE_WAIT,
+		  LEFT_OUT_SYNC },
+		{ INTERFACE_IO | INTERFACE_STDIO, LEFT_OUT_IO },
+		{ INTERFACE_WAIT, LEFT_OUT_SLEEP },
+	};
+	uint32_t left_out = process->catalogue->left_out |
+			    process->conversion->request->rules.skipped_interfaces;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (left_out & kinds[i].interfaces)
+			layout_write_text(process, writer, PROPERTY_LEFT_OUT, kinds[i].kind);
+}
+
+static void write_constructors(const struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	OTF2_TimeStamp ready = process_time(process, process->catalogue->libraries_ready);
+
+	if (process->catalogue->libraries_ready && ready > process->start)
+		layout_write_number(process, writer, PROPERTY_CONSTRUCTORS, ready - process->start);
+}
+
+static void write_group(const struct process *process, OTF2_GlobalDefWriter *writer)
+{
+	/* A definition may name only earlier ones, so a rank's parent shows only by its pid. */
+	bool creator_defined = process->creator && process->creator->group < process->group;
+
+	OTF2_GlobalDefWriter_WriteLocationGroup(
+		writer, process->group, archive_string(process->conversion->archive, process->name),
+		OTF2_LOCATION_GROUP_TYPE_PROCESS, process->node,
+		creator_defined ? process->creator->group : OTF2_UNDEFINED_LOCATION_GROUP);
+	for (guint i = 0; i < process->notes->len; i++)
+		layout_write_text(process, writer, PROPERTY_NOTE, process->notes->pdata[i]);
+	if (process->spool) {
+		write_left_out(process, writer);
+		write_constructors(process, writer);
+	}
+}
+
+static void write_location(const struct track *track, OTF2_GlobalDefWriter *writer)
+{
+	struct archive *archive = track->process->conversion->archive;
+
+	OTF2_GlobalDefWriter_WriteLocation(writer, track->location,
+					   archive_string(archive, track->name), track->type,
+					   track->events, track->process->group);
+	if (track->process->spool && g_hash_table_contains(track->process->catalogue->mpi_streams,
+							   GUINT_TO_POINTER(track->stream)))
+		OTF2_GlobalDefWriter_WriteLocationProperty(
+			writer, track->location, archive_string(archive, PROPERTY_MPI_THREAD),
+			OTF2_TYPE_UINT64, (OTF2_AttributeValue){ .uint64 = 1 });
+	for (guint i = 0; i < track->counted->len; i++) {
+		const struct counted_calls *counted =
+			&g_array_index(track->counted, struct counted_calls, i);
+		g_autofree char *name =
+			g_strdup_printf(PROPERTY_COUNTED_CALLS "%u", counted->region);
+
+		OTF2_GlobalDefWriter_WriteLocationProperty(
+			writer, track->location, archive_string(archive, name), OTF2_TYPE_UINT64,
+			(OTF2_AttributeValue){ .uint64 = counted->calls });
+	}
+}
+
+void layout_write(struct conversion *conversion, OTF2_GlobalDefWriter *writer)
+{
+	const GPtrArray *processes = conversion->processes;
+
+	write_system_tree(conversion, writer);
+	for (guint i = 0; i < processes->len; i++) {
+		name_process(processes->pdata[i]);
+		write_group(processes->pdata[i], writer);
+	}
+	for (guint i = 0; i < processes->len; i++) {
+		const struct process *process = processes->pdata[i];
+
+		for (guint j = 0; j < process->tracks->len; j++)
+			write_location(process->tracks->pdata[j], writer);
+	}
+}

@@ -1,0 +1,342 @@
+#include "tools/job/lifetime/finish.h"
+
+#include "tools/base/descriptors.h"
+#include "tools/base/files.h"
+#include "tools/base/message.h"
+#include "tools/base/own_files.h"
+#include "tools/base/text.h"
+#include "tools/spool/reader.h"
+#include "tools/spool/damage.h"
+#include "tools/job/run/collector.h"
+#include "tools/job/lifetime/earlier_trace.h"
+#include "tools/job/hosts/host.h"
+#include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/procfs.h"
+#include "tools/job/hosts/starter.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	NEWCOMER_SECONDS = 1,
+	WATCH_SECONDS = 15, /* For a job starter to kill the other ranks. */
+	MOVE_SECONDS = 10,  /* For another host to get on with moving its spools. */
+	KEEPER_NAP_SECONDS = 2,
+	LONGEST_NAP_MICROSECONDS = 200000,
+};
+
+void finish_lift_limits(void)
+{
+	static const int resources[] = { RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA,
+					 RLIMIT_CPU };
+	cpu_set_t all;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+		struct rlimit limit;
+
+		if (!getrlimit(resources[i], &limit))
+			setrlimit(resources[i], &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	}
+	(void)signal(SIGXFSZ, SIG_IGN);
+	memset(&all, 0xff, sizeof all);
+	sched_setaffinity(0, sizeof all, &all);
+}
+
+struct census finish_await(const char *folder, bool whole_launch, double patience)
+{
+	g_autoptr(GTimer) timer = g_timer_new();
+
+	for (gulong nap = 1000;; nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS)) {
+		struct census census = census_take(folder, whole_launch);
+		bool newcomer = census.activity == JOB_HAS_NEWCOMER;
+
+		if (census.activity == JOB_OVER ||
+		    g_timer_elapsed(timer, NULL) >= (newcomer ? NEWCOMER_SECONDS : patience))
+			return newcomer ? (struct census){ JOB_OVER } : census;
+		g_usleep(nap);
+	}
+}
+
+/* For spools that stay. They are sized far ahead, which copying tools would take at its word. */
+static void trim_spools(const GPtrArray *paths)
+{
+	for (guint i = 0; i < paths->len; i++) {
+		struct spool *spool = spool_open(paths->pdata[i], NULL);
+		struct stat status;
+
+		if (spool && procfs_can_see(&spool->header->identity) &&
+		    !census_is_running(spool->header))
+			spool_seal(spool);
+		/* One that has marked itself done may still be running its last exit handlers. */
+		if (spool && census_is_gone(spool->header) && !stat(spool->path, &status) &&
+		    (uint64_t)status.st_size > spool->header->used)
+			own_shorten(spool->path, spool->header->used);
+		spool_free(spool);
+	}
+}
+
+bool finish_convert(const char *folder, struct convert_request request, bool keep_raw, bool *whole,
+		    GError **error)
+{
+	bool lacks_ranks = false;
+
+	request.lacks_ranks = &lacks_ranks;
+	if (g_str_equal(request.output, folder) && earlier_trace_is_aside(folder) &&
+	    census_has_traced_process(request.spools))
+		earlier_trace_discard(folder);
+	if (!convert(&request, whole, error))
+		return false;
+	if (hosts_report_held_spools(folder))
+		*whole = false;
+	if (!g_str_equal(request.output, folder))
+		return true;
+
+	g_autofree char *raw = job_path(folder, NULL), *local = host_local_folder(folder);
+	keep_raw = keep_raw || !*whole || lacks_ranks || local || folder_has(raw, JOB_KEEP_FILE);
+	job_close(folder, keep_raw ? NULL : request.spools);
+	hosts_dismiss(folder);
+	if (keep_raw && *whole)
+		trim_spools(request.spools);
+	return true;
+}
+
+static void leave_spools(const char *folder, const GPtrArray *paths, bool quiet)
+{
+	g_autofree char *word = text_shell_word(folder);
+
+	earlier_trace_discard(folder);
+	job_close(folder, NULL);
+	hosts_dismiss(folder);
+	trim_spools(paths);
+	hosts_report_held_spools(folder);
+	if (!quiet)
+		message("left the spools in %s/raw; to make the archive: tracerun convert %s",
+			folder, word);
+}
+
+/* A command that failed before anything was traced, as under a job starter that cannot find its
+ * program, costs no earlier trace. */
+static void close_empty_job(const char *folder, const GPtrArray *paths, bool failed)
+{
+	job_close(folder, paths);
+	if (!failed)
+		earlier_trace_discard(folder);
+	message(earlier_trace_restore(folder) ? "no process was traced, so the earlier trace stays"
+					      : "no process was traced, so there is no archive");
+}
+
+void finish_failed_start(const char *folder)
+{
+	job_let_go();
+	if (starter_rank().ranks)
+		return;
+
+	AUTO_LOCK lock = job_lock(folder);
+	g_autoptr(GPtrArray) paths = host_reachable_spools(folder);
+	job_close(folder, paths);
+	earlier_trace_restore(folder);
+}
+
+static void convert_job(const char *folder, bool failed)
+{
+	struct lock *lock = job_lock(folder);
+	g_autofree char *word = text_shell_word(folder);
+	g_autoptr(GPtrArray) paths = host_reachable_spools(folder);
+	g_autoptr(GError) error = NULL;
+	struct job_description job;
+	bool whole, empty = false;
+
+	/* Another process may have been last too, and have done it all while we waited. */
+	if (!job_read_description(folder, &job)) {
+		if (!folder_has(folder, "traces.otf2") && !paths->len)
+			message("there is no trace: %s was moved or removed during the run",
+				folder);
+	} else if (job.no_convert && census_has_traced_process(paths)) {
+		leave_spools(folder, paths, job.settings.quiet);
+	} else if (census_has_traced_process(paths)) {
+		struct filter *filter = filter_new();
+		struct convert_request request = { .spools = paths,
+						   .output = folder,
+						   .rules.filter = filter,
+						   .quiet = job.settings.quiet };
+
+		job_read_filter(folder, filter);
+		if (!finish_convert(folder, request, false, &whole, &error))
+			message("%s. The spools are kept: run `tracerun convert %s`, with -o for "
+				"another folder",
+				error->message, word);
+		filter_free(filter);
+	} else if ((empty = !hosts_report_held_spools(folder))) {
+		close_empty_job(folder, paths, failed);
+	}
+	lock_release(lock);
+	if (empty && job.made_folder)
+		own_remove_empty_folder(folder);
+}
+
+/* A process that is killed as it starts leaves an empty spool. So does a host that fails, and that
+ * can be ruled out only here and now: while this host is still up, and the job not yet ended. */
+static void drop_unbegun_spools(const char *folder)
+{
+	g_autoptr(GPtrArray) paths = host_spools(folder);
+	g_autoptr(GPtrArray) empty = g_ptr_array_new();
+	bool same_boot = false;
+
+	for (guint i = 0; i < paths->len; i++) {
+		g_autoptr(GError) error = NULL;
+		struct spool *spool = spool_open(paths->pdata[i], &error);
+
+		if (spool)
+			same_boot |= procfs_can_see(&spool->header->identity);
+		else if (!error)
+			g_ptr_array_add(empty, paths->pdata[i]);
+		spool_free(spool);
+	}
+	for (guint i = 0; i < empty->len && same_boot && job_is_open(folder); i++) {
+		const char *path = empty->pdata[i];
+		const char *pid = strrchr(path, '/') + strlen(procfs_host()) + strlen("/-");
+		struct process_identity identity;
+
+		if (!g_regex_match_simple("^[0-9]+-[0-9]+\\.", pid, G_REGEX_RAW, 0) ||
+		    procfs_identify((uint32_t)strtoul(pid, NULL, 10), &identity))
+			continue;
+		message("%s is empty: its process ended before it could record", path);
+		own_remove(path);
+	}
+}
+
+struct census finish_host(const char *folder, bool whole_launch, double patience)
+{
+	AUTO_LOCK lock = host_lock(folder);
+	struct census census = finish_await(folder, whole_launch, patience);
+	g_autoptr(GError) error = NULL;
+
+	if (census.activity == JOB_OVER) {
+		collector_stop(folder);
+		drop_unbegun_spools(folder);
+	}
+	if (census.activity != JOB_OVER || host_leave(folder, &error))
+		return census;
+	if (!error)
+		return (struct census){ JOB_HAS_NEWCOMER };
+
+	g_autofree char *word = text_shell_word(folder);
+	message("%s. The spools stay on %s; make room, and run `tracerun convert %s` there",
+		error->message, procfs_host(), word);
+	return census;
+}
+
+/* The host that ran the job starter has seen the end of the launch. Any other must count. */
+static enum job_activity finish_job(const char *folder, bool failed)
+{
+	struct job_description job;
+	bool whole_launch = job_read_description(folder, &job) &&
+			    (starter_rank().ranks || !g_str_equal(job.origin, procfs_host()));
+	enum job_activity activity = census_take(folder, whole_launch).activity;
+
+	if (activity != JOB_RUNNING)
+		activity = finish_host(folder, whole_launch, 0).activity;
+	if (activity != JOB_OVER)
+		return activity;
+	if (job.outpost)
+		return JOB_ON_OTHER_HOSTS;
+	if (whole_launch)
+		activity = census_of_launch(folder);
+	else
+		hosts_await_spools(folder, MOVE_SECONDS);
+	/* A daemon that outlives the launcher must not touch the finished folder. */
+	if (activity == JOB_OVER && (job.id || !folder_has(folder, "traces.otf2")))
+		convert_job(folder, failed);
+	return activity;
+}
+
+/* Returns true in a new process that is nobody's child. It holds none of the job starter's pipes,
+ * or the starter would wait for it. */
+static bool detach(void)
+{
+	pid_t go_between = fork();
+
+	if (go_between > 0)
+		waitpid(go_between, NULL, 0);
+	if (go_between != 0)
+		return false;
+	setsid();
+	if (fork() != 0)
+		_exit(0);
+	for (int null = open("/dev/null", O_RDWR), fd = 0; fd <= STDERR_FILENO; fd++)
+		dup2(null, fd);
+	closefrom(STDERR_FILENO + 1);
+	return true;
+}
+
+/* The ranks that are about to be killed cannot finish the job, so a watcher stays behind. */
+static void leave_watcher(const char *folder)
+{
+	if (!detach())
+		return;
+
+	g_autoptr(GTimer) timer = g_timer_new();
+	while (finish_await(folder, true, WATCH_SECONDS).activity == JOB_OVER &&
+	       finish_job(folder, true) == JOB_LACKS_RANKS &&
+	       g_timer_elapsed(timer, NULL) < WATCH_SECONDS)
+		g_usleep(LONGEST_NAP_MICROSECONDS);
+	_exit(0);
+}
+
+enum job_activity finish_if_last(const char *folder, bool failed)
+{
+	g_autoptr(GError) error = NULL;
+
+	finish_lift_limits();
+	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error)) {
+		g_autofree char *word = text_shell_word(folder);
+
+		message("%s. The spools are kept: run `tracerun convert %s`", error->message, word);
+		return JOB_OVER;
+	}
+
+	enum job_activity activity = finish_job(folder, failed);
+	if (activity != JOB_OVER && failed)
+		leave_watcher(folder);
+	return activity;
+}
+
+/* Sleeps, so as not to disturb the job. Linux has pidfd_open() from 5.3 on. */
+static void await_end(uint32_t pid)
+{
+	struct pollfd process = { (int)syscall(SYS_pidfd_open, pid, 0), POLLIN };
+
+	poll(&process, 1, process.fd >= 0 ? -1 : KEEPER_NAP_SECONDS * 1000);
+	if (process.fd >= 0)
+		close(process.fd);
+}
+
+void finish_leave_keeper(const char *folder)
+{
+	g_autofree char *local = host_local_folder(folder);
+	g_autofree char *post = g_build_filename(local ?: "", "keeper", NULL);
+
+	if (!local || mkdir(post, 0700) || !detach())
+		return;
+	/* A batch system warns every process of the job before it kills them. */
+	(void)signal(SIGTERM, SIG_IGN);
+	finish_lift_limits();
+	while (!access(post, F_OK)) {
+		uint32_t pid = census_find_process(folder);
+
+		if (pid)
+			await_end(pid);
+		else if (finish_job(folder, true) == JOB_RUNNING)
+			g_usleep(LONGEST_NAP_MICROSECONDS);
+		else
+			break;
+	}
+	_exit(0);
+}

@@ -1,0 +1,218 @@
+#include "tools/job/options/plan.h"
+
+#include "tools/base/message.h"
+#include "tools/filter/scorep.h"
+#include "tools/job/run/collector.h"
+#include "tools/job/options/counters.h"
+#include "tools/job/options/values.h"
+
+#include <string.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#define LARGEST_SIZE (UINT64_C(1) << 50)
+#define LARGEST_COUNT (UINT64_C(1) << 50)
+
+enum {
+	SMALLEST_SIZE = 16 << 10,
+	HIGHEST_SAMPLE_HZ = 20000,
+};
+
+static const struct {
+	const char *name;
+	uint32_t interfaces;
+} interface_names[] = {
+	{ "functions", INTERFACE_FUNCTIONS },
+	{ "pthread", INTERFACE_PTHREAD },
+	{ "io", INTERFACE_IO | INTERFACE_STDIO | INTERFACE_WAIT },
+	{ "posix-io", INTERFACE_IO },
+	{ "stdio", INTERFACE_STDIO },
+	{ "wait", INTERFACE_WAIT },
+	{ "process", INTERFACE_PROCESS },
+	{ "mpi", INTERFACE_MPI | INTERFACE_MPI_QUERIES },
+	{ "openmp", INTERFACE_OPENMP },
+	{ "annotations", INTERFACE_ANNOTATIONS },
+};
+
+char *plan_interface_names(void)
+{
+	GString *names = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(interface_names); i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "", interface_names[i].name);
+	return g_string_free(names, FALSE);
+}
+
+static bool add_interfaces(const struct option_value *value, uint32_t *interfaces, GError **error)
+{
+	g_auto(GStrv) words = g_strsplit_set(value->text, ", \t\r\n", -1);
+
+	for (char **word = words; *word; word++) {
+		size_t i = 0;
+
+		while (i < G_N_ELEMENTS(interface_names) &&
+		       g_ascii_strcasecmp(*word, interface_names[i].name))
+			i++;
+		if (i < G_N_ELEMENTS(interface_names)) {
+			*interfaces |= interface_names[i].interfaces;
+		} else if (**word) {
+			g_autofree char *names = plan_interface_names();
+
+			return fail(error, "%s names no interface \"%s\"; choose from %s",
+				    value->source, *word, names);
+		}
+	}
+	return true;
+}
+
+static bool read_interfaces(const GArray *options, uint32_t *interfaces, GError **error)
+{
+	uint32_t only = 0, skipped = 0;
+	bool queries = false;
+
+	for (guint i = 0; i < options->len; i++) {
+		const struct option_value *value = &g_array_index(options, struct option_value, i);
+
+		if ((value->id == OPTION_only || value->id == OPTION_skip) &&
+		    !add_interfaces(value, value->id == OPTION_only ? &only : &skipped, error))
+			return false;
+	}
+	if (!value_flag(options, OPTION_mpi_queries, &queries, error))
+		return false;
+	*interfaces = (only ?: UINT32_MAX) & ~skipped & ~(queries ? 0 : INTERFACE_MPI_QUERIES);
+	return true;
+}
+
+/* Commas part the patterns, except within the brackets of a C++ name or of a set. */
+static void add_patterns(struct filter *filter, const char *list, bool excludes)
+{
+	int depth = 0;
+
+	for (const char *start = list, *at = list;; at++) {
+		if (!*at || (*at == ',' && depth <= 0)) {
+			g_autofree char *pattern = g_strstrip(g_strndup(start, at - start));
+
+			if (*pattern)
+				filter_add(filter, RULE_NAME, excludes, pattern);
+			start = at + 1;
+			depth = 0;
+		}
+		if (!*at)
+			return;
+		depth += !!strchr("(<[", *at) - !!strchr(")>]", *at);
+	}
+}
+
+static bool read_filter(const GArray *options, struct filter *filter, GError **error)
+{
+	for (guint i = 0; i < options->len; i++) {
+		const struct option_value *value = &g_array_index(options, struct option_value, i);
+
+		if (value->id == OPTION_filter && !scorep_filter_read(filter, value->text, error))
+			return false;
+		if (value->id == OPTION_include && filter_is_empty(filter))
+			filter_add(filter, RULE_NAME, true, "*");
+		if (value->id == OPTION_include || value->id == OPTION_exclude)
+			add_patterns(filter, value->text, value->id == OPTION_exclude);
+	}
+	return true;
+}
+
+enum clock_kind plan_best_clock(void)
+{
+#ifdef __x86_64__
+	enum {
+		POWER_LEAF = 0x80000007,
+		INVARIANT_TSC = 1 << 8
+	};
+	g_autofree char *sources = NULL;
+	unsigned eax, ebx, ecx, edx;
+
+	/* The kernel withdraws the TSC when it finds that it drifts or differs between cores. */
+	if (g_file_get_contents(
+		    "/sys/devices/system/clocksource/clocksource0/available_clocksource", &sources,
+		    NULL, NULL) &&
+	    !strstr(sources, "tsc "))
+		return CLOCK_KIND_MONOTONIC;
+	if (!g_str_has_prefix(sources ?: "", "tsc ") &&
+	    !(__get_cpuid(POWER_LEAF, &eax, &ebx, &ecx, &edx) && (edx & INVARIANT_TSC)))
+		return CLOCK_KIND_MONOTONIC;
+#endif
+	return CLOCK_KIND_COUNTER;
+}
+
+static bool read_clock(const GArray *options, struct plan *plan, GError **error)
+{
+	static const char *const names[] = {
+		[CLOCK_KIND_COUNTER] = "tsc", [CLOCK_KIND_MONOTONIC] = "monotonic", "auto", NULL
+	};
+	unsigned choice = CLOCK_KIND_MONOTONIC + 1;
+
+	if (!value_choice(options, OPTION_clock, names, &choice, error))
+		return false;
+	plan->clock_chosen = choice <= CLOCK_KIND_MONOTONIC;
+	plan->settings.clock_kind = plan->clock_chosen ? choice : plan_best_clock();
+	return true;
+}
+
+static bool read_observations(const GArray *options, struct job_settings *settings, GError **error)
+{
+	uint64_t hz = 0;
+
+	if (!value_count(options, OPTION_sample, 0, HIGHEST_SAMPLE_HZ, &hz, error))
+		return false;
+	settings->sample_hz = (uint32_t)hz;
+	return value_flag(options, OPTION_callstacks, &settings->callstacks, error) &&
+	       value_flag(options, OPTION_heap, &settings->heap, error) &&
+	       counters_read_options(options, settings, error);
+}
+
+bool plan_make(struct plan *plan, const GArray *options, GError **error)
+{
+	const struct option_value *output = options_find(options, OPTION_output);
+	const struct option_value *spool_dir = options_find(options, OPTION_spool_dir);
+	struct job_settings *settings = &plan->settings;
+	uint64_t max_depth = 0;
+
+	*plan = (struct plan){
+		.output = output ? g_strdup(output->text) : NULL,
+		.spool_dir = spool_dir ? g_canonicalize_filename(spool_dir->text, NULL) : NULL,
+		.settings = { .throttle = true,
+			      .throttle_after = 4000000,
+			      .throttle_calls = 10000,
+			      .throttle_ns = 1000 },
+		.filter = filter_new(),
+	};
+	if (!value_flag(options, OPTION_force, &plan->force, error) ||
+	    !value_flag(options, OPTION_no_convert, &plan->no_convert, error) ||
+	    !value_flag(options, OPTION_quiet, &settings->quiet, error) ||
+	    !value_flag(options, OPTION_keep_raw, &settings->keep_raw, error) ||
+	    !value_flag(options, OPTION_paused, &settings->paused, error) ||
+	    !value_flag(options, OPTION_throttle, &settings->throttle, error) ||
+	    !value_size(options, OPTION_max_size, SMALLEST_SIZE, LARGEST_SIZE, &settings->max_size,
+			error) ||
+	    !value_size(options, OPTION_ring, SMALLEST_SIZE, UINT64_C(1) << 40,
+			&settings->ring_size, error) ||
+	    !value_count(options, OPTION_max_depth, 1, JOB_MAX_DEPTH, &max_depth, error) ||
+	    !value_count(options, OPTION_throttle_after, 0, LARGEST_COUNT,
+			 &settings->throttle_after, error) ||
+	    !value_count(options, OPTION_throttle_calls, 1, LARGEST_COUNT,
+			 &settings->throttle_calls, error) ||
+	    !value_duration(options, OPTION_throttle_time, &settings->throttle_ns, error) ||
+	    !collector_read_options(options, &plan->collection, error) ||
+	    !read_interfaces(options, &settings->interfaces, error) ||
+	    !read_observations(options, settings, error) || !read_clock(options, plan, error) ||
+	    !read_filter(options, plan->filter, error))
+		return false;
+	settings->max_depth = (uint32_t)max_depth;
+	settings->filtered = !filter_is_empty(plan->filter);
+	return true;
+}
+
+void plan_clear(struct plan *plan)
+{
+	g_free(plan->output);
+	g_free(plan->spool_dir);
+	filter_free(plan->filter);
+}

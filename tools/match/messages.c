@@ -1,0 +1,349 @@
+#include "tools/match/messages.h"
+
+#include "tools/base/sorter.h"
+
+#include <string.h>
+
+enum {
+	KEPT_CHANNELS = 1024
+};
+
+/* Messages on one channel cannot overtake each other. */
+struct channel_id {
+	uint32_t communicator, sender, receiver, tag;
+};
+
+struct half {
+	struct sort_key key; /* The time of posting, and the order of posting. */
+	struct channel_id channel;
+	struct message_end end;
+	uint64_t bytes;
+	uint64_t known_since; /* The end of its thread's latest gap, or 0. */
+	bool is_send;
+};
+
+/* A half that awaits its completion. */
+struct request {
+	uint64_t id;
+	struct half half;
+};
+
+/* A half that was completed in a call that has not returned yet. */
+struct completed {
+	uint32_t depth;
+	struct half half;
+};
+
+/* The halves of one kind that await their counterparts. */
+struct channel {
+	struct channel_id id;
+	GQueue waiting;
+};
+
+struct messages {
+	const struct trace *trace;
+	struct sorter *halves;
+	uint64_t postings;
+	const struct location *location; /* Whose requests these are. */
+	GHashTable *requests;
+	struct {
+		const struct location *location;
+		uint64_t end;
+	} gap; /* The latest. */
+	GArray *completed;
+	struct message_end probe; /* The blocking probe since the last receive, if `left` is set. */
+};
+
+struct messages *messages_new(const struct trace *trace)
+{
+	struct messages *messages = g_new0(struct messages, 1);
+
+	messages->trace = trace;
+	messages->halves = sorter_new(sizeof(struct half));
+	messages->requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+	messages->completed = g_array_new(FALSE, FALSE, sizeof(struct completed));
+	return messages;
+}
+
+void messages_free(struct messages *messages)
+{
+	if (!messages)
+		return;
+	sorter_free(messages->halves);
+	g_hash_table_unref(messages->requests);
+	g_array_unref(messages->completed);
+	g_free(messages);
+}
+
+/* ---- Collecting */
+
+static struct half post(struct messages *messages, const struct event *event)
+{
+	const struct frame *frame = event->frame;
+	uint64_t posted = frame ? frame->entered : event->time;
+
+	/* EZTrace and others have records outside any MPI call. */
+	if (frame && frame->region->activity != ACTIVITY_MPI)
+		posted = event->time;
+	return (struct half){
+		.key = { posted, messages->postings++ },
+		.known_since = messages->gap.location == event->location ? messages->gap.end : 0,
+		.end = { .posted = posted,
+			 .location = event->location->index,
+			 .posting_tag = frame ? frame->tag : 0 },
+	};
+}
+
+static void address(struct half *half, const struct event *event)
+{
+	uint32_t self = event->location->process->index, peer = event->message.peer->index;
+
+	half->is_send = event->kind == EVENT_SEND;
+	half->channel = (struct channel_id){
+		.communicator = event->message.communicator->index,
+		.sender = half->is_send ? self : peer,
+		.receiver = half->is_send ? peer : self,
+		.tag = event->message.tag,
+	};
+	half->bytes = event->message.bytes;
+	half->end.time = event->time;
+}
+
+static void complete(struct messages *messages, const struct half *half, const struct frame *frame)
+{
+	if (!frame || frame->region->activity != ACTIVITY_MPI) {
+		sorter_add(messages->halves, half);
+		return;
+	}
+
+	struct completed completed = { frame->depth, *half };
+	completed.half.end.entered = frame->entered;
+	completed.half.end.completing_tag = frame->tag;
+	if (!half->is_send && messages->probe.left &&
+	    messages->probe.location == half->end.location) {
+		completed.half.end.entered = messages->probe.entered;
+		completed.half.end.left = messages->probe.left;
+		completed.half.end.completing_tag = messages->probe.completing_tag;
+		messages->probe.left = 0;
+		sorter_add(messages->halves, &completed.half);
+		return;
+	}
+	g_array_append_val(messages->completed, completed);
+}
+
+/* A probe has no record, but waits for the message that is received next. */
+static void note_probe(struct messages *messages, const struct event *event)
+{
+	const struct frame *frame = event->frame;
+
+	if (g_str_equal(frame->region->name, "MPI_Probe") ||
+	    g_str_equal(frame->region->name, "MPI_Mprobe"))
+		messages->probe = (struct message_end){ .entered = frame->entered,
+							.left = event->time,
+							.location = event->location->index,
+							.completing_tag = frame->tag };
+}
+
+static void leave_call(struct messages *messages, const struct event *event)
+{
+	GArray *list = messages->completed;
+	guint first = list->len;
+
+	while (first &&
+	       g_array_index(list, struct completed, first - 1).depth == event->frame->depth)
+		first--;
+	for (guint i = first; i < list->len; i++) {
+		struct half *half = &g_array_index(list, struct completed, i).half;
+
+		half->end.left = event->time;
+		sorter_add(messages->halves, half);
+	}
+	g_array_set_size(list, first);
+}
+
+/* A send counts even if its completion is never seen. A receive does not: it has no channel. */
+static gboolean abandon_request(void *id, void *value, void *data)
+{
+	const struct request *request = value;
+
+	if (request->half.is_send)
+		sorter_add(((struct messages *)data)->halves, &request->half);
+	return TRUE;
+}
+
+static void open_request(struct messages *messages, uint64_t id, const struct half *half)
+{
+	struct request *request = g_hash_table_lookup(messages->requests, &id);
+
+	if (request) {
+		abandon_request(&id, request, messages);
+	} else {
+		request = g_new(struct request, 1);
+		request->id = id;
+		g_hash_table_insert(messages->requests, &request->id, request);
+	}
+	request->half = *half;
+}
+
+/* Returns false if this location did not open it. */
+static bool close_request(struct messages *messages, uint64_t id, struct half *half)
+{
+	const struct request *request = g_hash_table_lookup(messages->requests, &id);
+
+	if (!request)
+		return false;
+	*half = request->half;
+	return g_hash_table_remove(messages->requests, &id);
+}
+
+static void add_message_event(struct messages *messages, const struct event *event)
+{
+	uint64_t id = event->message.request;
+	struct half half;
+
+	if (event->location != messages->location)
+		g_hash_table_foreach_remove(messages->requests, abandon_request, messages);
+	messages->location = event->location;
+
+	switch (event->kind) {
+	case EVENT_SEND:
+		half = post(messages, event);
+		address(&half, event);
+		if (id == UNKNOWN)
+			complete(messages, &half, event->frame);
+		else
+			open_request(messages, id, &half);
+		break;
+	case EVENT_SEND_COMPLETE:
+		if (close_request(messages, id, &half) && half.is_send)
+			complete(messages, &half, event->frame);
+		break;
+	case EVENT_RECEIVE_POSTED:
+		half = post(messages, event);
+		open_request(messages, id, &half);
+		break;
+	case EVENT_RECEIVE:
+		if (id == UNKNOWN || !close_request(messages, id, &half))
+			half = post(messages, event);
+		address(&half, event);
+		complete(messages, &half, event->frame);
+		break;
+	default:
+		close_request(messages, id, &half);
+	}
+}
+
+void messages_add(struct messages *messages, const struct event *event)
+{
+	if (event->kind == EVENT_LEAVE && event->frame->region == messages->trace->unrecorded) {
+		messages->gap.location = event->location;
+		messages->gap.end = event->time;
+	}
+	if (event->kind == EVENT_LEAVE && messages->completed->len)
+		leave_call(messages, event);
+	else if (event->kind == EVENT_LEAVE && event->frame->region->activity == ACTIVITY_MPI)
+		note_probe(messages, event);
+	else if (event->kind >= EVENT_SEND && event->kind <= EVENT_REQUEST_CANCELLED)
+		add_message_event(messages, event);
+}
+
+/* ---- Matching */
+
+struct matcher {
+	const struct trace *trace;
+	GHashTable *channels;
+	message_handler *handle;
+	void *data;
+};
+
+static guint hash_channel(const void *key)
+{
+	const struct channel_id *id = key;
+
+	return ((id->communicator * 31 + id->tag) * 65599 + id->sender) * 65599 + id->receiver;
+}
+
+static gboolean same_channel(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct channel_id)) == 0;
+}
+
+/* `other` may be NULL. */
+static void hand_over(const struct matcher *matcher, const struct half *one,
+		      const struct half *other)
+{
+	const struct message_end *other_end = other ? &other->end : NULL;
+	struct message message = {
+		.send = one->is_send ? &one->end : other_end,
+		.receive = one->is_send ? other_end : &one->end,
+		.sender = matcher->trace->processes->pdata[one->channel.sender],
+		.receiver = matcher->trace->processes->pdata[one->channel.receiver],
+		.tag = one->channel.tag,
+		.bytes = other && other->is_send ? other->bytes : one->bytes,
+	};
+
+	matcher->handle(&message, matcher->data);
+}
+
+/* Whether the counterpart of `waiting` fell in the gap before `half`. Pairing the two would shift
+ * every later pair. Ranks that both pause resume at about the same place, though not together. */
+static bool has_lost_partner(const struct matcher *matcher, const struct half *waiting,
+			     const struct half *half)
+{
+	if (!waiting || waiting->is_send == half->is_send || waiting->end.time >= half->known_since)
+		return false;
+
+	const struct process *sender = matcher->trace->processes->pdata[half->channel.sender];
+	const struct process *receiver = matcher->trace->processes->pdata[half->channel.receiver];
+	return half->is_send || !sender->was_paused || !receiver->was_paused;
+}
+
+static void match_half(struct matcher *matcher, const struct half *half)
+{
+	struct channel *channel = g_hash_table_lookup(matcher->channels, &half->channel);
+
+	if (!channel) {
+		channel = g_new0(struct channel, 1);
+		channel->id = half->channel;
+		g_hash_table_add(matcher->channels, channel);
+	}
+
+	while (has_lost_partner(matcher, g_queue_peek_head(&channel->waiting), half)) {
+		g_autofree struct half *lone = g_queue_pop_head(&channel->waiting);
+
+		hand_over(matcher, lone, NULL);
+	}
+
+	const struct half *first = g_queue_peek_head(&channel->waiting);
+	if (!first || first->is_send == half->is_send) {
+		g_queue_push_tail(&channel->waiting, g_memdup2(half, sizeof(*half)));
+		return;
+	}
+	hand_over(matcher, half, first);
+	g_free(g_queue_pop_head(&channel->waiting));
+	/* Programs that never repeat a tag must not fill the table. */
+	if (g_queue_is_empty(&channel->waiting) &&
+	    g_hash_table_size(matcher->channels) > KEPT_CHANNELS)
+		g_hash_table_remove(matcher->channels, channel);
+}
+
+static void hand_over_lone_ends(void *key, void *value, void *data)
+{
+	struct channel *channel = value;
+
+	for (struct half *half; (half = g_queue_pop_head(&channel->waiting)); g_free(half))
+		hand_over(data, half, NULL);
+}
+
+bool messages_match(struct messages *messages, message_handler *handle, void *data, GError **error)
+{
+	g_autoptr(GHashTable) channels =
+		g_hash_table_new_full(hash_channel, same_channel, g_free, NULL);
+	struct matcher matcher = { messages->trace, channels, handle, data };
+
+	g_hash_table_foreach_remove(messages->requests, abandon_request, messages);
+	for (const struct half *half; (half = sorter_next(messages->halves));)
+		match_half(&matcher, half);
+	g_hash_table_foreach(channels, hand_over_lone_ends, &matcher);
+	return sorter_check(messages->halves, error);
+}

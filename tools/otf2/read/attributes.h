@@ -1,0 +1,69 @@
+/* The attributes of one event record. Inline, since every enter and leave is asked for them. */
+#pragma once
+
+#include "tools/otf2/read/stream.h"
+
+struct attributes {
+	const char *site, *successor;
+	enum inferred_leave inferred;
+	enum gap_cause gap;
+	const struct process *started, *awaited;
+	uint64_t system_id, offset, weight, cpu_time;
+};
+
+static inline void attributes_note(const struct stream *stream, enum known_attribute meaning,
+				   OTF2_AttributeValue value, struct attributes *found)
+{
+	switch (meaning) {
+	case KNOWN_CALL_SITE:
+		found->site = stream_find(stream, IDS_STRING, value.stringRef);
+		break;
+	case KNOWN_INFERRED:
+		found->inferred = value.uint8;
+		break;
+	case KNOWN_STARTED_PROCESS:
+		found->started = stream_find(stream, IDS_PROCESS, value.locationGroupRef);
+		break;
+	case KNOWN_AWAITED_PROCESS:
+		found->awaited = stream_find(stream, IDS_PROCESS, value.locationGroupRef);
+		break;
+	case KNOWN_SYSTEM_ID:
+		found->system_id = value.uint64;
+		break;
+	case KNOWN_OFFSET:
+		found->offset = value.uint64;
+		break;
+	case KNOWN_SUCCESSOR:
+		found->successor = stream_find(stream, IDS_STRING, value.stringRef);
+		break;
+	case KNOWN_GAP:
+		found->gap = value.uint8;
+		break;
+	case KNOWN_SAMPLE_WEIGHT:
+		found->weight = value.uint64;
+		break;
+	case KNOWN_CPU_TIME:
+		found->cpu_time = value.uint64;
+		break;
+	case KNOWN_NONE:
+		break;
+	}
+}
+
+static inline struct attributes attributes_read(const struct stream *stream,
+						OTF2_AttributeList *list)
+{
+	struct attributes found = { .offset = UNKNOWN };
+
+	for (uint32_t left = OTF2_AttributeList_GetNumberOfElements(list); left; left--) {
+		OTF2_AttributeRef id;
+		OTF2_Type type;
+		OTF2_AttributeValue value;
+
+		if (!OTF2_AttributeList_PopAttribute(list, &id, &type, &value))
+			attributes_note(stream,
+					GPOINTER_TO_INT(stream_find(stream, IDS_ATTRIBUTE, id)),
+					value, &found);
+	}
+	return found;
+}
