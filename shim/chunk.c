@@ -25,24 +25,24 @@ static bool is_plain_block(const uint64_t *words)
 	return plain[7] & plain[15];
 }
 
-struct chunk_census chunk_census(const struct chunk_header *chunk)
+struct chunk_contents chunk_count_records(const struct chunk_header *chunk)
 {
 	const uint64_t *word = (const uint64_t *)(chunk + 1);
 	const uint64_t *end = (const uint64_t *)chunk + chunk->size / 8;
-	struct chunk_census census = { .settled = true };
+	struct chunk_contents contents = { .settled = true };
 
 	while (word < end) {
 		const uint64_t *block_end = end - word > BLOCK_WORDS ? word + BLOCK_WORDS : end;
 
 		if (block_end < end && is_plain_block(word)) {
-			census.events += BLOCK_WORDS;
+			contents.events += BLOCK_WORDS;
 			word = block_end;
 			continue;
 		}
 		for (; word < block_end; word += word_span(*word)) {
-			census.events += word_kind(*word) > WORD_EPOCH;
-			census.settled &= word_kind(*word) > WORD_PENDING;
+			contents.events += word_kind(*word) > WORD_EPOCH;
+			contents.settled &= word_kind(*word) > WORD_PENDING;
 		}
 	}
-	return census;
+	return contents;
 }

@@ -8,9 +8,9 @@
 			    *end_ = (const uint64_t *)(chunk) + (chunk)->size / 8; \
 	     word < end_; word += word_span(*word))
 
-struct chunk_census {
+struct chunk_contents {
 	size_t events;
 	bool settled; /* No writer that a signal interrupted has yet to store into it. */
 };
 
-struct chunk_census chunk_census(const struct chunk_header *chunk);
+struct chunk_contents chunk_count_records(const struct chunk_header *chunk);

@@ -103,7 +103,7 @@ static enum process_mode choose_program_mode(void)
 	if (!strcmp(++name, "tracerun") || !job_join())
 		return PROCESS_UNTRACED;
 	program_flags = starter_flags(name);
-	return program_flags & SPOOL_BYSTANDER ? PROCESS_BYSTANDER : PROCESS_TRACED;
+	return program_flags & SPOOL_PLACEHOLDER ? PROCESS_PLACEHOLDER : PROCESS_TRACED;
 }
 
 static void report_no_spool(int error)

@@ -8,7 +8,7 @@
 enum process_mode {
 	PROCESS_UNSTARTED, /* A fork leaves this behind. */
 	PROCESS_TRACED,
-	PROCESS_BYSTANDER, /* A job starter: it has a spool and definitions, but no events. */
+	PROCESS_PLACEHOLDER, /* A job starter: it has a spool and definitions, but no events. */
 	PROCESS_UNTRACED,
 };
 

@@ -88,7 +88,7 @@ static struct chunk_header *make_room(struct ring *ring, struct announcement *an
 			ring->retired[(ring->first + ring->count - 1) % ring->capacity]->size;
 		struct chunk_header *chunk = pop_oldest(ring);
 		bool settled = announcement_leave_chunk(announcement, chunk) &&
-			       chunk_census(chunk).settled;
+			       chunk_count_records(chunk).settled;
 
 		if (settled && newest_size && chunk->size >= least)
 			return chunk;

@@ -48,7 +48,7 @@ static bool carries_daemon_command(void)
 
 static bool parent_is_remote_shell(void)
 {
-	if (!environment_get(environment_current(), JOB_TICKET_VARIABLE))
+	if (!environment_get(environment_current(), JOB_DESCRIPTION_VARIABLE))
 		return false;
 
 	struct spool_header *parent = spool_file_map_header((uint32_t)SYS(getppid));
@@ -64,11 +64,11 @@ uint32_t starter_flags(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
 		if (!strcmp(name, starters[i])) {
 			forwards = !carries_daemon_command();
-			return SPOOL_BYSTANDER;
+			return SPOOL_PLACEHOLDER;
 		}
 	}
 	return carries_daemon_command() || parent_is_remote_shell()
-		       ? SPOOL_BYSTANDER | SPOOL_REMOTE_SHELL
+		       ? SPOOL_PLACEHOLDER | SPOOL_REMOTE_SHELL
 		       : 0;
 }
 

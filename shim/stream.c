@@ -58,15 +58,15 @@ static uint32_t next_chunk_size(const struct stream *stream)
 }
 
 /* Reading the chunk back costs a tenth of what filling it did, so the counts answer if they can. */
-static struct chunk_census take_census(struct stream *stream, const struct chunk_header *chunk)
+static struct chunk_contents check_liveness(struct stream *stream, const struct chunk_header *chunk)
 {
 	uint32_t events = (uint32_t)(stream->stored >> 32) - stream->retired_events;
 
 	stream->retired_events += events;
 	stream->retired_words += (chunk->size - sizeof *chunk) / 8;
 	if ((uint32_t)stream->stored == stream->retired_words)
-		return (struct chunk_census){ .events = events, .settled = true };
-	return chunk_census(chunk);
+		return (struct chunk_contents){ .events = events, .settled = true };
+	return chunk_count_records(chunk);
 }
 
 static void retire_chunk(struct stream *stream)
@@ -77,11 +77,11 @@ static void retire_chunk(struct stream *stream)
 	stream->cursor = 0;
 	stream->chunk = NULL;
 
-	struct chunk_census census = take_census(stream, chunk);
-	throttle_observe(chunk, census.events);
+	struct chunk_contents contents = check_liveness(stream, chunk);
+	throttle_observe(chunk, contents.events);
 	if (stream->ring)
 		ring_retire(stream->ring, chunk);
-	else if (census.settled)
+	else if (contents.settled)
 		announcement_release_chunk(&stream->announcement, chunk);
 	else
 		spool_rest(chunk);

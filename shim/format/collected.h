@@ -1,4 +1,4 @@
-/* What a host's collector stores: kernel events and sensor readings. Its spool is a bystander's
+/* What a host's collector stores: kernel events and sensor readings. Its spool is a placeholder's
  * with SPOOL_COLLECTOR set, and its events lie in chunks of the kind CHUNK_COLLECTED. */
 #pragma once
 

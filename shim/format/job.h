@@ -11,7 +11,7 @@
 /* DIR as an absolute path. With LD_PRELOAD, it is all that a child needs to join the job. */
 #define JOB_VARIABLE "TRACERUN_JOB"
 /* What a host needs to join without JOB_VARIABLE, or without seeing DIR. */
-#define JOB_TICKET_VARIABLE "TRACERUN_TICKET"
+#define JOB_DESCRIPTION_VARIABLE "TRACERUN_TICKET"
 #define JOB_RAW_FOLDER "raw"
 #define JOB_HOSTS_FOLDER "hosts"
 #define JOB_LOCAL_FILE "job"

@@ -9,7 +9,7 @@ enum process_event {
 	EVENT_CHILD_AWAITED = KINDS_PROCESS + 1,
 };
 
-/* Bystanders write these too. */
+/* Placeholders write these too. */
 enum process_definition {
 	DEFINE_CHILD_STARTED = KIND_LONG | KINDS_PROCESS,
 	DEFINE_CHILD_ENDED = KIND_LONG | (KINDS_PROCESS + 1),

@@ -27,14 +27,14 @@ enum spool_state {
 enum spool_flag {
 	/* A launcher or job starter: it keeps the job open and notes its children, but is not
 	 * traced. */
-	SPOOL_BYSTANDER = 1 << 0,
+	SPOOL_PLACEHOLDER = 1 << 0,
 	/* MPI has started, so every rank that will ever have a spool has one. */
 	SPOOL_PEERS_STARTED = 1 << 1,
 	/* Chunks are reused, so a reader of a running process must copy them at once. */
 	SPOOL_RING = 1 << 2,
-	/* A bystander through which a job starter reaches another host, such as ssh. */
+	/* A placeholder through which a job starter reaches another host, such as ssh. */
 	SPOOL_REMOTE_SHELL = 1 << 3,
-	/* A bystander that holds kernel events and sensor readings: see collected.h. */
+	/* A placeholder that holds kernel events and sensor readings: see collected.h. */
 	SPOOL_COLLECTOR = 1 << 7,
 };
 

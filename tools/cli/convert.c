@@ -1,15 +1,15 @@
-#include "tools/cli/commands.h"
 #include "tools/base/descriptors.h"
 #include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
-#include "tools/spool/reader.h"
+#include "tools/cli/commands.h"
+#include "tools/job/hosts/host.h"
+#include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
-#include "tools/job/hosts/host.h"
 #include "tools/job/lifetime/job.h"
-#include "tools/job/hosts/starter.h"
 #include "tools/otf2/write/placement.h"
+#include "tools/spool/reader.h"
 
 #include <stdio.h>
 
@@ -26,18 +26,18 @@ static const enum option_id shared_options[] = {
 static bool collect(char **folders, GError **error)
 {
 	for (; *folders; folders++) {
-		if (job_is_held(*folders) && !census_find_process(*folders))
+		if (job_is_held(*folders) && !job_find_process(*folders))
 			return fail(error,
 				    "the job in %s is still running on another host; wait for it, "
 				    "or use `tracerun snapshot`",
 				    *folders);
 
-		struct census census = finish_host(*folders, false, PATIENCE_SECONDS);
-		if (census.activity == JOB_RUNNING)
+		struct job_liveness liveness = finish_host(*folders, false, PATIENCE_SECONDS);
+		if (liveness.activity == JOB_RUNNING)
 			return fail(error,
 				    "process %u on %s, of the job in %s, is still running; wait "
 				    "for it, or use `tracerun snapshot`",
-				    census.pid, g_get_host_name(), *folders);
+				    liveness.pid, g_get_host_name(), *folders);
 	}
 	return true;
 }

@@ -1,5 +1,5 @@
-#include "tools/cli/commands.h"
 #include "tools/base/message.h"
+#include "tools/cli/commands.h"
 #include "tools/report/comparison.h"
 #include "tools/report/report.h"
 

@@ -1,7 +1,7 @@
 #include "tools/export/export.h"
 
-#include "tools/cli/commands.h"
 #include "tools/base/message.h"
+#include "tools/cli/commands.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
-#include "tools/cli/commands.h"
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
+#include "tools/cli/commands.h"
 #include "tools/import/optrack.h"
 #include "tools/job/lifetime/earlier_trace.h"
 

@@ -1,5 +1,5 @@
-#include "tools/cli/commands.h"
 #include "tools/base/descriptors.h"
+#include "tools/cli/commands.h"
 #include "tools/job/run/services.h"
 
 #include <locale.h>

@@ -1,5 +1,5 @@
-#include "tools/cli/commands.h"
 #include "tools/base/message.h"
+#include "tools/cli/commands.h"
 #include "tools/job/run/launcher.h"
 #include "tools/job/run/program.h"
 

@@ -1,7 +1,7 @@
 #include "tools/report/report.h"
 
-#include "tools/cli/commands.h"
 #include "tools/base/message.h"
+#include "tools/cli/commands.h"
 #include "tools/job/hosts/starter.h"
 #include "tools/report/catalogue.h"
 

@@ -1,10 +1,10 @@
-#include "tools/cli/commands.h"
 #include "tools/base/descriptors.h"
 #include "tools/base/files.h"
 #include "tools/base/message.h"
+#include "tools/cli/commands.h"
+#include "tools/job/hosts/host.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
-#include "tools/job/hosts/host.h"
 #include "tools/job/lifetime/job.h"
 #include "tools/job/lifetime/procfs.h"
 
@@ -26,7 +26,7 @@ static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GE
 	g_autofree char *output =
 		plan->output ? g_strdup(plan->output) : next_snapshot_folder(folder);
 	struct convert_request request = {
-		spools,        output, { plan->filter }, plan->settings.quiet, census_is_running,
+		spools,        output, { plan->filter }, plan->settings.quiet, job_image_is_running,
 		procfs_can_see
 	};
 

@@ -1,8 +1,8 @@
 #include "tools/collect/groups.h"
 
-#include "tools/collect/tracefs.h"
 #include "tools/base/message.h"
 #include "tools/base/nearest.h"
+#include "tools/collect/tracefs.h"
 
 #include <sys/syscall.h>
 

@@ -1,8 +1,8 @@
 #include "tools/collect/kernel.h"
 
 #include "shim/format/identity.h"
-#include "tools/collect/probes.h"
 #include "tools/base/text.h"
+#include "tools/collect/probes.h"
 #include "tools/otf2/vocabulary.h"
 
 #include <sys/stat.h>

@@ -42,7 +42,7 @@ struct store *store_new(int fd, const struct spool_header *header, uint64_t max_
 	store->header.version = SPOOL_VERSION;
 	store->header.used = store->header.first_chunk = SPOOL_UNIT;
 	/* It counts as ended, since it must not keep the job open. */
-	store->header.flags = SPOOL_BYSTANDER | SPOOL_COLLECTOR;
+	store->header.flags = SPOOL_PLACEHOLDER | SPOOL_COLLECTOR;
 	store->header.state = SPOOL_EXITED;
 	store->header.first_pair = clock_read_pair(header->clock_kind);
 	store_read_clock(store);

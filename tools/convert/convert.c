@@ -3,13 +3,13 @@
 #include "tools/base/descriptors.h"
 #include "tools/base/message.h"
 #include "tools/convert/clocks/clocks.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/convert/core/load.h"
 #include "tools/convert/core/missing.h"
+#include "tools/convert/core/translator.h"
+#include "tools/convert/summary.h"
+#include "tools/convert/unify/layout.h"
 #include "tools/convert/unify/share.h"
 #include "tools/spool/reader.h"
-#include "tools/convert/summary.h"
-#include "tools/convert/core/translator.h"
 
 #define RUN_HOOK(conversion, hook, ...)            \
 	for (int i = 0; i < TRANSLATOR_COUNT; i++) \
@@ -31,8 +31,8 @@ static void load(struct conversion *conversion)
 			translators[i]->start ? translators[i]->start(conversion) : conversion;
 	clocks_align(conversion);
 	g_ptr_array_sort(conversion->processes, earliest_first);
-	for (guint i = 0; i < conversion->bystanders->len; i++)
-		load_process(conversion->bystanders->pdata[i]);
+	for (guint i = 0; i < conversion->placeholders->len; i++)
+		load_process(conversion->placeholders->pdata[i]);
 	for (guint i = 0; i < conversion->processes->len; i++)
 		load_process(conversion->processes->pdata[i]);
 	RUN_HOOK(conversion, unify);
@@ -103,7 +103,7 @@ static bool complete_archive(struct conversion *conversion, bool *whole, GError 
 {
 	if (report_damage(conversion->processes))
 		*whole = false;
-	if (report_damage(conversion->bystanders))
+	if (report_damage(conversion->placeholders))
 		*whole = false;
 	missing_report(conversion);
 	write_definitions(conversion);
@@ -137,12 +137,12 @@ bool convert(const struct convert_request *request, bool *whole, GError **error)
 {
 	g_autoptr(GPtrArray) processes =
 		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-	g_autoptr(GPtrArray) bystanders =
+	g_autoptr(GPtrArray) placeholders =
 		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
 	g_autoptr(GPtrArray) spools = share_spools(request);
 	struct conversion conversion = { .request = request,
 					 .processes = processes,
-					 .bystanders = bystanders,
+					 .placeholders = placeholders,
 					 .partial = request->rules.skipped_interfaces };
 
 	if (!descriptors_suffice(DESCRIPTORS_TO_CONVERT, error))

@@ -4,8 +4,8 @@
 #include "tools/base/text.h"
 #include "tools/convert/clocks/clocks.h"
 #include "tools/convert/convert.h"
-#include "tools/convert/unify/registry.h"
 #include "tools/convert/core/track.h"
+#include "tools/convert/unify/registry.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
  * spent in the innermost call itself, in nanoseconds, or in a sampled trace the number of samples,
  * where one that stands for several periods counts as so many. */
 #include "tools/base/message.h"
-#include "tools/base/text.h"
 #include "tools/base/output.h"
+#include "tools/base/text.h"
 #include "tools/export/window.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 #include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/base/optrack_format.h"
+#include "tools/base/output.h"
 #include "tools/base/own_files.h"
 #include "tools/base/text.h"
-#include "tools/base/output.h"
 #include "tools/export/window.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* What Trace Event JSON and Perfetto both hold: processes, their tracks, and events on those. */
 #pragma once
 
-#include "tools/export/flows.h"
 #include "tools/base/output.h"
+#include "tools/export/flows.h"
 #include "tools/export/relay.h"
 
 /* A name or other string. Equal strings are one label, so a sink encodes each only once. */

@@ -1,9 +1,9 @@
 #include "tools/import/optrack_archive.h"
 
 #include "tools/base/message.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/import/optrack_calls.h"
 #include "tools/import/optrack_map.h"
+#include "tools/otf2/vocabulary.h"
 #include "tools/otf2/write/archive.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "tools/report/comparison.h"
 
-#include "tools/analyse/waits/locks.h"
 #include "tools/analyse/profile/profile.h"
+#include "tools/analyse/waits/locks.h"
 #include "tools/analyse/waits/waits.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Findings about calls that are costly in themselves, and about where the work is. */
 #include "tools/analyse/findings/finder.h"
 
-#include "tools/analyse/waits/collectives.h"
 #include "tools/analyse/profile/io.h"
 #include "tools/analyse/profile/profile.h"
 #include "tools/analyse/profile/system.h"
+#include "tools/analyse/waits/collectives.h"
 #include "tools/analyse/waits/traffic.h"
 #include "tools/analyse/waits/waits.h"
 #include "tools/base/text.h"

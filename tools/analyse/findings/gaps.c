@@ -1,7 +1,7 @@
 #include "tools/analyse/findings/gaps.h"
 
-#include "tools/analyse/waits/collectives.h"
 #include "tools/analyse/profile/profile.h"
+#include "tools/analyse/waits/collectives.h"
 #include "tools/analyse/waits/traffic.h"
 #include "tools/analyse/waits/waits.h"
 #include "tools/base/text.h"

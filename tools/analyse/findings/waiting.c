@@ -2,8 +2,8 @@
 #include "tools/analyse/findings/finder.h"
 
 #include "tools/analyse/profile/launches.h"
-#include "tools/analyse/waits/locks.h"
 #include "tools/analyse/profile/profile.h"
+#include "tools/analyse/waits/locks.h"
 #include "tools/analyse/waits/waits.h"
 
 #define BALANCE_ADVICE "Share the work more evenly."

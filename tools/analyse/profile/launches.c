@@ -1,7 +1,7 @@
 #include "tools/analyse/profile/launches.h"
 
-#include "tools/analyse/findings/findings.h"
 #include "tools/analyse/causes/path_steps.h"
+#include "tools/analyse/findings/findings.h"
 
 enum {
 	/* Work outside a single launch is worth a look from one part in so many of the run. */

@@ -3,11 +3,11 @@
 #include "tools/base/crew.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/clocks/fit.h"
 #include "tools/convert/convert.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/convert/interfaces/mpi/survey.h"
+#include "tools/convert/unify/layout.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ struct clock {
 	uint64_t span_ticks;      /* The longest over which the rate was measured. */
 	uint64_t last_ticks;
 	double ns_per_tick;
-	bool traced; /* Not only bystanders read it. */
+	bool traced; /* Not only placeholders read it. */
 };
 
 struct clocks {
@@ -57,7 +57,7 @@ static void measure(struct clock *clock, const struct spool_header *header)
 			  last = header->latest_pairs[header->latest_pair];
 	uint64_t span = last.ticks - first.ticks;
 
-	clock->traced |= !(header->flags & SPOOL_BYSTANDER);
+	clock->traced |= !(header->flags & SPOOL_PLACEHOLDER);
 	clock->last_ticks = MAX(clock->last_ticks, MAX(first.ticks, last.ticks));
 	if (first.ticks < clock->origin.ticks)
 		clock->origin = first;
@@ -203,7 +203,7 @@ void clocks_align(struct conversion *conversion)
 
 	clocks->all = g_array_new(FALSE, FALSE, sizeof(struct clock));
 	g_ptr_array_extend(everyone, conversion->processes, NULL, NULL);
-	g_ptr_array_extend(everyone, conversion->bystanders, NULL, NULL);
+	g_ptr_array_extend(everyone, conversion->placeholders, NULL, NULL);
 	for (guint i = 0; i < everyone->len; i++) {
 		struct process *process = everyone->pdata[i];
 

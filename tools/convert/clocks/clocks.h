@@ -3,7 +3,7 @@
 
 #include "tools/convert/core/model.h"
 
-/* Sets each process's timeline and start, bystanders' too, and the conversion's Unix time. With
+/* Sets each process's timeline and start, placeholders' too, and the conversion's Unix time. With
  * several clocks, it reads the messages of all spools. Their timelines last until clocks_free(). */
 void clocks_align(struct conversion *conversion);
 void clocks_free(struct clocks *clocks);

@@ -1,8 +1,8 @@
 #include "tools/convert/core/catalogue.h"
 
 #include "tools/convert/convert.h"
-#include "tools/convert/unify/registry.h"
 #include "tools/convert/core/roles.h"
+#include "tools/convert/unify/registry.h"
 #include "tools/spool/reader.h"
 
 /* Ids are dense, so a damaged one must not make the array huge. */

@@ -155,7 +155,7 @@ void family_link(struct family *family)
 
 		if (parent)
 			add_birth(family, parent, process, process->start);
-		if (process->creator && (process->creator->header->flags & SPOOL_BYSTANDER))
+		if (process->creator && (process->creator->header->flags & SPOOL_PLACEHOLDER))
 			process->creator = NULL;
 	}
 	g_hash_table_foreach(family->births, sort_births, NULL);

@@ -1,11 +1,11 @@
 #include "tools/convert/core/load.h"
 
 #include "tools/base/message.h"
-#include "tools/convert/core/catalogue.h"
 #include "tools/convert/convert.h"
-#include "tools/spool/reader.h"
-#include "tools/spool/damage.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/convert/core/translator.h"
+#include "tools/spool/damage.h"
+#include "tools/spool/reader.h"
 
 bool load_headers(struct conversion *conversion, const GPtrArray *paths)
 {
@@ -16,8 +16,8 @@ bool load_headers(struct conversion *conversion, const GPtrArray *paths)
 		struct spool *spool = spool_open(paths->pdata[i], &error);
 
 		if (spool) {
-			g_ptr_array_add(spool->header->flags & SPOOL_BYSTANDER
-						? conversion->bystanders
+			g_ptr_array_add(spool->header->flags & SPOOL_PLACEHOLDER
+						? conversion->placeholders
 						: conversion->processes,
 					process_new(conversion, spool));
 		} else if (error) {
@@ -75,7 +75,7 @@ static void define(const struct record *record, void *data)
 	struct process *process = loading->process;
 	int i = translator_of_kind(record->kind);
 
-	if ((process->header->flags & SPOOL_BYSTANDER) && i != TRANSLATOR_process)
+	if ((process->header->flags & SPOOL_PLACEHOLDER) && i != TRANSLATOR_process)
 		return;
 	if (i < 0)
 		define_core(loading, record);

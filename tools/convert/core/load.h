@@ -3,7 +3,7 @@
 
 #include "tools/convert/core/model.h"
 
-/* Adds a process or a bystander for each spool. Returns false, having told the user, if any could
+/* Adds a process or a placeholder for each spool. Returns false, having told the user, if any could
  * not be read. */
 bool load_headers(struct conversion *conversion, const GPtrArray *paths);
 

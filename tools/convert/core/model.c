@@ -1,8 +1,8 @@
 #include "tools/convert/core/model.h"
 
 #include "tools/convert/core/catalogue.h"
-#include "tools/spool/reader.h"
 #include "tools/convert/core/track.h"
+#include "tools/spool/reader.h"
 
 struct process *process_new(struct conversion *conversion, struct spool *spool)
 {

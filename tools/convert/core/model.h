@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shim/format.h"
-#include "tools/symbols/symbols.h"
 #include "tools/otf2/write/archive.h"
+#include "tools/symbols/symbols.h"
 
 enum {
 #define TRANSLATOR(name) TRANSLATOR_##name,
@@ -17,8 +17,8 @@ struct conversion {
 	struct archive *archive;
 	struct registry *registry;
 	struct symbols *symbols;
-	GPtrArray *processes;  /* By start time; from prepare() on, by location group. */
-	GPtrArray *bystanders; /* Launchers and job starters, as processes that have no tracks. */
+	GPtrArray *processes;    /* By start time; from prepare() on, by location group. */
+	GPtrArray *placeholders; /* Launchers and job starters, as processes that have no tracks. */
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;

@@ -1,11 +1,11 @@
 #include "tools/convert/core/replay.h"
 
 #include "tools/base/progress.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/convert.h"
-#include "tools/spool/reader.h"
 #include "tools/convert/core/stack.h"
 #include "tools/convert/core/translator.h"
+#include "tools/otf2/vocabulary.h"
+#include "tools/spool/reader.h"
 #include "tools/spool/zeros.h"
 
 struct jump_target {

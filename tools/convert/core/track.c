@@ -1,9 +1,9 @@
 #include "tools/convert/core/track.h"
 
-#include "tools/otf2/vocabulary.h"
-#include "tools/convert/unify/registry.h"
-#include "tools/spool/reader.h"
 #include "tools/convert/core/stack.h"
+#include "tools/convert/unify/registry.h"
+#include "tools/otf2/vocabulary.h"
+#include "tools/spool/reader.h"
 
 enum {
 	FARTHEST_CALLER = 1024

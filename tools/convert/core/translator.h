@@ -7,9 +7,9 @@
 
 #include "tools/base/parcel.h"
 #include "tools/convert/core/model.h"
-#include "tools/spool/record.h"
-#include "tools/convert/unify/registry.h"
 #include "tools/convert/core/track.h"
+#include "tools/convert/unify/registry.h"
+#include "tools/spool/record.h"
 
 struct translator {
 	enum kind_range first_kind, end_kind;

@@ -1,9 +1,9 @@
 #include "tools/convert/unify/layout.h"
 
-#include "tools/otf2/vocabulary.h"
-#include "tools/convert/core/catalogue.h"
 #include "tools/convert/convert.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/convert/core/track.h"
+#include "tools/otf2/vocabulary.h"
 
 enum {
 	MACHINE_NODE = 0

@@ -2,8 +2,8 @@
 
 #include "tools/convert/convert.h"
 #include "tools/convert/core/replay.h"
-#include "tools/spool/reader.h"
 #include "tools/convert/core/translator.h"
+#include "tools/spool/reader.h"
 
 static void carry_paths(struct parcel *parcel, void *data)
 {

@@ -4,11 +4,11 @@
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
 #include "tools/base/text.h"
-#include "tools/spool/reader.h"
-#include "tools/job/lifetime/job_liveness.h"
-#include "tools/job/lifetime/job.h"
-#include "tools/job/lifetime/procfs.h"
 #include "tools/job/hosts/storage.h"
+#include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/job_liveness.h"
+#include "tools/job/lifetime/procfs.h"
+#include "tools/spool/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,8 +63,10 @@ static const char *choose_storage(const char *folder, const struct job_descripti
 {
 	if (*description->spool_dir)
 		return g_str_equal(description->spool_dir, folder) ? NULL : description->spool_dir;
-	/* An outpost's spools will be copied by hand, and moving them makes them compact. */
-	return description->outpost || storage_is_networked(folder) ? storage_find_local() : NULL;
+	/* Spools in a folder that other hosts cannot see will be copied by hand, and moving them
+	 * makes them compact. */
+	return description->is_host_local || storage_is_networked(folder) ? storage_find_local()
+									  : NULL;
 }
 
 static void make_local_folder(struct job_file *job, const char *storage, const char *folder)
@@ -191,7 +193,7 @@ static bool is_in_use(const char *path, const struct spool *spool)
 	struct stat status;
 
 	if (spool)
-		return census_is_running(spool->header);
+		return job_image_is_running(spool->header);
 	return !stat(path, &status) && time(NULL) - status.st_mtime < HEADER_SECONDS;
 }
 

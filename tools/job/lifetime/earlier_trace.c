@@ -4,9 +4,9 @@
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
 #include "tools/base/text.h"
-#include "tools/job/lifetime/job_liveness.h"
 #include "tools/job/hosts/host.h"
 #include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/job_liveness.h"
 #include "tools/otf2/write/placement.h"
 
 #include <errno.h>
@@ -22,12 +22,12 @@ bool earlier_job_has_ended(const char *folder, GError **error)
 	if (!job_has_raw_folder(folder))
 		return true;
 
-	struct census census = census_take(folder, false);
+	struct job_liveness liveness = job_liveness_here(folder, false);
 	bool open = job_is_open(folder);
 	/* One that has marked itself done may be about to convert. */
-	uint32_t pid = census.pid ?: open ? census_find_process(folder) : 0;
+	uint32_t pid = liveness.pid ?: open ? job_find_process(folder) : 0;
 
-	if (!pid && !(open && (census.activity != JOB_OVER || job_is_held(folder))))
+	if (!pid && !(open && (liveness.activity != JOB_OVER || job_is_held(folder))))
 		return true;
 
 	g_autofree char *who = pid ? g_strdup_printf(" (process %u)", pid) : g_strdup("");
@@ -42,9 +42,9 @@ static bool has_surely_ended(const char *folder, GError **error)
 {
 	g_autofree char *local = host_local_folder(folder), *word = text_shell_word(folder);
 
-	if (!job_is_open(folder) ||
-	    (!hosts_others_are_busy(folder) && census_take(folder, true).activity == JOB_OVER &&
-	     !(local && g_file_test(local, G_FILE_TEST_IS_DIR))))
+	if (!job_is_open(folder) || (!hosts_others_are_busy(folder) &&
+				     job_liveness_here(folder, true).activity == JOB_OVER &&
+				     !(local && g_file_test(local, G_FILE_TEST_IS_DIR))))
 		return true;
 	return fail(
 		error,
@@ -100,7 +100,7 @@ static void undo_failed_start(const char *folder)
 		return;
 
 	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
-	if (census_has_traced_process(spools))
+	if (job_has_traced_process(spools))
 		return;
 	job_close(folder, spools);
 	earlier_trace_restore(folder);

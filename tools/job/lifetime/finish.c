@@ -5,14 +5,14 @@
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
 #include "tools/base/text.h"
-#include "tools/spool/reader.h"
-#include "tools/spool/damage.h"
-#include "tools/job/run/collector.h"
-#include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/hosts/host.h"
+#include "tools/job/hosts/starter.h"
+#include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/job.h"
 #include "tools/job/lifetime/procfs.h"
-#include "tools/job/hosts/starter.h"
+#include "tools/job/run/collector.h"
+#include "tools/spool/damage.h"
+#include "tools/spool/reader.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -49,17 +49,17 @@ void finish_lift_limits(void)
 	sched_setaffinity(0, sizeof all, &all);
 }
 
-struct census finish_await(const char *folder, bool whole_launch, double patience)
+struct job_liveness finish_await(const char *folder, bool whole_launch, double patience)
 {
 	g_autoptr(GTimer) timer = g_timer_new();
 
 	for (gulong nap = 1000;; nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS)) {
-		struct census census = census_take(folder, whole_launch);
-		bool newcomer = census.activity == JOB_HAS_NEWCOMER;
+		struct job_liveness liveness = job_liveness_here(folder, whole_launch);
+		bool newcomer = liveness.activity == JOB_HAS_NEWCOMER;
 
-		if (census.activity == JOB_OVER ||
+		if (liveness.activity == JOB_OVER ||
 		    g_timer_elapsed(timer, NULL) >= (newcomer ? NEWCOMER_SECONDS : patience))
-			return newcomer ? (struct census){ JOB_OVER } : census;
+			return newcomer ? (struct job_liveness){ JOB_OVER } : liveness;
 		g_usleep(nap);
 	}
 }
@@ -72,10 +72,10 @@ static void trim_spools(const GPtrArray *paths)
 		struct stat status;
 
 		if (spool && procfs_can_see(&spool->header->identity) &&
-		    !census_is_running(spool->header))
+		    !job_image_is_running(spool->header))
 			spool_seal(spool);
 		/* One that has marked itself done may still be running its last exit handlers. */
-		if (spool && census_is_gone(spool->header) && !stat(spool->path, &status) &&
+		if (spool && job_process_is_gone(spool->header) && !stat(spool->path, &status) &&
 		    (uint64_t)status.st_size > spool->header->used)
 			own_shorten(spool->path, spool->header->used);
 		spool_free(spool);
@@ -89,7 +89,7 @@ bool finish_convert(const char *folder, struct convert_request request, bool kee
 
 	request.lacks_ranks = &lacks_ranks;
 	if (g_str_equal(request.output, folder) && earlier_trace_is_aside(folder) &&
-	    census_has_traced_process(request.spools))
+	    job_has_traced_process(request.spools))
 		earlier_trace_discard(folder);
 	if (!convert(&request, whole, error))
 		return false;
@@ -158,9 +158,9 @@ static void convert_job(const char *folder, bool failed)
 		if (!folder_has(folder, "traces.otf2") && !paths->len)
 			message("there is no trace: %s was moved or removed during the run",
 				folder);
-	} else if (job.no_convert && census_has_traced_process(paths)) {
+	} else if (job.no_convert && job_has_traced_process(paths)) {
 		leave_spools(folder, paths, job.settings.quiet);
-	} else if (census_has_traced_process(paths)) {
+	} else if (job_has_traced_process(paths)) {
 		struct filter *filter = filter_new();
 		struct convert_request request = { .spools = paths,
 						   .output = folder,
@@ -212,25 +212,25 @@ static void drop_unbegun_spools(const char *folder)
 	}
 }
 
-struct census finish_host(const char *folder, bool whole_launch, double patience)
+struct job_liveness finish_host(const char *folder, bool whole_launch, double patience)
 {
 	AUTO_LOCK lock = host_lock(folder);
-	struct census census = finish_await(folder, whole_launch, patience);
+	struct job_liveness liveness = finish_await(folder, whole_launch, patience);
 	g_autoptr(GError) error = NULL;
 
-	if (census.activity == JOB_OVER) {
+	if (liveness.activity == JOB_OVER) {
 		collector_stop(folder);
 		drop_unbegun_spools(folder);
 	}
-	if (census.activity != JOB_OVER || host_leave(folder, &error))
-		return census;
+	if (liveness.activity != JOB_OVER || host_leave(folder, &error))
+		return liveness;
 	if (!error)
-		return (struct census){ JOB_HAS_NEWCOMER };
+		return (struct job_liveness){ JOB_HAS_NEWCOMER };
 
 	g_autofree char *word = text_shell_word(folder);
 	message("%s. The spools stay on %s; make room, and run `tracerun convert %s` there",
 		error->message, procfs_host(), word);
-	return census;
+	return liveness;
 }
 
 /* The host that ran the job starter has seen the end of the launch. Any other must count. */
@@ -239,16 +239,16 @@ static enum job_activity finish_job(const char *folder, bool failed)
 	struct job_description job;
 	bool whole_launch = job_read_description(folder, &job) &&
 			    (starter_rank().ranks || !g_str_equal(job.origin, procfs_host()));
-	enum job_activity activity = census_take(folder, whole_launch).activity;
+	enum job_activity activity = job_liveness_here(folder, whole_launch).activity;
 
 	if (activity != JOB_RUNNING)
 		activity = finish_host(folder, whole_launch, 0).activity;
 	if (activity != JOB_OVER)
 		return activity;
-	if (job.outpost)
+	if (job.is_host_local)
 		return JOB_ON_OTHER_HOSTS;
 	if (whole_launch)
-		activity = census_of_launch(folder);
+		activity = job_liveness_of_launch(folder);
 	else
 		hosts_await_spools(folder, MOVE_SECONDS);
 	/* A daemon that outlives the launcher must not touch the finished folder. */
@@ -329,7 +329,7 @@ void finish_leave_keeper(const char *folder)
 	(void)signal(SIGTERM, SIG_IGN);
 	finish_lift_limits();
 	while (!access(post, F_OK)) {
-		uint32_t pid = census_find_process(folder);
+		uint32_t pid = job_find_process(folder);
 
 		if (pid)
 			await_end(pid);

@@ -6,7 +6,7 @@
 
 /* Waits up to `patience` seconds for this host's processes to end, and a second for a newcomer's
  * spool. */
-struct census finish_await(const char *folder, bool whole_launch, double patience);
+struct job_liveness finish_await(const char *folder, bool whole_launch, double patience);
 
 /* For one who has just marked itself done. Converts with the job's own options if nobody is left,
  * and reports any failure. `failed` says that the others may be about to be killed. */
@@ -17,7 +17,7 @@ void finish_failed_start(const char *folder);
 
 /* Waits like finish_await(), and then has the host leave the job, which brings its spools to
  * DIR/raw. */
-struct census finish_host(const char *folder, bool whole_launch, double patience);
+struct job_liveness finish_host(const char *folder, bool whole_launch, double patience);
 
 /* For one who has joined. If this host spools locally, one process stays behind to move the spools
  * should the others be killed. */

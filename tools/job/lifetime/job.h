@@ -19,7 +19,7 @@ struct job_description {
 	struct job_settings settings;
 	struct collection_settings collection;
 	bool clock_chosen, force, no_convert, made_folder;
-	bool outpost;                /* The folder stands in for one that this host cannot see. */
+	bool is_host_local;          /* The folder stands in for one that this host cannot see. */
 	char origin[HOST_NAME_SIZE]; /* The host that started the job. */
 	char spool_dir[PATH_MAX];    /* Or "". */
 };

@@ -1,10 +1,10 @@
 #include "tools/job/lifetime/job_liveness.h"
 
 #include "shim/format/process.h"
-#include "tools/spool/reader.h"
 #include "tools/job/hosts/host.h"
 #include "tools/job/lifetime/job.h"
 #include "tools/job/lifetime/procfs.h"
+#include "tools/spool/reader.h"
 
 #include <unistd.h>
 
@@ -16,12 +16,12 @@ static bool exists(const struct process_identity *identity)
 	       (now.start_time == identity->start_time || procfs_has_other_time(identity->pid));
 }
 
-bool census_is_running(const struct spool_header *header)
+bool job_image_is_running(const struct spool_header *header)
 {
 	return header->state == SPOOL_RUNNING && exists(&header->identity);
 }
 
-bool census_is_gone(const struct spool_header *header)
+bool job_process_is_gone(const struct spool_header *header)
 {
 	return procfs_can_see(&header->identity) && !exists(&header->identity);
 }
@@ -88,7 +88,7 @@ static bool has_unseen_process(GHashTable *latest)
 	return false;
 }
 
-struct census census_take(const char *folder, bool whole_launch)
+struct job_liveness job_liveness_here(const char *folder, bool whole_launch)
 {
 	g_autoptr(GPtrArray) paths = host_spools(folder);
 	g_autoptr(GPtrArray) spools = g_ptr_array_new_with_free_func((GDestroyNotify)spool_free);
@@ -106,18 +106,18 @@ struct census census_take(const char *folder, bool whole_launch)
 		uint32_t pid = spool->header->identity.pid;
 		if (g_hash_table_contains(latest, key))
 			continue;
-		if (pid != (uint32_t)getpid() && census_is_running(spool->header))
-			return (struct census){ JOB_RUNNING, pid };
+		if (pid != (uint32_t)getpid() && job_image_is_running(spool->header))
+			return (struct job_liveness){ JOB_RUNNING, pid };
 		g_hash_table_insert(latest, g_steal_pointer(&key), spool);
 	}
 	if (whole_launch && has_unseen_process(latest))
-		return (struct census){ JOB_ON_OTHER_HOSTS };
+		return (struct job_liveness){ JOB_ON_OTHER_HOSTS };
 	if (has_newcomer(spools, latest))
-		return (struct census){ JOB_HAS_NEWCOMER };
+		return (struct job_liveness){ JOB_HAS_NEWCOMER };
 
 	/* A process may have started a child and ended since the folder was listed. */
 	g_autoptr(GPtrArray) again = host_spools(folder);
-	return (struct census){ again->len > paths->len ? JOB_HAS_NEWCOMER : JOB_OVER };
+	return (struct job_liveness){ again->len > paths->len ? JOB_HAS_NEWCOMER : JOB_OVER };
 }
 
 static bool lacks_ranks(const char *folder)
@@ -142,7 +142,7 @@ static bool lacks_ranks(const char *folder)
 	return !all_started && g_hash_table_size(seen) < ranks;
 }
 
-enum job_activity census_of_launch(const char *folder)
+enum job_activity job_liveness_of_launch(const char *folder)
 {
 	if (hosts_are_busy(folder))
 		return JOB_ON_OTHER_HOSTS;
@@ -152,7 +152,7 @@ enum job_activity census_of_launch(const char *folder)
 	return hosts_are_busy(folder) ? JOB_ON_OTHER_HOSTS : JOB_OVER;
 }
 
-uint32_t census_find_process(const char *folder)
+uint32_t job_find_process(const char *folder)
 {
 	g_autoptr(GPtrArray) paths = host_spools(folder);
 	uint32_t pid = 0;
@@ -167,14 +167,14 @@ uint32_t census_find_process(const char *folder)
 	return pid;
 }
 
-bool census_has_traced_process(const GPtrArray *paths)
+bool job_has_traced_process(const GPtrArray *paths)
 {
 	for (guint i = 0; i < paths->len; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
-		bool bystander = spool && (spool->header->flags & SPOOL_BYSTANDER);
+		bool placeholder = spool && (spool->header->flags & SPOOL_PLACEHOLDER);
 
 		spool_free(spool);
-		if (!bystander)
+		if (!placeholder)
 			return true;
 	}
 	return false;

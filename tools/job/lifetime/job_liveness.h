@@ -16,27 +16,27 @@ enum job_activity {
 	JOB_OVER,
 };
 
-struct census {
+struct job_liveness {
 	enum job_activity activity;
 	uint32_t pid; /* Of a process that is running. */
 };
 
 /* Looks at this host alone. The calling process does not count. Unless `whole_launch`, nor do those
  * that cannot be seen: for one who has seen the job starter end, they are over. */
-struct census census_take(const char *folder, bool whole_launch);
+struct job_liveness job_liveness_here(const char *folder, bool whole_launch);
 
 /* For one whose host is idle: whether other hosts are busy, or ranks have yet to start. Only the
  * last host reads the spools of others. */
-enum job_activity census_of_launch(const char *folder);
+enum job_activity job_liveness_of_launch(const char *folder);
 
 /* The pid of any process of the job that still exists on this host, done or not; else 0. */
-uint32_t census_find_process(const char *folder);
+uint32_t job_find_process(const char *folder);
 
 /* Whether any of these spools is more than that of a launcher or a job starter. */
-bool census_has_traced_process(const GPtrArray *paths);
+bool job_has_traced_process(const GPtrArray *paths);
 
 /* Whether that image is running on this host. */
-bool census_is_running(const struct spool_header *header);
+bool job_image_is_running(const struct spool_header *header);
 
 /* Whether its process is known to exist no longer. */
-bool census_is_gone(const struct spool_header *header);
+bool job_process_is_gone(const struct spool_header *header);

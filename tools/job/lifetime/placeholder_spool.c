@@ -3,9 +3,9 @@
 #include "shim/format/process.h"
 #include "tools/base/message.h"
 #include "tools/job/hosts/host.h"
+#include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/job.h"
 #include "tools/job/lifetime/procfs.h"
-#include "tools/job/hosts/starter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,31 +17,32 @@ struct child_record {
 	struct child_definition child;
 };
 
-struct bystander_file {
+struct placeholder_file {
 	struct spool_header header;
 	struct chunk_header chunk;
 	struct child_record
 		children[(SPOOL_UNIT - sizeof(struct chunk_header)) / sizeof(struct child_record)];
 };
-_Static_assert(sizeof(struct bystander_file) == 2 * SPOOL_UNIT, "a header and one chunk");
+_Static_assert(sizeof(struct placeholder_file) == 2 * SPOOL_UNIT, "a header and one chunk");
 
-struct bystander {
+struct placeholder {
 	int fd;
 	char *folder; /* The one that this host spools in. */
 	uint64_t max_size;
 	size_t child_count;
-	struct bystander_file file;
+	struct placeholder_file file;
 };
 
-static bool store(const struct bystander *bystander, size_t offset, size_t size)
+static bool store(const struct placeholder *placeholder, size_t offset, size_t size)
 {
-	const char *bytes = (const char *)bystander + offsetof(struct bystander, file);
+	const char *bytes = (const char *)placeholder + offsetof(struct placeholder, file);
 
-	return pwrite(bystander->fd, bytes + offset, size, (off_t)offset) == (ssize_t)size;
+	return pwrite(placeholder->fd, bytes + offset, size, (off_t)offset) == (ssize_t)size;
 }
 
-#define STORE(bystander, field) \
-	store(bystander, offsetof(struct bystander_file, field), sizeof(bystander)->file.field)
+#define STORE(placeholder, field)                                    \
+	store(placeholder, offsetof(struct placeholder_file, field), \
+	      sizeof(placeholder)->file.field)
 
 static int create_file(const char *folder, uint32_t pid)
 {
@@ -58,8 +59,8 @@ static int create_file(const char *folder, uint32_t pid)
 	return fd;
 }
 
-struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_state state,
-				 GError **error)
+struct placeholder *placeholder_open(const char *folder, uint32_t pid, enum spool_state state,
+				     GError **error)
 {
 	AUTO_LOCK lock = host_lock(folder);
 	struct job_file job;
@@ -69,16 +70,16 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 	if (*job.local_folder)
 		folder = job.local_folder;
 
-	struct bystander *bystander = g_new0(struct bystander, 1);
-	struct spool_header *header = &bystander->file.header;
+	struct placeholder *placeholder = g_new0(struct placeholder, 1);
+	struct spool_header *header = &placeholder->file.header;
 	struct starter_rank rank = starter_rank();
 
 	*header = (struct spool_header){
 		.version = SPOOL_VERSION,
 		.first_chunk = SPOOL_UNIT,
-		.used = sizeof bystander->file,
+		.used = sizeof placeholder->file,
 		.chunk_count = 1,
-		.flags = SPOOL_BYSTANDER,
+		.flags = SPOOL_PLACEHOLDER,
 		.state = state,
 		.clock_kind = job.settings.clock_kind,
 		.first_pair = clock_read_pair(job.settings.clock_kind),
@@ -89,27 +90,28 @@ struct bystander *bystander_open(const char *folder, uint32_t pid, enum spool_st
 	memcpy(header->magic, SPOOL_MAGIC, sizeof header->magic);
 	procfs_identify(pid, &header->identity);
 	header->latest_pairs[0] = header->first_pair;
-	bystander->file.chunk = (struct chunk_header){ CHUNK_MAGIC, SPOOL_UNIT, CHUNK_DEFINITIONS };
+	placeholder->file.chunk =
+		(struct chunk_header){ CHUNK_MAGIC, SPOOL_UNIT, CHUNK_DEFINITIONS };
 
-	bystander->folder = g_strdup(folder);
-	bystander->max_size = job.settings.max_size;
-	bystander->fd = create_file(folder, pid);
-	if (bystander->fd >= 0 && store(bystander, 0, sizeof bystander->file))
-		return bystander;
+	placeholder->folder = g_strdup(folder);
+	placeholder->max_size = job.settings.max_size;
+	placeholder->fd = create_file(folder, pid);
+	if (placeholder->fd >= 0 && store(placeholder, 0, sizeof placeholder->file))
+		return placeholder;
 	fail(error,
 	     "cannot write to %s: %s; free some space, raise `ulimit -f` or choose another folder "
 	     "with -o",
-	     folder, g_strerror(bystander->fd < 0 ? errno : ENOSPC));
-	bystander_free(bystander);
+	     folder, g_strerror(placeholder->fd < 0 ? errno : ENOSPC));
+	placeholder_free(placeholder);
 	return NULL;
 }
 
-uint32_t bystander_pid(const struct bystander *bystander)
+uint32_t placeholder_pid(const struct placeholder *placeholder)
 {
-	return bystander->file.header.identity.pid;
+	return placeholder->file.header.identity.pid;
 }
 
-struct store *bystander_open_store(const struct bystander *beside)
+struct store *placeholder_open_store(const struct placeholder *beside)
 {
 	struct spool_header header = { .clock_kind = beside->file.header.clock_kind,
 				       .clock_space = beside->file.header.clock_space };
@@ -119,38 +121,38 @@ struct store *bystander_open_store(const struct bystander *beside)
 	return fd < 0 ? NULL : store_new(fd, &header, beside->max_size);
 }
 
-uint64_t bystander_ticks(const struct bystander *bystander)
+uint64_t placeholder_ticks(const struct placeholder *placeholder)
 {
-	return clock_read(bystander->file.header.clock_kind);
+	return clock_read(placeholder->file.header.clock_kind);
 }
 
-void bystander_note_child(struct bystander *bystander, unsigned kind, uint32_t pid, int wait_status,
-			  uint64_t ticks)
+void placeholder_note_child(struct placeholder *placeholder, unsigned kind, uint32_t pid,
+			    int wait_status, uint64_t ticks)
 {
-	struct spool_header *header = &bystander->file.header;
-	size_t index = bystander->child_count++;
+	struct spool_header *header = &placeholder->file.header;
+	size_t index = placeholder->child_count++;
 
-	bystander->file.children[index] = (struct child_record){
+	placeholder->file.children[index] = (struct child_record){
 		word_make(kind, (uint32_t)words_for(sizeof(struct child_definition)), 0),
 		{ pid, wait_status, ticks, clock_nanoseconds(CLOCK_BOOTTIME) },
 	};
 	header->latest_pairs[0] = clock_read_pair(header->clock_kind);
-	STORE(bystander, children);
-	STORE(bystander, header.latest_pairs);
+	STORE(placeholder, children);
+	STORE(placeholder, header.latest_pairs);
 }
 
-void bystander_mark_done(struct bystander *bystander)
+void placeholder_mark_done(struct placeholder *placeholder)
 {
-	bystander->file.header.end_ticks = bystander_ticks(bystander);
-	bystander->file.header.state = SPOOL_EXITED;
-	STORE(bystander, header.end_ticks);
-	STORE(bystander, header.state);
+	placeholder->file.header.end_ticks = placeholder_ticks(placeholder);
+	placeholder->file.header.state = SPOOL_EXITED;
+	STORE(placeholder, header.end_ticks);
+	STORE(placeholder, header.state);
 }
 
-void bystander_free(struct bystander *bystander)
+void placeholder_free(struct placeholder *placeholder)
 {
-	if (bystander->fd >= 0)
-		close(bystander->fd);
-	g_free(bystander->folder);
-	g_free(bystander);
+	if (placeholder->fd >= 0)
+		close(placeholder->fd);
+	g_free(placeholder->folder);
+	g_free(placeholder);
 }

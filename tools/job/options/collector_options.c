@@ -1,7 +1,7 @@
 #include "tools/job/run/collector.h"
 
-#include "tools/collect/groups.h"
 #include "tools/base/message.h"
+#include "tools/collect/groups.h"
 #include "tools/job/options/values.h"
 
 enum {

@@ -2,9 +2,9 @@
 
 #include "tools/base/message.h"
 #include "tools/filter/scorep.h"
-#include "tools/job/run/collector.h"
 #include "tools/job/options/counters.h"
 #include "tools/job/options/values.h"
+#include "tools/job/run/collector.h"
 
 #include <string.h>
 #ifdef __x86_64__

@@ -1,10 +1,10 @@
 #include "tools/job/run/collector.h"
 
-#include "tools/collect/collection.h"
 #include "tools/base/message.h"
-#include "tools/job/lifetime/placeholder_spool.h"
+#include "tools/collect/collection.h"
 #include "tools/job/lifetime/finish.h"
 #include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/placeholder_spool.h"
 #include "tools/job/lifetime/procfs.h"
 
 #include <errno.h>
@@ -78,9 +78,9 @@ static bool job_goes_on(struct service *service)
 	    now.start_time == service->witness.start_time)
 		return true;
 
-	struct census census = census_take(service->folder, false);
-	procfs_identify(census.pid, &service->witness);
-	return census.activity != JOB_OVER;
+	struct job_liveness liveness = job_liveness_here(service->folder, false);
+	procfs_identify(liveness.pid, &service->witness);
+	return liveness.activity != JOB_OVER;
 }
 
 /* Returns the client that asked it to stop, or -1. */
@@ -141,9 +141,9 @@ static void leave_parent(int listener)
 }
 
 static void collect(const char *folder, const struct job_description *job,
-		    const struct bystander *beside)
+		    const struct placeholder *beside)
 {
-	struct service service = { folder, job->id, bystander_open_store(beside) };
+	struct service service = { folder, job->id, placeholder_open_store(beside) };
 
 	if (!service.store)
 		return;
@@ -159,7 +159,7 @@ static void collect(const char *folder, const struct job_description *job,
 
 /* Returns whether this process got the name, and so has started the collector. */
 static bool start(const char *folder, const struct job_description *job,
-		  const struct bystander *beside)
+		  const struct placeholder *beside)
 {
 	struct sockaddr_un address = address_of(job);
 	int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -209,7 +209,7 @@ static bool is_wanted(const char *folder, struct job_description *job)
 	       (*settings->kernel || settings->sensors || *settings->sensor_files);
 }
 
-void collector_join(const char *folder, const struct bystander *bystander)
+void collector_join(const char *folder, const struct placeholder *placeholder)
 {
 	struct job_description job;
 	g_autoptr(GTimer) timer = g_timer_new();
@@ -218,7 +218,7 @@ void collector_join(const char *folder, const struct bystander *bystander)
 	if (!is_wanted(folder, &job))
 		return;
 	/* One that has the name but does not answer is about to listen, or about to end. */
-	while (!ask(&job, bystander_pid(bystander))) {
+	while (!ask(&job, placeholder_pid(placeholder))) {
 		if (started || g_timer_elapsed(timer, NULL) > PATIENCE_SECONDS) {
 			message("cannot start the collector for --kernel and --sensors on %s; "
 				"check `ulimit -u` and "
@@ -226,7 +226,7 @@ void collector_join(const char *folder, const struct bystander *bystander)
 				procfs_host(), folder);
 			return;
 		}
-		if (!(started = start(folder, &job, bystander)))
+		if (!(started = start(folder, &job, placeholder)))
 			g_usleep(G_TIME_SPAN_MILLISECOND);
 	}
 }

@@ -10,9 +10,9 @@
 bool collector_read_options(const GArray *options, struct collection_settings *settings,
 			    GError **error);
 
-/* Returns once the bystander's process and all that it will start are being followed, having told
+/* Returns once the placeholder's process and all that it will start are being followed, having told
  * the user of what cannot be had. Does nothing unless the job asks for a collector. */
-void collector_join(const char *folder, const struct bystander *bystander);
+void collector_join(const char *folder, const struct placeholder *placeholder);
 
 /* Returns once the spool of this host's collector is complete, if there is one. */
 void collector_stop(const char *folder);

@@ -4,9 +4,9 @@
 #include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
+#include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/procfs.h"
-#include "tools/job/hosts/starter.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -88,7 +88,7 @@ static bool holds_job(const char *folder, uint64_t id)
 bool job_reach(const char *folder, const struct job_description *description, const char *filter,
 	       GError **error)
 {
-	struct job_description outpost = *description, found;
+	struct job_description local = *description, found;
 
 	if (holds_job(folder, description->id))
 		return true;
@@ -102,10 +102,10 @@ bool job_reach(const char *folder, const struct job_description *description, co
 	/* Then the folder may well be shared, and what it holds is not ours to replace. */
 	if (folder_has(folder, "traces.otf2") ||
 	    (job_has_raw_folder(folder) &&
-	     !(job_read_description(folder, &found) && found.outpost)))
+	     !(job_read_description(folder, &found) && found.is_host_local)))
 		return fail(error, "the job in %s is over", folder);
-	outpost.outpost = true;
-	if (!create_job(folder, &outpost, "", filter, error))
+	local.is_host_local = true;
+	if (!create_job(folder, &local, "", filter, error))
 		return false;
 	earlier_trace_discard(folder);
 	message("%s does not share %s with %s, and keeps its spools in its own. Afterwards, copy "

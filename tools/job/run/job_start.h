@@ -9,6 +9,6 @@
 char *job_start(const struct plan *plan, const char *program, GError **error);
 
 /* Checks that `folder` holds the job that is described. If it is on a file system that this host
- * does not share, it makes an outpost at the same path. */
+ * does not share, it makes a folder of its own at the same path. */
 bool job_reach(const char *folder, const struct job_description *description, const char *filter,
 	       GError **error);

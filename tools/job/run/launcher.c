@@ -4,16 +4,16 @@
 #include "tools/base/descriptors.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
-#include "tools/job/lifetime/placeholder_spool.h"
-#include "tools/job/run/collector.h"
+#include "tools/job/hosts/host.h"
+#include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
-#include "tools/job/hosts/host.h"
+#include "tools/job/lifetime/placeholder_spool.h"
+#include "tools/job/run/collector.h"
 #include "tools/job/run/job_start.h"
 #include "tools/job/run/page_allocator.h"
 #include "tools/job/run/program.h"
 #include "tools/job/run/signals.h"
-#include "tools/job/hosts/starter.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -76,7 +76,7 @@ static bool settle_earlier_trace(const char *folder)
 {
 	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
 
-	if (!census_has_traced_process(spools))
+	if (!job_has_traced_process(spools))
 		return false;
 
 	AUTO_LOCK lock = NULL;
@@ -151,7 +151,7 @@ static void finish_in_child(const char *folder, bool failed, bool quiet)
 static void await_stragglers(const char *folder, bool failed)
 {
 	allow_interrupt();
-	if (census_take(folder, false).activity == JOB_RUNNING)
+	if (job_liveness_here(folder, false).activity == JOB_RUNNING)
 		finish_await(folder, false,
 			     failed ? PATIENCE_AFTER_FAILURE_SECONDS : PATIENCE_SECONDS);
 }
@@ -178,41 +178,43 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 	       const struct inheritance *inheritance)
 {
 	g_autoptr(GError) error = NULL;
-	struct bystander *bystander =
-		bystander_open(folder, (uint32_t)getpid(), SPOOL_RUNNING, &error);
+	struct placeholder *placeholder =
+		placeholder_open(folder, (uint32_t)getpid(), SPOOL_RUNNING, &error);
 	int status = W_EXITCODE(EXIT_LAUNCHER_FAILED, 0);
 
-	if (!bystander) {
+	if (!placeholder) {
 		message("%s", error->message);
 		finish_failed_start(folder);
 		return status;
 	}
 
 	finish_leave_keeper(folder);
-	collector_join(folder, bystander);
+	collector_join(folder, placeholder);
 
 	g_auto(GStrv) environment = traced_environment(folder, shim, plan->settings.heap);
-	uint64_t before = bystander_ticks(bystander);
+	uint64_t before = placeholder_ticks(placeholder);
 	pid_t child = start_command(command, environment, inheritance);
 	if (child > 0) {
 		struct forwarder *forwarder = forwarder_start(child, command);
 
-		bystander_note_child(bystander, DEFINE_CHILD_STARTED, (uint32_t)child, 0, before);
+		placeholder_note_child(placeholder, DEFINE_CHILD_STARTED, (uint32_t)child, 0,
+				       before);
 
 		/* A rank's launcher is bound to the rank's cores. */
-		struct primer *primer = starter_rank().ranks ? NULL : primer_start(folder);
+		struct page_allocator *allocator =
+			starter_rank().ranks ? NULL : page_allocator_start(folder);
 		status = await_command(folder, forwarder);
-		bystander_note_child(bystander, DEFINE_CHILD_ENDED, (uint32_t)child, status,
-				     bystander_ticks(bystander));
-		primer_stop(primer);
+		placeholder_note_child(placeholder, DEFINE_CHILD_ENDED, (uint32_t)child, status,
+				       placeholder_ticks(placeholder));
+		page_allocator_stop(allocator);
 		forwarder_stop(forwarder);
 	}
 	job_let_go();
 	if (!starter_rank().ranks)
 		await_stragglers(folder, status != 0);
-	bystander_mark_done(bystander);
+	placeholder_mark_done(placeholder);
 	finish_in_child(folder, status != 0, plan->settings.quiet);
-	bystander_free(bystander);
+	placeholder_free(placeholder);
 	return status;
 }
 

@@ -15,14 +15,14 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
-struct primer {
+struct page_allocator {
 	struct job_file *job;
 	char *spool_folder;
 	long cores;
 	GThread *thread;
 };
 
-static bool has_idle_core(const struct primer *primer)
+static bool has_idle_core(const struct page_allocator *allocator)
 {
 	g_autofree char *load = NULL;
 	g_auto(GStrv) fields = g_file_get_contents("/proc/loadavg", &load, NULL, NULL)
@@ -31,15 +31,15 @@ static bool has_idle_core(const struct primer *primer)
 
 	/* The fourth field starts with the number of runnable threads, this one included. */
 	return fields && g_strv_length(fields) > 3 &&
-	       g_ascii_strtoll(fields[3], NULL, 10) <= primer->cores;
+	       g_ascii_strtoll(fields[3], NULL, 10) <= allocator->cores;
 }
 
 /* It changes no byte, so a request that is stale or races with the process is harmless. */
-static void prime(const struct primer *primer, struct prime_request request)
+static void prime(const struct page_allocator *allocator, struct prime_request request)
 {
 	g_autofree char *name = g_strdup_printf("%s-%u-%u" SPOOL_SUFFIX, procfs_host(), request.pid,
 						(unsigned)request.spool_number);
-	g_autofree char *path = job_path(primer->spool_folder, name);
+	g_autofree char *path = job_path(allocator->spool_folder, name);
 	int fd = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
 	void *chunk = fd < 0 ? MAP_FAILED
 			     : mmap(NULL, CHUNK_MAX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
@@ -57,8 +57,8 @@ static void prime(const struct primer *primer, struct prime_request request)
 
 static void *serve(void *data)
 {
-	const struct primer *primer = data;
-	struct job_file *job = primer->job;
+	const struct page_allocator *allocator = data;
+	struct job_file *job = allocator->job;
 
 	for (uint32_t seen = 0; __atomic_load_n(&job->priming, __ATOMIC_ACQUIRE);) {
 		uint32_t count = __atomic_load_n(&job->prime_count, __ATOMIC_ACQUIRE);
@@ -67,14 +67,14 @@ static void *serve(void *data)
 		__atomic_load(&job->prime_request, &request, __ATOMIC_RELAXED);
 		if (count == seen)
 			syscall(SYS_futex, &job->prime_count, FUTEX_WAIT, seen, NULL);
-		else if (has_idle_core(primer))
-			prime(primer, request);
+		else if (has_idle_core(allocator))
+			prime(allocator, request);
 		seen = count;
 	}
 	return NULL;
 }
 
-struct primer *primer_start(const char *folder)
+struct page_allocator *page_allocator_start(const char *folder)
 {
 	g_autofree char *path = host_job_file(folder);
 	cpu_set_t allowed;
@@ -86,25 +86,25 @@ struct primer *primer_start(const char *folder)
 	if (job == MAP_FAILED)
 		return NULL;
 
-	struct primer *primer = g_new0(struct primer, 1);
-	primer->job = job;
-	primer->spool_folder = host_local_folder(folder) ?: g_strdup(folder);
-	primer->cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
-	primer->job->priming = primer->cores > 1;
-	primer->thread = g_thread_try_new("primer", serve, primer, NULL);
-	return primer;
+	struct page_allocator *allocator = g_new0(struct page_allocator, 1);
+	allocator->job = job;
+	allocator->spool_folder = host_local_folder(folder) ?: g_strdup(folder);
+	allocator->cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+	allocator->job->priming = allocator->cores > 1;
+	allocator->thread = g_thread_try_new("page-allocator", serve, allocator, NULL);
+	return allocator;
 }
 
-void primer_stop(struct primer *primer)
+void page_allocator_stop(struct page_allocator *allocator)
 {
-	if (!primer)
+	if (!allocator)
 		return;
-	__atomic_store_n(&primer->job->priming, false, __ATOMIC_RELEASE);
-	__atomic_add_fetch(&primer->job->prime_count, 1, __ATOMIC_RELEASE);
-	syscall(SYS_futex, &primer->job->prime_count, FUTEX_WAKE, 1);
-	if (primer->thread)
-		g_thread_join(primer->thread);
-	munmap(primer->job, sizeof *primer->job);
-	g_free(primer->spool_folder);
-	g_free(primer);
+	__atomic_store_n(&allocator->job->priming, false, __ATOMIC_RELEASE);
+	__atomic_add_fetch(&allocator->job->prime_count, 1, __ATOMIC_RELEASE);
+	syscall(SYS_futex, &allocator->job->prime_count, FUTEX_WAKE, 1);
+	if (allocator->thread)
+		g_thread_join(allocator->thread);
+	munmap(allocator->job, sizeof *allocator->job);
+	g_free(allocator->spool_folder);
+	g_free(allocator);
 }

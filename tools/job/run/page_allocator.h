@@ -2,10 +2,10 @@
  * of the launcher does that just ahead of the processes that fill large chunks. */
 #pragma once
 
-struct primer;
+struct page_allocator;
 
 /* For this host's part of the job in `folder`. NULL if it cannot help, which does no harm. */
-struct primer *primer_start(const char *folder);
+struct page_allocator *page_allocator_start(const char *folder);
 
 /* NULL is ignored. */
-void primer_stop(struct primer *primer);
+void page_allocator_stop(struct page_allocator *allocator);

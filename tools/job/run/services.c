@@ -3,14 +3,14 @@
 #include "tools/base/descriptors.h"
 #include "tools/base/message.h"
 #include "tools/filter/scorep.h"
-#include "tools/job/lifetime/placeholder_spool.h"
-#include "tools/job/run/collector.h"
+#include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
-#include "tools/job/run/job_start.h"
+#include "tools/job/lifetime/placeholder_spool.h"
 #include "tools/job/lifetime/procfs.h"
-#include "tools/job/hosts/starter.h"
 #include "tools/job/options/job_description.h"
+#include "tools/job/run/collector.h"
+#include "tools/job/run/job_start.h"
 #include "tools/symbols/symbols.h"
 
 #include <stdlib.h>
@@ -46,21 +46,21 @@ static char *start_job_for(uint32_t pid, GError **error)
 
 static char *find_job(uint32_t pid, GError **error)
 {
-	const char *running = g_getenv(JOB_VARIABLE), *ticket = g_getenv(JOB_TICKET_VARIABLE);
+	const char *running = g_getenv(JOB_VARIABLE), *encoded = g_getenv(JOB_DESCRIPTION_VARIABLE);
 
-	if (ticket)
-		return ticket_redeem(ticket, running, error);
+	if (encoded)
+		return job_description_adopt(encoded, running, error);
 	return running ? g_strdup(running) : start_job_for(pid, error);
 }
 
 static int join(uint32_t pid)
 {
 	g_autoptr(GError) error = NULL;
-	bool is_new = !g_getenv(JOB_VARIABLE) && !g_getenv(JOB_TICKET_VARIABLE);
+	bool is_new = !g_getenv(JOB_VARIABLE) && !g_getenv(JOB_DESCRIPTION_VARIABLE);
 	g_autofree char *folder =
 		descriptors_suffice(DESCRIPTORS_FOR_JOB, &error) ? find_job(pid, &error) : NULL;
-	struct bystander *placeholder =
-		folder ? bystander_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
+	struct placeholder *placeholder =
+		folder ? placeholder_open(folder, pid, SPOOL_REPLACED, &error) : NULL;
 	if (!placeholder) {
 		g_assert(error);
 		if (folder && is_new)
@@ -75,7 +75,7 @@ static int join(uint32_t pid)
 		earlier_trace_discard(folder);
 	}
 	collector_join(folder, placeholder);
-	bystander_free(placeholder);
+	placeholder_free(placeholder);
 	finish_leave_keeper(folder);
 	return fwrite(folder, strlen(folder) + 1, 1, stdout) == 1 && !fflush(stdout) ? EXIT_SUCCESS
 										     : EXIT_FAILURE;
@@ -83,7 +83,7 @@ static int join(uint32_t pid)
 
 static int forward(const char *folder, const char *preload)
 {
-	g_auto(GStrv) entries = ticket_environment(folder, preload);
+	g_auto(GStrv) entries = job_description_environment(folder, preload);
 
 	for (char **entry = entries; *entry; entry++)
 		(void)fwrite(*entry, strlen(*entry) + 1, 1, stdout);

@@ -1,7 +1,7 @@
 /* Reads the global definitions. What refers to something undefined gets a stand-in or is skipped.
  */
-#include "tools/otf2/vocabulary.h"
 #include "tools/otf2/read/loader.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <math.h>
 

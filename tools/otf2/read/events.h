@@ -8,8 +8,8 @@
 #pragma once
 
 #include "tools/base/progress.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/otf2/read/trace.h"
+#include "tools/otf2/vocabulary.h"
 
 /* An open call. Valid only during the callback. */
 struct frame {

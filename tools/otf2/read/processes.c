@@ -1,6 +1,6 @@
 /* The definitions of processes and locations, and their properties. */
-#include "tools/otf2/vocabulary.h"
 #include "tools/otf2/read/loader.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <string.h>
 

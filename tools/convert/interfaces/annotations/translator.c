@@ -1,7 +1,7 @@
 /* The records of tracerun.h, as tools/otf2/vocabulary.h describes them. */
-#include "tools/otf2/vocabulary.h"
-#include "tools/convert/interfaces/annotations/nesting.h"
 #include "tools/convert/core/catalogue.h"
+#include "tools/convert/interfaces/annotations/nesting.h"
+#include "tools/otf2/vocabulary.h"
 
 /* A track gets one at its first annotation. */
 struct annotated {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shim/format/collected.h"
-#include "tools/spool/reader.h"
 #include "tools/convert/core/translator.h"
+#include "tools/spool/reader.h"
 
 /* What the archive calls a label. */
 struct label {
@@ -14,7 +14,7 @@ struct label {
 };
 
 struct source {
-	struct process *collector; /* Among the bystanders. */
+	struct process *collector; /* Among the placeholders. */
 	struct process *host;      /* Stands for the host in the archive; or NULL. */
 	struct collector_definition last;
 	GHashTable *labels;  /* struct label, by id. */

@@ -1,10 +1,10 @@
 /* Merges what the collectors stored into the threads' own events, and into their hosts' tracks. */
 #include "tools/base/message.h"
 #include "tools/base/text.h"
-#include "tools/otf2/vocabulary.h"
-#include "tools/convert/interfaces/collected/hosts.h"
 #include "tools/convert/convert.h"
+#include "tools/convert/interfaces/collected/hosts.h"
 #include "tools/convert/unify/layout.h"
+#include "tools/otf2/vocabulary.h"
 
 struct state {
 	struct conversion *conversion;
@@ -24,11 +24,11 @@ static void *start(struct conversion *conversion)
 static void unify(void *data)
 {
 	struct state *state = data;
-	const GPtrArray *bystanders = state->conversion->bystanders;
+	const GPtrArray *placeholders = state->conversion->placeholders;
 	struct registry *registry = state->conversion->registry;
 
-	for (guint i = 0; i < bystanders->len; i++) {
-		struct process *process = bystanders->pdata[i];
+	for (guint i = 0; i < placeholders->len; i++) {
+		struct process *process = placeholders->pdata[i];
 
 		if (!(process->header->flags & SPOOL_COLLECTOR))
 			continue;

@@ -1,6 +1,6 @@
 /* Reads, writes and flushes. Whatever the spool lacks, each that begins on a track ends on it. */
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/interfaces/io/state.h"
+#include "tools/otf2/vocabulary.h"
 #include "tools/spool/reader.h"
 
 /* Above what Linux lets a process have in flight. Past it, operations are shown as they finish. */

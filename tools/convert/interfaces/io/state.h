@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shim/format/io.h"
-#include "tools/convert/interfaces/io/handles.h"
 #include "tools/convert/core/translator.h"
+#include "tools/convert/interfaces/io/handles.h"
 
 struct io_state {
 	struct conversion *conversion;

@@ -1,6 +1,6 @@
 /* Turns the records of shim/format/io.h into OTF2's I/O events. */
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/interfaces/io/state.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* Gives the objects their OTF2 ids, and writes the definitions that no other translator shares. */
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/interfaces/io/handles.h"
 #include "tools/convert/interfaces/mpi/state.h"
+#include "tools/otf2/vocabulary.h"
 
 static void register_locations(const struct mpi_state *state)
 {

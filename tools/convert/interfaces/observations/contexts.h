@@ -2,8 +2,8 @@
  * that a sample lies beneath the annotation, parallel region or call that it was taken in. */
 #pragma once
 
-#include "tools/convert/interfaces/observations/stacks.h"
 #include "tools/convert/core/track.h"
+#include "tools/convert/interfaces/observations/stacks.h"
 
 /* Those of the whole archive. Tracks add to it from any thread. */
 struct contexts;

@@ -1,8 +1,8 @@
 #include "tools/convert/interfaces/observations/heap.h"
 
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/core/catalogue.h"
 #include "tools/convert/unify/layout.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "tools/convert/interfaces/observations/metrics.h"
 
 #include "shim/format/observations.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/unify/registry.h"
+#include "tools/otf2/vocabulary.h"
 
 enum {
 	NANO = -9

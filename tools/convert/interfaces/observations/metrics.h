@@ -1,8 +1,8 @@
 /* Counters, and a process's CPU time and memory, as OTF2 metrics. */
 #pragma once
 
-#include "tools/spool/record.h"
 #include "tools/convert/core/track.h"
+#include "tools/spool/record.h"
 
 /* One process's. */
 struct metrics {

@@ -1,12 +1,12 @@
 /* Translates samples, call stacks, counters and the heap's accounts. */
 #include "tools/convert/core/translator.h"
 
-#include "tools/otf2/vocabulary.h"
+#include "tools/convert/core/stack.h"
 #include "tools/convert/interfaces/observations/contexts.h"
 #include "tools/convert/interfaces/observations/heap.h"
 #include "tools/convert/interfaces/observations/metrics.h"
 #include "tools/convert/unify/registry.h"
-#include "tools/convert/core/stack.h"
+#include "tools/otf2/vocabulary.h"
 
 struct state {
 	struct conversion *conversion;

@@ -1,7 +1,7 @@
 /* Translates OpenMP's forks, teams, tasks and locks. */
+#include "tools/convert/interfaces/pthread/translator.h"
 #include "tools/convert/convert.h"
 #include "tools/convert/interfaces/openmp/rosters.h"
-#include "tools/convert/interfaces/pthread/translator.h"
 
 enum scope_kind {
 	SCOPE_FORK,

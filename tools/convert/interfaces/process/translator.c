@@ -1,9 +1,9 @@
 /* Translates the life of processes: their commands, their children and their ends. */
+#include "tools/convert/core/translator.h"
 #include "tools/base/text.h"
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/core/family.h"
 #include "tools/convert/unify/layout.h"
-#include "tools/convert/core/translator.h"
+#include "tools/otf2/vocabulary.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -53,14 +53,14 @@ static int64_t exit_status(const struct process *process)
 static bool became_job_starter(const struct process *process)
 {
 	const struct process_identity *own = &process->header->identity;
-	const GPtrArray *bystanders = process->conversion->bystanders;
+	const GPtrArray *placeholders = process->conversion->placeholders;
 
-	for (guint i = 0; i < bystanders->len; i++) {
-		const struct process *bystander = bystanders->pdata[i];
-		const struct process_identity *other = &bystander->header->identity;
+	for (guint i = 0; i < placeholders->len; i++) {
+		const struct process *placeholder = placeholders->pdata[i];
+		const struct process_identity *other = &placeholder->header->identity;
 
 		if (other->pid == own->pid && other->pid_space == own->pid_space &&
-		    other->start_time == own->start_time && bystander->start >= process->start)
+		    other->start_time == own->start_time && placeholder->start >= process->start)
 			return true;
 	}
 	return false;

@@ -1,9 +1,9 @@
 #include "tools/convert/interfaces/pthread/lock_properties.h"
 
 #include "tools/base/text.h"
-#include "tools/otf2/vocabulary.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/convert/core/track.h"
+#include "tools/convert/unify/layout.h"
+#include "tools/otf2/vocabulary.h"
 
 enum {
 	SMALLEST_PAGE = 4096

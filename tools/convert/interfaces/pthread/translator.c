@@ -1,9 +1,9 @@
 /* Translates locks, and passes the life of threads on to threads.c. */
 #include "tools/convert/interfaces/pthread/translator.h"
 
-#include "tools/otf2/vocabulary.h"
 #include "tools/convert/interfaces/pthread/lock_properties.h"
 #include "tools/convert/interfaces/pthread/threads.h"
+#include "tools/otf2/vocabulary.h"
 
 struct process_state {
 	struct threads *threads;
