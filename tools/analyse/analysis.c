@@ -158,16 +158,16 @@ static bool read_range(struct analysis *analysis, struct process_range range, GE
 }
 
 /* The profile of `range` alone, packed; or NULL. */
-static struct parcel *read_part(const struct analysis *analysis, struct process_range range,
+static struct packet *read_part(const struct analysis *analysis, struct process_range range,
 				GError **error)
 {
 	struct analysis *part = analysis_new(analysis->trace, analysis->selection, ANALYSE_PROFILE);
-	struct parcel *parcel = read_range(part, range, error) ? parcel_new() : NULL;
+	struct packet *packet = read_range(part, range, error) ? packet_new() : NULL;
 
-	if (parcel)
-		share_carry_profile(parcel, part, range);
+	if (packet)
+		share_carry_profile(packet, part, range);
 	analysis_free(part);
-	return parcel;
+	return packet;
 }
 
 /* Returns false in a helper, whose part is then with the leader. */
@@ -177,14 +177,14 @@ static bool read_with_crew(struct analysis *analysis, struct crew *crew, GError 
 	const struct process_range *ranges = (const struct process_range *)all->data;
 
 	if (!crew_leads(crew)) {
-		AUTO_PARCEL part = read_part(analysis, ranges[crew_member(crew)], error);
+		AUTO_PACKET part = read_part(analysis, ranges[crew_member(crew)], error);
 
 		if (part)
 			crew_report(crew, "profile", part);
 		return false;
 	}
 	for (uint32_t member = 0; member < all->len; member++) {
-		AUTO_PARCEL part = member ? crew_collect(crew, "profile", member) : NULL;
+		AUTO_PACKET part = member ? crew_collect(crew, "profile", member) : NULL;
 
 		if (!part && !(part = read_part(analysis, ranges[member], error)))
 			return false;

@@ -92,14 +92,14 @@ static bool await(const struct crew *crew, const char *topic, uint32_t rank)
 	}
 }
 
-static struct parcel *receive(const struct crew *crew, const char *topic, uint32_t rank)
+static struct packet *receive(const struct crew *crew, const char *topic, uint32_t rank)
 {
 	g_autofree char *path = path_of(crew, topic, rank);
 	char *bytes;
 	size_t size;
 
 	return await(crew, topic, rank) && g_file_get_contents(path, &bytes, &size, NULL)
-		       ? parcel_received(bytes, size)
+		       ? packet_received(bytes, size)
 		       : NULL;
 }
 
@@ -111,29 +111,29 @@ static void disband(const struct crew *crew)
 	own_remove_scratch(own_rename_to_free_name(crew->folder, remains) ? remains : crew->folder);
 }
 
-bool crew_announce(struct crew *crew, const char *topic, void (*carry)(struct parcel *, void *),
+bool crew_announce(struct crew *crew, const char *topic, void (*carry)(struct packet *, void *),
 		   void *data)
 {
 	if (!crew)
 		return true;
 
-	AUTO_PARCEL parcel = crew_leads(crew) ? parcel_new() : receive(crew, topic, 0);
-	if (!parcel)
+	AUTO_PACKET packet = crew_leads(crew) ? packet_new() : receive(crew, topic, 0);
+	if (!packet)
 		return false;
-	carry(parcel, data);
-	if (crew_leads(crew) && !put(crew, topic, parcel->bytes->data, parcel->bytes->len))
+	carry(packet, data);
+	if (crew_leads(crew) && !put(crew, topic, packet->bytes->data, packet->bytes->len))
 		disband(crew);
 	return crew->member < crew->roll->len;
 }
 
-void crew_report(struct crew *crew, const char *topic, const struct parcel *parcel)
+void crew_report(struct crew *crew, const char *topic, const struct packet *packet)
 {
-	if (!put(crew, topic, parcel->bytes->len ? (void *)parcel->bytes->data : "",
-		 parcel->bytes->len))
+	if (!put(crew, topic, packet->bytes->len ? (void *)packet->bytes->data : "",
+		 packet->bytes->len))
 		crew->member = UINT32_MAX;
 }
 
-struct parcel *crew_collect(struct crew *crew, const char *topic, uint32_t member)
+struct packet *crew_collect(struct crew *crew, const char *topic, uint32_t member)
 {
 	return receive(crew, topic, g_array_index(crew->roll, uint32_t, member));
 }
@@ -185,11 +185,11 @@ static void call_roll(struct crew *crew)
 			crew->post.ranks);
 }
 
-static void carry_roll(struct parcel *parcel, void *data)
+static void carry_roll(struct packet *packet, void *data)
 {
 	struct crew *crew = data;
 
-	parcel_array(parcel, crew->roll);
+	packet_array(packet, crew->roll);
 	for (uint32_t member = 0; member < crew->roll->len; member++)
 		if (g_array_index(crew->roll, uint32_t, member) == crew->post.rank)
 			crew->member = member;

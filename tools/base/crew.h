@@ -5,7 +5,7 @@
  * speaks to the user. Every function takes NULL for a process that works alone. */
 #pragma once
 
-#include "tools/base/parcel.h"
+#include "tools/base/packet.h"
 
 struct crew;
 
@@ -41,9 +41,9 @@ const char *crew_scratch(const struct crew *crew);
 
 /* Runs `carry` to pack in the leader, and to unpack in each helper. Returns false in a helper that
  * has nothing more to do. */
-bool crew_announce(struct crew *crew, const char *topic, void (*carry)(struct parcel *, void *),
+bool crew_announce(struct crew *crew, const char *topic, void (*carry)(struct packet *, void *),
 		   void *data);
 
 /* From a helper to the leader. The leader gets NULL if that member has given up or died. */
-void crew_report(struct crew *crew, const char *topic, const struct parcel *parcel);
-struct parcel *crew_collect(struct crew *crew, const char *topic, uint32_t member);
+void crew_report(struct crew *crew, const char *topic, const struct packet *packet);
+struct packet *crew_collect(struct crew *crew, const char *topic, uint32_t member);

@@ -49,17 +49,17 @@ static bool collect_everywhere(struct crew *crew, char **folders, GError **error
 	g_autofree char *problem = collect(folders, &own) ? NULL : g_strdup(own->message);
 
 	if (!crew_leads(crew)) {
-		AUTO_PARCEL parcel = parcel_new();
+		AUTO_PACKET packet = packet_new();
 
-		parcel_text(parcel, &problem);
-		crew_report(crew, "collected", parcel);
+		packet_text(packet, &problem);
+		crew_report(crew, "collected", packet);
 		return true;
 	}
 	for (uint32_t member = 1; member < crew_size(crew) && !problem; member++) {
-		AUTO_PARCEL parcel = crew_collect(crew, "collected", member);
+		AUTO_PACKET packet = crew_collect(crew, "collected", member);
 
-		if (parcel)
-			parcel_text(parcel, &problem);
+		if (packet)
+			packet_text(packet, &problem);
 	}
 	return !problem || fail(error, "%s", problem);
 }

@@ -32,16 +32,16 @@ GArray *share_ranges(const struct trace *trace, uint32_t members)
 
 /* The receiver's node for the one that comes next. `known` has those for the sender's ids so far.
  */
-static struct call_node *carry_path(struct parcel *parcel, struct analysis *analysis,
+static struct call_node *carry_path(struct packet *packet, struct analysis *analysis,
 				    const GPtrArray *known)
 {
 	struct calltree *tree = analysis->tree;
-	struct call_node *sent = parcel->received ? NULL : calltree_node(tree, known->len);
-	uint64_t parent = parcel_number(parcel, sent ? sent->parent->id : 0);
-	uint64_t region = parcel_number(parcel, sent ? sent->region->index : 0);
+	struct call_node *sent = packet->received ? NULL : calltree_node(tree, known->len);
+	uint64_t parent = packet_number(packet, sent ? sent->parent->id : 0);
+	uint64_t region = packet_number(packet, sent ? sent->region->index : 0);
 	g_autofree char *site = g_strdup(sent ? sent->site : NULL);
 
-	parcel_text(parcel, &site);
+	packet_text(packet, &site);
 	return sent
 		       ?: calltree_child(tree, known->pdata[parent],
 					 analysis->trace->regions->pdata[region],
@@ -49,28 +49,28 @@ static struct call_node *carry_path(struct parcel *parcel, struct analysis *anal
 					      : NULL);
 }
 
-static void carry_tree(struct parcel *parcel, struct analysis *analysis)
+static void carry_tree(struct packet *packet, struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 
-	for (uint64_t count = parcel_number(parcel, analysis->tree->nodes->len);
+	for (uint64_t count = packet_number(packet, analysis->tree->nodes->len);
 	     known->len < count;) {
-		struct call_node *node = known->len ? carry_path(parcel, analysis, known)
+		struct call_node *node = known->len ? carry_path(packet, analysis, known)
 						    : calltree_node(analysis->tree, 0);
 
-		parcel_sum(parcel, &node->totals.calls);
-		parcel_sum(parcel, &node->totals.exclusive);
-		parcel_sum(parcel, &node->totals.before);
+		packet_sum(packet, &node->totals.calls);
+		packet_sum(packet, &node->totals.exclusive);
+		packet_sum(packet, &node->totals.before);
 		g_ptr_array_add(known, node);
 	}
 }
 
-static void carry_spread(struct parcel *parcel, struct spread *spread)
+static void carry_spread(struct packet *packet, struct spread *spread)
 {
 	struct spread part = *spread;
 
-	parcel_value(parcel, part);
-	if (!parcel->received || !part.members)
+	packet_value(packet, part);
+	if (!packet->received || !part.members)
 		return;
 	spread->least = spread->members ? MIN(spread->least, part.least) : part.least;
 	spread->members += part.members;
@@ -81,34 +81,34 @@ static void carry_spread(struct parcel *parcel, struct spread *spread)
 	}
 }
 
-static void carry_threads(struct parcel *parcel, struct analysis *analysis,
+static void carry_threads(struct packet *packet, struct analysis *analysis,
 			  const struct process *process)
 {
 	for (guint i = 0; i < process->locations->len; i++) {
 		const struct location *location = process->locations->pdata[i];
 
-		parcel_value(parcel, analysis->threads[location->index]);
+		packet_value(packet, analysis->threads[location->index]);
 		analysis->threads[location->index].location = location;
 	}
 }
 
-void share_carry_profile(struct parcel *parcel, struct analysis *analysis,
+void share_carry_profile(struct packet *packet, struct analysis *analysis,
 			 struct process_range range)
 {
 	struct profile *profile = analysis->profile;
 	uint64_t ranks = profile->ranks;
 
-	parcel_sum(parcel, &analysis->records);
-	parcel_sum(parcel, &ranks);
+	packet_sum(packet, &analysis->records);
+	packet_sum(packet, &ranks);
 	profile->ranks = (uint32_t)ranks;
-	carry_tree(parcel, analysis);
+	carry_tree(packet, analysis);
 	for (guint i = 0; i < analysis->trace->regions->len; i++) {
-		parcel_sum(parcel, &profile->regions[i].calls);
-		parcel_sum(parcel, &profile->regions[i].counted_calls);
-		parcel_sum(parcel, &profile->regions[i].unplaced_calls);
-		carry_spread(parcel, &profile->regions[i].over_processes);
-		carry_spread(parcel, &profile->regions[i].over_threads);
+		packet_sum(packet, &profile->regions[i].calls);
+		packet_sum(packet, &profile->regions[i].counted_calls);
+		packet_sum(packet, &profile->regions[i].unplaced_calls);
+		carry_spread(packet, &profile->regions[i].over_processes);
+		carry_spread(packet, &profile->regions[i].over_threads);
 	}
 	for (guint i = range.first; i < range.end; i++)
-		carry_threads(parcel, analysis, analysis->trace->processes->pdata[i]);
+		carry_threads(packet, analysis, analysis->trace->processes->pdata[i]);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/analyse/analysis.h"
-#include "tools/base/parcel.h"
+#include "tools/base/packet.h"
 
 /* The processes from `first` up to `end`. */
 struct process_range {
@@ -14,5 +14,5 @@ GArray *share_ranges(const struct trace *trace, uint32_t members);
 
 /* Packs the unfinished profile of `range`, or adds a received one to `analysis`. Added in the order
  * of their processes, the parts give just what reading them all would. */
-void share_carry_profile(struct parcel *parcel, struct analysis *analysis,
+void share_carry_profile(struct packet *packet, struct analysis *analysis,
 			 struct process_range range);

@@ -154,19 +154,19 @@ static void fit(struct conversion *conversion)
 	evidence_free(evidence);
 }
 
-static void carry_fit(struct parcel *parcel, void *data)
+static void carry_fit(struct packet *packet, void *data)
 {
 	struct conversion *conversion = data;
 
-	parcel_value(parcel, conversion->unix_ns);
+	packet_value(packet, conversion->unix_ns);
 	for (guint i = 0; i < conversion->clocks->all->len; i++) {
 		struct clock_correction *correction = &conversion->clocks->corrections[i];
 
-		parcel_value(parcel, correction->offset);
-		parcel_value(parcel, correction->rate);
-		parcel_value(parcel, correction->first_bend);
-		parcel_value(parcel, correction->bend_step);
-		parcel_array(parcel, correction->bends);
+		packet_value(packet, correction->offset);
+		packet_value(packet, correction->rate);
+		packet_value(packet, correction->first_bend);
+		packet_value(packet, correction->bend_step);
+		packet_array(packet, correction->bends);
 	}
 }
 

@@ -5,7 +5,7 @@
  * tracks at once, so they may only read what is shared. */
 #pragma once
 
-#include "tools/base/parcel.h"
+#include "tools/base/packet.h"
 #include "tools/convert/core/model.h"
 #include "tools/convert/core/track.h"
 #include "tools/convert/unify/registry.h"
@@ -35,7 +35,7 @@ struct translator {
 	/* When ranks share the tracks: packs or merges whatever the track hooks have left in memory
 	 * about `process`. It runs in each rank that converted some of its tracks, and for each of
 	 * those in the leader. Notes, `partial` and struct track's own members travel anyway. */
-	void (*carry)(void *state, struct process *process, struct parcel *parcel);
+	void (*carry)(void *state, struct process *process, struct packet *packet);
 
 	/* After the registry's definitions. Not called if the conversion has failed. */
 	void (*write_definitions)(void *state, OTF2_GlobalDefWriter *writer);

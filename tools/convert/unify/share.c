@@ -5,13 +5,13 @@
 #include "tools/convert/core/translator.h"
 #include "tools/spool/reader.h"
 
-static void carry_paths(struct parcel *parcel, void *data)
+static void carry_paths(struct packet *packet, void *data)
 {
 	GPtrArray *paths = data;
 
-	g_ptr_array_set_size(paths, (int)parcel_number(parcel, paths->len));
+	g_ptr_array_set_size(paths, (int)packet_number(packet, paths->len));
 	for (guint i = 0; i < paths->len; i++)
-		parcel_text(parcel, (char **)&paths->pdata[i]);
+		packet_text(packet, (char **)&paths->pdata[i]);
 }
 
 GPtrArray *share_spools(const struct convert_request *request)
@@ -52,62 +52,62 @@ static uint64_t fingerprint(const struct conversion *conversion)
 	return hash;
 }
 
-static void carry_track(struct parcel *parcel, struct track *track)
+static void carry_track(struct packet *packet, struct track *track)
 {
-	parcel_text(parcel, &track->name);
-	parcel_value(parcel, track->type);
-	parcel_value(parcel, track->now);
-	parcel_value(parcel, track->events);
-	parcel_value(parcel, track->ended);
-	parcel_array(parcel, track->counted);
-	parcel_value(parcel, track->inside);
-	parcel_value(parcel, track->inside_site);
-	parcel_value(parcel, track->inside_function);
+	packet_text(packet, &track->name);
+	packet_value(packet, track->type);
+	packet_value(packet, track->now);
+	packet_value(packet, track->events);
+	packet_value(packet, track->ended);
+	packet_array(packet, track->counted);
+	packet_value(packet, track->inside);
+	packet_value(packet, track->inside_site);
+	packet_value(packet, track->inside_function);
 }
 
-static void carry_process(struct parcel *parcel, struct process *process)
+static void carry_process(struct packet *packet, struct process *process)
 {
 	g_autofree char *damage = g_strdup(process->spool ? process->spool->damage : NULL);
-	uint64_t notes = parcel_number(parcel, process->notes->len);
+	uint64_t notes = packet_number(packet, process->notes->len);
 
 	for (guint i = 0; i < notes; i++) {
 		g_autofree char *note =
-			parcel->received ? NULL : g_strdup(process->notes->pdata[i]);
+			packet->received ? NULL : g_strdup(process->notes->pdata[i]);
 
-		parcel_text(parcel, &note);
+		packet_text(packet, &note);
 		process_note(process, "%s", note);
 	}
-	parcel_text(parcel, &damage);
+	packet_text(packet, &damage);
 	if (damage)
 		spool_mark_damaged(process->spool, g_intern_string(damage));
 	for (int i = 0; i < TRANSLATOR_COUNT; i++)
 		if (translators[i]->carry)
-			translators[i]->carry(process->conversion->state[i], process, parcel);
+			translators[i]->carry(process->conversion->state[i], process, packet);
 }
 
-static void carry_share(struct parcel *parcel, struct conversion *conversion,
+static void carry_share(struct packet *packet, struct conversion *conversion,
 			const GPtrArray *share)
 {
 	g_autoptr(GHashTable) carried = g_hash_table_new(NULL, NULL);
 
-	conversion->partial |= (uint32_t)parcel_number(parcel, conversion->partial);
+	conversion->partial |= (uint32_t)packet_number(packet, conversion->partial);
 	for (guint i = 0; i < share->len; i++) {
 		struct track *track = share->pdata[i];
 
-		carry_track(parcel, track);
+		carry_track(packet, track);
 		if (g_hash_table_add(carried, track->process))
-			carry_process(parcel, track->process);
+			carry_process(packet, track->process);
 	}
 }
 
-static void carry_number(struct parcel *parcel, void *number)
+static void carry_number(struct packet *packet, void *number)
 {
-	parcel_bytes(parcel, number, sizeof(uint64_t));
+	packet_bytes(packet, number, sizeof(uint64_t));
 }
 
 static void help(struct conversion *conversion, const GPtrArray *share, uint64_t expected)
 {
-	AUTO_PARCEL parcel = parcel_new();
+	AUTO_PACKET packet = packet_new();
 
 	if (conversion->has_late_ids || fingerprint(conversion) != expected)
 		return;
@@ -115,8 +115,8 @@ static void help(struct conversion *conversion, const GPtrArray *share, uint64_t
 	if (fingerprint(conversion) != expected ||
 	    !archive_give_events(conversion->archive, conversion->request->output))
 		return;
-	carry_share(parcel, conversion, share);
-	crew_report(conversion->request->crew, "tracks", parcel);
+	carry_share(packet, conversion, share);
+	crew_report(conversion->request->crew, "tracks", packet);
 }
 
 static void gather(struct conversion *conversion, const GPtrArray *tracks)
@@ -126,13 +126,13 @@ static void gather(struct conversion *conversion, const GPtrArray *tracks)
 
 	for (uint32_t member = 1; member < crew_size(crew); member++) {
 		g_autoptr(GPtrArray) share = share_of(tracks, member, crew_size(crew));
-		AUTO_PARCEL parcel = crew_collect(crew, "tracks", member);
+		AUTO_PACKET packet = crew_collect(crew, "tracks", member);
 
-		if (!parcel) {
+		if (!packet) {
 			g_ptr_array_extend(undone, share, NULL, NULL);
 			continue;
 		}
-		carry_share(parcel, conversion, share);
+		carry_share(packet, conversion, share);
 		for (guint i = 0; i < share->len; i++)
 			archive_take_events(conversion->archive,
 					    ((struct track *)share->pdata[i])->location);

@@ -161,12 +161,12 @@ static void end_track(void *conversion, struct track *track)
 	threads_end_track(shared->threads, track);
 }
 
-static void carry(void *conversion, struct process *process, struct parcel *parcel)
+static void carry(void *conversion, struct process *process, struct packet *packet)
 {
 	const GArray *locks = state_of(process)->locks;
 
 	for (guint i = 0; i < locks->len; i++)
-		parcel_sum(parcel, &g_array_index(locks, struct lock, i).recorded);
+		packet_sum(packet, &g_array_index(locks, struct lock, i).recorded);
 }
 
 static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
