@@ -55,7 +55,9 @@ MPI_HEADER := wrappers/mpi/module/header.h
 mpi_probe = $(shell $(1) -E -dD -x c $(MPI_HEADER) 2>/dev/null | awk -f wrappers/mpi/generate/abi.awk)
 MPI_SITE := $(if $(MPICC),$(or $(call mpi_probe,$(MPICC)), \
 	$(error MPICC=$(MPICC) compiles neither for Open MPI nor for the MPICH family)))
-MPI_FOUND := $(MPI_SITE) $(foreach cc,mpicc mpicc.openmpi mpicc.mpich,$(call mpi_probe,$(cc)))
+MPI_COMPILERS := mpicc mpicc.openmpi mpicc.mpich
+MPI_FOUND := $(MPI_SITE) $(foreach cc,$(MPI_COMPILERS),$(call mpi_probe,$(cc)))
+mpi_compiler = $(firstword $(foreach cc,$(MPICC) $(MPI_COMPILERS),$(if $(filter $(1)=%,$(call mpi_probe,$(cc))),$(cc))))
 MPI_ABIS := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
 mpi_flags = -isystem $(firstword $(patsubst $(1)=%,%,$(filter $(1)=%,$(MPI_FOUND))))
 MPI_MODULE_SOURCES := $(call sources,wrappers/mpi/module)
@@ -93,6 +95,15 @@ $(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODU
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $(MPI_LTO) -shared -Wl,-z,now $$^ -ldl -pthread -o $$@
 .SECONDARY: $(MPI_GEN)/$(1).c
+
+# What `tracerun convert` and `report` load to work on many ranks.
+all: $(BUILD)/lib/tracerun/ranks-$(1).so
+$(BUILD)/lib/tracerun/ranks-$(1).so: tools/mpi/driver.c tools/base/ranks_driver.h $(MPI_GEN)/found
+	@mkdir -p $$(@D) $(BUILD)/obj/$(1)
+	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $$(CFLAGS) -fPIC $$(call package_flags,otf2) \
+		$(call mpi_flags,$(1)) -c $$< -o $(BUILD)/obj/$(1)/driver.o
+	$$(call mpi_compiler,$(1)) $$(LDFLAGS) -shared $(BUILD)/obj/$(1)/driver.o \
+		$$(shell $$(PKG_CONFIG) --libs otf2) -o $$@
 endef
 $(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
@@ -110,11 +121,12 @@ $(BUILD)/include/%: shim/%
 TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib libtraceevent
 TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) -pthread $(SANITIZE)
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread $(SANITIZE)
-TOOL_SOURCES := $(call sources,tools)
+TOOL_SOURCES := $(filter-out tools/mpi/%,$(call sources,tools))
 TOOL_OBJECTS := $(call objects,$(filter-out tools/cli/main.c,$(TOOL_SOURCES)))
 
 all: $(BUILD)/bin/tracerun
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
+$(BUILD)/tidy/tools/mpi/%: PART_FLAGS = $(TOOL_FLAGS) $(call mpi_flags,$(firstword $(MPI_ABIS)))
 $(call objects,tools/report/render_html.c): $(wildcard tools/report/page/*)
 $(call objects,tools/collect/groups.c) $(BUILD)/tidy/tools/collect/groups.c.ok: $(BUILD)/gen/syscalls.def
 $(BUILD)/gen/syscalls.def:

@@ -538,7 +538,7 @@ void script_build(const char *folder, const char *format, ...)
 	shell_scratch();
 
 	struct builder builder = {
-		.archive = archive_open(folder, &error),
+		.archive = archive_open(folder, NULL, &error),
 		.attributes = OTF2_AttributeList_New(),
 		.processes = g_array_new(FALSE, FALSE, sizeof(struct built_process)),
 		.threads = g_array_new(FALSE, FALSE, sizeof(struct built_thread)),

@@ -7,7 +7,7 @@
 static struct archive *open_scratch(void)
 {
 	shell_scratch();
-	struct archive *archive = archive_open("out", NULL);
+	struct archive *archive = archive_open("out", NULL, NULL);
 	cr_assert(archive);
 	return archive;
 }

@@ -171,25 +171,24 @@ static struct packet *read_part(const struct analysis *analysis, struct process_
 }
 
 /* Returns false in a helper, whose part is then with the leader. */
-static bool read_with_crew(struct analysis *analysis, struct crew *crew, GError **error)
+static bool read_shared(struct analysis *analysis, const struct ranks *ranks, GError **error)
 {
-	g_autoptr(GArray) all = share_ranges(analysis->trace, crew_size(crew));
+	g_autoptr(GArray) all = share_ranges(analysis->trace, ranks->count);
 	const struct process_range *ranges = (const struct process_range *)all->data;
+	g_autoptr(GError) failure = NULL;
+	AUTO_PACKET own = read_part(analysis, ranges[ranks->own], &failure);
 
-	if (!crew_leads(crew)) {
-		AUTO_PACKET part = read_part(analysis, ranges[crew_member(crew)], error);
-
-		if (part)
-			crew_report(crew, "profile", part);
+	if (!ranks_succeed(ranks, failure, error))
+		return false;
+	if (!ranks_lead(ranks)) {
+		ranks_send(ranks, 0, own);
 		return false;
 	}
-	for (uint32_t member = 0; member < all->len; member++) {
-		AUTO_PACKET part = member ? crew_collect(crew, "profile", member) : NULL;
+	for (uint32_t rank = 0; rank < ranks->count; rank++) {
+		AUTO_PACKET part = rank ? ranks_receive(ranks, rank) : g_steal_pointer(&own);
 
-		if (!part && !(part = read_part(analysis, ranges[member], error)))
-			return false;
 		part->received = true;
-		share_carry_profile(part, analysis, ranges[member]);
+		share_carry_profile(part, analysis, ranges[rank]);
 	}
 	return true;
 }
@@ -262,12 +261,12 @@ struct analysis *analysis_run_part(struct analysis *whole, const struct selectio
 }
 
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
-			      enum analysis_level level, struct crew *crew, GError **error)
+			      enum analysis_level level, const struct ranks *ranks, GError **error)
 {
 	struct analysis *analysis = analysis_new(trace, selection, level);
 	bool whole =
-		crew && level == ANALYSE_PROFILE
-			? read_with_crew(analysis, crew, error)
+		ranks && level == ANALYSE_PROFILE
+			? read_shared(analysis, ranks, error)
 			: read_range(analysis, (struct process_range){ 0, trace->processes->len },
 				     error);
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "tools/analyse/profile/calltree.h"
-#include "tools/base/crew.h"
+#include "tools/base/ranks.h"
 #include "tools/otf2/read/events.h"
 #include "tools/otf2/read/selection.h"
 
@@ -87,10 +87,10 @@ struct analysis {
 	struct timeline *timeline;
 };
 
-/* `trace` and `selection` must outlive the result. NULL on failure. A `crew`, which may be NULL,
- * shares the reading at ANALYSE_PROFILE; its helpers get NULL. */
+/* `trace` and `selection` must outlive the result. NULL on failure. `ranks`, which may be NULL,
+ * share the reading at ANALYSE_PROFILE; all but the leader get NULL. */
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
-			      enum analysis_level level, struct crew *crew, GError **error);
+			      enum analysis_level level, const struct ranks *ranks, GError **error);
 void analysis_free(struct analysis *analysis);
 
 /* Analyses `selection` within `whole`, reading only the processes, by index, that are `needed`. */

@@ -30,3 +30,11 @@ bool same_file(const char *one, const char *other)
 
 	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
+
+char *installed_path(const char *relative)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *prefix = g_canonicalize_filename("../..", self ?: "/usr/bin/tracerun");
+
+	return g_build_filename(prefix, relative, NULL);
+}

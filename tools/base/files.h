@@ -11,3 +11,6 @@ char **folder_list(const char *folder);
 
 /* Whether both paths lead to the same file or folder. */
 bool same_file(const char *one, const char *other);
+
+/* A path in this installation, such as "lib/libshim.so"; for the caller to free. */
+char *installed_path(const char *relative);

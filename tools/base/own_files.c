@@ -113,7 +113,6 @@ static const struct kind {
 	{ "tracerun-spools-*", "job", starts_with_version },
 	{ "tracerun-spools-*", "keeper" },
 	{ ARCHIVE_DRAFT_FOLDER, ARCHIVE_ANCHOR, is_otf2 },
-	{ OWN_PREFIX "crew-*", "*-" NUMBER, is_anything },
 	{ "*", ARCHIVE_ANCHOR, names_us_as_creator },
 	{ "*", ARCHIVE_DEFINITIONS, is_otf2, "." },
 	{ "*", ARCHIVE_EVENTS, NULL, "." },

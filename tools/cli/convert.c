@@ -4,7 +4,7 @@
 #include "tools/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/job/hosts/host.h"
-#include "tools/job/hosts/starter.h"
+#include "tools/job/hosts/world.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
 #include "tools/job/lifetime/job.h"
@@ -15,6 +15,8 @@
 
 /* A job starter may return while its ranks are still dying. */
 #define PATIENCE_SECONDS 2.0
+/* For another host to get on with moving its spools. */
+#define MOVE_SECONDS 10.0
 
 /* Those of the recording options that also make sense afterwards. */
 static const enum option_id shared_options[] = {
@@ -42,26 +44,15 @@ static bool collect(char **folders, GError **error)
 	return true;
 }
 
-/* Under a job starter, every host does that. The leader speaks for all. */
-static bool collect_everywhere(struct crew *crew, char **folders, GError **error)
+/* Under a job starter, every host does that. */
+static bool collect_everywhere(const struct world *world, char **folders, GError **error)
 {
 	g_autoptr(GError) own = NULL;
-	g_autofree char *problem = collect(folders, &own) ? NULL : g_strdup(own->message);
 
-	if (!crew_leads(crew)) {
-		AUTO_PACKET packet = packet_new();
-
-		packet_text(packet, &problem);
-		crew_report(crew, "collected", packet);
-		return true;
-	}
-	for (uint32_t member = 1; member < crew_size(crew) && !problem; member++) {
-		AUTO_PACKET packet = crew_collect(crew, "collected", member);
-
-		if (packet)
-			packet_text(packet, &problem);
-	}
-	return !problem || fail(error, "%s", problem);
+	collect(folders, &own);
+	for (char **folder = folders; world->is_first && !own && *folder; folder++)
+		hosts_await_spools(*folder, MOVE_SECONDS);
+	return ranks_succeed(world->ranks, own, error);
 }
 
 /* A folder is a run's, or holds copies of spools. */
@@ -112,41 +103,65 @@ static struct convert_request request_of(const char *folder, struct plan *plan)
 	};
 }
 
-static bool convert_folders(char **folders, struct plan *plan, struct convert_request request,
-			    bool *whole, GError **error)
+/* The spools to convert, which are none if the archive is complete; or NULL. */
+static GPtrArray *choose_spools(char **folders, const struct plan *plan, bool narrowed,
+				struct lock **output_lock, GError **error)
 {
 	const char *folder = folders[0];
-	AUTO_LOCK lock = job_lock(folder);
 	g_autoptr(GPtrArray) spools = list_spools(folders, error);
-	g_autofree char *word = text_shell_word(folder);
-	bool narrowed = is_narrowed(&request, plan);
 
-	if (!spools)
-		return false;
-	if (!spools->len && (narrowed || plan->output))
-		return fail(
-			error,
-			"the spools of %s are gone; record with --keep-raw to convert a run again",
-			folder);
-	if (!spools->len) {
-		if (job_is_discarded(folder))
-			job_close(folder, spools);
-		if (!request.quiet)
-			message("%s/traces.otf2 is already complete; to see what was slow: "
-				"tracerun report %s",
-				folder, word);
-		return true;
+	if (spools && !spools->len && (narrowed || plan->output)) {
+		fail(error,
+		     "the spools of %s are gone; record with --keep-raw to convert a run again",
+		     folder);
+		return NULL;
 	}
-
-	AUTO_LOCK output_lock = NULL;
-	if (plan->output &&
+	if (spools && plan->output &&
 	    !(same_file(plan->output, folder)
 		      ? placement_check_choice(folder, plan->force, error)
-		      : earlier_trace_take_output(plan->output, plan->force, &output_lock, error)))
-		return false;
+		      : earlier_trace_take_output(plan->output, plan->force, output_lock, error)))
+		return NULL;
+	return g_steal_pointer(&spools);
+}
+
+static void report_complete(const char *folder, const GPtrArray *no_spools, bool quiet)
+{
+	g_autofree char *word = text_shell_word(folder);
+
+	if (job_is_discarded(folder))
+		job_close(folder, no_spools);
+	if (!quiet)
+		message("%s/traces.otf2 is already complete; to see what was slow: tracerun report "
+			"%s",
+			folder, word);
+}
+
+static int lead(char **folders, const struct plan *plan, struct convert_request request)
+{
+	const char *folder = folders[0];
+	bool narrowed = is_narrowed(&request, plan), whole = true;
+	g_autoptr(GError) error = NULL;
+	AUTO_LOCK lock = job_lock(folder);
+	AUTO_LOCK output_lock = NULL;
+	g_autoptr(GPtrArray) spools = choose_spools(folders, plan, narrowed, &output_lock, &error);
+
 	request.spools = spools;
-	return finish_convert(folder, request, plan->settings.keep_raw || narrowed || folders[1],
-			      whole, error);
+	if (ranks_all(request.ranks, spools && spools->len))
+		finish_convert(folder, request, plan->settings.keep_raw || narrowed || folders[1],
+			       &whole, &error);
+	else if (spools)
+		report_complete(folder, spools, request.quiet);
+	return error ? command_failed(error) : whole ? 0 : EXIT_BAD_INPUT;
+}
+
+/* The leader reports every fault, and would be killed if a helper ended with one. */
+static int help(const struct convert_request *request)
+{
+	bool whole;
+
+	if (request->ranks && ranks_all(request->ranks, true))
+		convert(request, &whole, NULL);
+	return 0;
 }
 
 int command_convert(int argc, char **argv)
@@ -157,7 +172,6 @@ int command_convert(int argc, char **argv)
 		argc, argv, shared_options, G_N_ELEMENTS(shared_options), options, 1, G_MAXUINT);
 	g_autoptr(GError) error = NULL;
 	AUTO_PLAN plan = { 0 };
-	bool whole = true;
 
 	if (!folders)
 		return EXIT_BAD_USAGE;
@@ -167,20 +181,13 @@ int command_convert(int argc, char **argv)
 	finish_lift_limits();
 	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error))
 		return command_failed(error);
-	if (plan.output && starter_rank().ranks)
-		g_mkdir_with_parents(plan.output, 0777);
 
+	AUTO_WORLD world = world_join(command);
 	struct convert_request request = request_of(folders[0], &plan);
-	AUTO_CREW crew = request.crew = starter_crew(command, request.output, NULL);
-	if (!collect_everywhere(crew, folders, &error))
-		return command_failed(error);
-	if (!crew_leads(crew)) {
-		/* The leader meets the same faults. A failing helper would have it killed. */
-		if (freopen("/dev/null", "w", stderr))
-			convert(&request, &whole, NULL);
-		return 0;
-	}
-	if (!convert_folders(folders, &plan, request, &whole, &error))
-		return command_failed(error);
-	return whole ? 0 : EXIT_BAD_INPUT;
+	bool collected = collect_everywhere(&world, folders, &error);
+
+	request.ranks = world.ranks;
+	if (!collected)
+		return ranks_lead(world.ranks) ? command_failed(error) : 0;
+	return world_leads(&world) ? lead(folders, &plan, request) : help(&request);
 }

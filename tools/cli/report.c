@@ -2,7 +2,7 @@
 
 #include "tools/base/message.h"
 #include "tools/cli/commands.h"
-#include "tools/job/hosts/starter.h"
+#include "tools/job/hosts/world.h"
 #include "tools/report/catalogue.h"
 
 static enum analysis_level level_for(const struct report_request *request)
@@ -15,25 +15,21 @@ static enum analysis_level level_for(const struct report_request *request)
 	return ANALYSE_PROFILE;
 }
 
-static void help_leader(struct report_request *request, const char *path, struct crew *crew)
-{
-	if (level_for(request) == ANALYSE_PROFILE && crew_member(crew) < crew_size(crew))
-		report_analyse(path, &request->selection, ANALYSE_PROFILE, crew, NULL);
-}
-
 static int run(struct report_request *request, const char *path, char **command)
 {
-	AUTO_CREW crew = starter_crew(command, path, ".");
+	AUTO_WORLD world = world_join(command);
+	const struct ranks *ranks = level_for(request) == ANALYSE_PROFILE ? world.ranks : NULL;
 
-	if (!crew_leads(crew)) {
-		help_leader(request, path, crew);
+	if (!world_leads(&world)) {
+		if (ranks)
+			report_analyse(path, &request->selection, ANALYSE_PROFILE, ranks, NULL);
 		return 0;
 	}
 
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 	struct analysis *analysis =
-		report_analyse(path, &request->selection, level_for(request), crew, &error);
+		report_analyse(path, &request->selection, level_for(request), ranks, &error);
 
 	if (!analysis)
 		return command_failed(error);

@@ -5,9 +5,13 @@
 #include "tools/convert/clocks/clocks.h"
 #include "tools/convert/core/load.h"
 #include "tools/convert/core/missing.h"
+#include "tools/convert/core/processes.h"
+#include "tools/convert/core/replay.h"
 #include "tools/convert/core/translator.h"
 #include "tools/convert/summary.h"
 #include "tools/convert/unify/layout.h"
+#include "tools/convert/unify/mapping.h"
+#include "tools/convert/unify/registry_write.h"
 #include "tools/convert/unify/share.h"
 #include "tools/spool/reader.h"
 
@@ -16,12 +20,29 @@
 		if (translators[i]->hook)          \
 	translators[i]->hook((conversion)->state[i], ##__VA_ARGS__)
 
-static int earliest_first(const void *left, const void *right)
+static void for_each(const struct conversion *conversion, bool outlines_too,
+		     void (*act)(struct process *process))
 {
-	OTF2_TimeStamp a = (*(struct process *const *)left)->start;
-	OTF2_TimeStamp b = (*(struct process *const *)right)->start;
+	const GPtrArray *lists[] = { conversion->placeholders, conversion->everyone };
 
-	return (a > b) - (a < b);
+	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+		for (guint i = 0; i < lists[list]->len; i++) {
+			struct process *process = lists[list]->pdata[i];
+
+			if (process->spool || outlines_too)
+				act(process);
+		}
+	}
+}
+
+static void align_clocks(struct conversion *conversion)
+{
+	struct evidence *evidence = clocks_want_evidence(conversion->clocks);
+
+	if (!evidence)
+		return;
+	RUN_HOOK(conversion, order_events, evidence);
+	clocks_correct(conversion, evidence);
 }
 
 static void load(struct conversion *conversion)
@@ -29,13 +50,15 @@ static void load(struct conversion *conversion)
 	for (int i = 0; i < TRANSLATOR_COUNT; i++)
 		conversion->state[i] =
 			translators[i]->start ? translators[i]->start(conversion) : conversion;
-	clocks_align(conversion);
-	g_ptr_array_sort(conversion->processes, earliest_first);
-	for (guint i = 0; i < conversion->placeholders->len; i++)
-		load_process(conversion->placeholders->pdata[i]);
-	for (guint i = 0; i < conversion->processes->len; i++)
-		load_process(conversion->processes->pdata[i]);
+	clocks_start(conversion);
+	conversion_sort(conversion, process_compare_starts);
+	for_each(conversion, false, load_definitions);
+	share_definitions(conversion);
+	for_each(conversion, true, load_job_definitions);
 	RUN_HOOK(conversion, unify);
+	align_clocks(conversion);
+	for_each(conversion, false, load_times);
+	share_extents(conversion);
 	layout_number(conversion);
 	RUN_HOOK(conversion, prepare);
 }
@@ -49,7 +72,7 @@ static bool report_damage(const GPtrArray *processes)
 		struct process *process = processes->pdata[i];
 		const struct spool *spool = process->spool;
 
-		if (!spool || !spool->damage)
+		if (!process_is_own(process) || !spool || !spool->damage)
 			continue;
 		message("%s %s; the archive holds all that could be read of it", spool->path,
 			spool->damage);
@@ -64,8 +87,8 @@ static struct archive_clock clock_of(const struct conversion *conversion)
 {
 	struct archive_clock clock = { .ticks_per_second = 1000000000, .first = UINT64_MAX };
 
-	for (guint i = 0; i < conversion->processes->len; i++) {
-		const struct process *process = conversion->processes->pdata[i];
+	for (guint i = 0; i < conversion->everyone->len; i++) {
+		const struct process *process = conversion->everyone->pdata[i];
 
 		clock.first = MIN(clock.first, process->start);
 		clock.last = MAX(clock.last, process->end);
@@ -91,7 +114,6 @@ static void write_definitions(struct conversion *conversion)
 		return;
 	registry_write_paradigms(conversion->registry, writer);
 	layout_write(conversion, writer);
-	clocks_write(conversion, writer);
 	registry_write(conversion->registry, writer);
 	RUN_HOOK(conversion, write_definitions, writer);
 	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++)
@@ -99,33 +121,45 @@ static void write_definitions(struct conversion *conversion)
 				 !(conversion->partial & promises[i].interface));
 }
 
-static bool complete_archive(struct conversion *conversion, bool *whole, GError **error)
+/* Returns whether all spools were whole. */
+static bool describe(struct conversion *conversion)
 {
-	if (report_damage(conversion->processes))
-		*whole = false;
-	if (report_damage(conversion->placeholders))
-		*whole = false;
-	missing_report(conversion);
-	write_definitions(conversion);
+	bool damaged = report_damage(conversion->processes);
 
-	bool written = archive_commit(g_steal_pointer(&conversion->archive), error);
-	if (written && !conversion->request->quiet)
-		summary_print(conversion);
-	return written;
+	damaged |= report_damage(conversion->placeholders);
+	missing_report(conversion);
+	conversion->partial = (uint32_t)ranks_combine(conversion->ranks, conversion->partial);
+	for (guint i = 0; i < conversion->processes->len; i++) {
+		layout_describe(conversion->processes->pdata[i]);
+		clocks_describe(conversion->processes->pdata[i]);
+	}
+	RUN_HOOK(conversion, describe);
+	return !damaged;
+}
+
+static void unify_results(struct conversion *conversion)
+{
+	struct id_tables tables;
+
+	id_tables_init(&tables);
+	mapping_unify(conversion, &tables);
+	share_results(conversion, &tables);
+	id_tables_clear(&tables);
 }
 
 static bool write_archive(struct conversion *conversion, bool *whole, GError **error)
 {
-	bool written = true;
-
 	conversion->registry = registry_new(conversion->archive);
 	conversion->symbols = symbols_new();
 	load(conversion);
-	share_replay(conversion);
-	if (crew_leads(conversion->request->crew))
-		written = complete_archive(conversion, whole, error);
-	else
-		archive_abandon(g_steal_pointer(&conversion->archive));
+	replay_tracks(conversion);
+	*whole = ranks_all(conversion->ranks, describe(conversion) && *whole);
+	unify_results(conversion);
+	write_definitions(conversion);
+
+	bool written = archive_commit(g_steal_pointer(&conversion->archive), error);
+	if (written && !conversion->request->quiet && ranks_lead(conversion->ranks))
+		summary_print(conversion);
 	RUN_HOOK(conversion, finish);
 	clocks_free(conversion->clocks);
 	symbols_free(conversion->symbols);
@@ -133,27 +167,39 @@ static bool write_archive(struct conversion *conversion, bool *whole, GError **e
 	return written;
 }
 
+/* Returns whether all could be read. */
+static bool open_spools(struct conversion *conversion)
+{
+	g_autoptr(GPtrArray) paths = share_spools(conversion->request);
+	g_autoptr(GPtrArray) opened = g_ptr_array_new();
+	bool all_read = load_headers(conversion, paths, opened);
+
+	share_headers(conversion, opened);
+	return ranks_all(conversion->ranks, all_read);
+}
+
 bool convert(const struct convert_request *request, bool *whole, GError **error)
 {
-	g_autoptr(GPtrArray) processes =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-	g_autoptr(GPtrArray) placeholders =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-	g_autoptr(GPtrArray) spools = share_spools(request);
+	g_autoptr(GPtrArray) processes = g_ptr_array_new();
 	struct conversion conversion = { .request = request,
+					 .ranks = request->ranks,
 					 .processes = processes,
-					 .placeholders = placeholders,
 					 .partial = request->rules.skipped_interfaces };
+	g_autoptr(GPtrArray) everyone = conversion.everyone =
+		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+	G_GNUC_UNUSED g_autoptr(GPtrArray) placeholders = conversion.placeholders =
+		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
+	g_autoptr(GError) scarcity = NULL;
 
-	if (!descriptors_suffice(DESCRIPTORS_TO_CONVERT, error))
+	descriptors_suffice(DESCRIPTORS_TO_CONVERT, &scarcity);
+	if (!ranks_succeed(request->ranks, scarcity, error))
 		return false;
-	*whole = load_headers(&conversion, spools);
-	if (!processes->len)
+	*whole = open_spools(&conversion);
+	if (!everyone->len)
 		return fail(error,
 			    *whole ? "no process was traced, so there is no archive in %s"
 				   : "no spool could be read, so there is no archive in %s",
 			    request->output);
-	conversion.archive = archive_open(
-		crew_leads(request->crew) ? request->output : crew_scratch(request->crew), error);
+	conversion.archive = archive_open(request->output, request->ranks, error);
 	return conversion.archive && write_archive(&conversion, whole, error);
 }

@@ -3,7 +3,6 @@
 #include "tools/base/message.h"
 #include "tools/base/text.h"
 #include "tools/convert/clocks/clocks.h"
-#include "tools/convert/convert.h"
 #include "tools/convert/core/track.h"
 #include "tools/convert/unify/registry.h"
 
@@ -78,10 +77,10 @@ static void print_totals(const struct conversion *conversion)
 	const char *folder = conversion->request->output;
 	uint64_t processes = 0, threads = 0, events = 0, bytes = file_size(folder, "traces.def");
 
-	for (guint i = 0; i < conversion->processes->len; i++) {
-		const struct process *process = conversion->processes->pdata[i];
+	for (guint i = 0; i < conversion->everyone->len; i++) {
+		const struct process *process = conversion->everyone->pdata[i];
 		/* A process that execs is still one process, with one main thread. */
-		bool counts = process->spool && !process->successor;
+		bool counts = process->traced && !process->successor;
 
 		processes += counts;
 		for (guint j = 0; j < process->tracks->len; j++) {
@@ -117,9 +116,9 @@ static GArray *sum_counted_calls(const struct conversion *conversion)
 {
 	GArray *sums = g_array_new(FALSE, TRUE, sizeof(struct counted_calls));
 
-	for (guint i = 0; i < conversion->processes->len; i++) {
+	for (guint i = 0; i < conversion->everyone->len; i++) {
 		const GPtrArray *tracks =
-			((struct process *)conversion->processes->pdata[i])->tracks;
+			((struct process *)conversion->everyone->pdata[i])->tracks;
 
 		for (guint j = 0; j < tracks->len; j++) {
 			const GArray *own = ((struct track *)tracks->pdata[j])->counted;
@@ -177,7 +176,7 @@ static char *whereabouts(const struct track *track)
 	if (track->inside == OTF2_UNDEFINED_REGION)
 		return g_string_free(g_string_append(text, "in no traced call"), FALSE);
 
-	const char *site = registry_site_text(registry, track->inside_site);
+	const char *site = track->inside_site ? registry_text(registry, track->inside_site) : NULL;
 	g_string_append_printf(text, "in %s", registry_region_name(registry, track->inside));
 	if (site)
 		g_string_append_printf(text, ", called from %s", site);
@@ -221,8 +220,8 @@ void summary_print(const struct conversion *conversion)
 	struct digest notes = digest_new(), places = digest_new();
 	g_autofree char *folder = text_shell_word(conversion->request->output);
 
-	for (guint i = 0; i < conversion->processes->len; i++) {
-		const struct process *process = conversion->processes->pdata[i];
+	for (guint i = 0; i < conversion->everyone->len; i++) {
+		const struct process *process = conversion->everyone->pdata[i];
 
 		for (guint j = 0; j < process->notes->len; j++)
 			digest_add(&notes, process->name, process->notes->pdata[j]);
@@ -230,9 +229,8 @@ void summary_print(const struct conversion *conversion)
 			add_whereabouts(&places, process);
 	}
 	print_totals(conversion);
-	if (conversion->request->crew)
-		message("%u of %u ranks shared the conversion", conversion->helpers + 1,
-			crew_size(conversion->request->crew));
+	if (conversion->ranks)
+		message("%u ranks shared the conversion", conversion->ranks->count);
 	clocks_print(conversion->clocks);
 	print_throttled(conversion);
 	digest_print(&notes, MOST_NOTES);

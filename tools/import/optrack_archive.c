@@ -220,7 +220,7 @@ static void define_all(const struct optrack_archive *import, OTF2_GlobalDefWrite
 struct optrack_archive *optrack_archive_open(const char *folder, const GPtrArray *logs,
 					     GError **error)
 {
-	struct archive *archive = archive_open(folder, error);
+	struct archive *archive = archive_open(folder, NULL, error);
 
 	if (!archive)
 		return NULL;

@@ -1,25 +1,12 @@
 #include "tools/match/messages.h"
 
-#include "tools/base/sorter.h"
-
-#include <string.h>
-
-enum {
-	KEPT_CHANNELS = 1024
-};
-
-/* Messages on one channel cannot overtake each other. */
-struct channel_id {
-	uint32_t communicator, sender, receiver, tag;
-};
+#include "tools/match/channels.h"
 
 struct half {
-	struct sort_key key; /* The time of posting, and the order of posting. */
-	struct channel_id channel;
+	struct channel_end head; /* Its key is the time of posting, and the order of posting. */
 	struct message_end end;
 	uint64_t bytes;
 	uint64_t known_since; /* The end of its thread's latest gap, or 0. */
-	bool is_send;
 };
 
 /* A half that awaits its completion. */
@@ -32,12 +19,6 @@ struct request {
 struct completed {
 	uint32_t depth;
 	struct half half;
-};
-
-/* The halves of one kind that await their counterparts. */
-struct channel {
-	struct channel_id id;
-	GQueue waiting;
 };
 
 struct messages {
@@ -86,7 +67,7 @@ static struct half post(struct messages *messages, const struct event *event)
 	if (frame && frame->region->activity != ACTIVITY_MPI)
 		posted = event->time;
 	return (struct half){
-		.key = { posted, messages->postings++ },
+		.head.key = { posted, messages->postings++ },
 		.known_since = messages->gap.location == event->location ? messages->gap.end : 0,
 		.end = { .posted = posted,
 			 .location = event->location->index,
@@ -98,11 +79,11 @@ static void address(struct half *half, const struct event *event)
 {
 	uint32_t self = event->location->process->index, peer = event->message.peer->index;
 
-	half->is_send = event->kind == EVENT_SEND;
-	half->channel = (struct channel_id){
+	half->head.is_send = event->kind == EVENT_SEND;
+	half->head.channel = (struct channel_id){
 		.communicator = event->message.communicator->index,
-		.sender = half->is_send ? self : peer,
-		.receiver = half->is_send ? peer : self,
+		.sender = half->head.is_send ? self : peer,
+		.receiver = half->head.is_send ? peer : self,
 		.tag = event->message.tag,
 	};
 	half->bytes = event->message.bytes;
@@ -119,7 +100,7 @@ static void complete(struct messages *messages, const struct half *half, const s
 	struct completed completed = { frame->depth, *half };
 	completed.half.end.entered = frame->entered;
 	completed.half.end.completing_tag = frame->tag;
-	if (!half->is_send && messages->probe.left &&
+	if (!half->head.is_send && messages->probe.left &&
 	    messages->probe.location == half->end.location) {
 		completed.half.end.entered = messages->probe.entered;
 		completed.half.end.left = messages->probe.left;
@@ -166,7 +147,7 @@ static gboolean abandon_request(void *id, void *value, void *data)
 {
 	const struct request *request = value;
 
-	if (request->half.is_send)
+	if (request->half.head.is_send)
 		sorter_add(((struct messages *)data)->halves, &request->half);
 	return TRUE;
 }
@@ -215,7 +196,7 @@ static void add_message_event(struct messages *messages, const struct event *eve
 			open_request(messages, id, &half);
 		break;
 	case EVENT_SEND_COMPLETE:
-		if (close_request(messages, id, &half) && half.is_send)
+		if (close_request(messages, id, &half) && half.head.is_send)
 			complete(messages, &half, event->frame);
 		break;
 	case EVENT_RECEIVE_POSTED:
@@ -251,99 +232,46 @@ void messages_add(struct messages *messages, const struct event *event)
 
 struct matcher {
 	const struct trace *trace;
-	GHashTable *channels;
 	message_handler *handle;
 	void *data;
 };
 
-static guint hash_channel(const void *key)
+static void hand_over(const void *sent, const void *received, void *data)
 {
-	const struct channel_id *id = key;
-
-	return ((id->communicator * 31 + id->tag) * 65599 + id->sender) * 65599 + id->receiver;
-}
-
-static gboolean same_channel(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct channel_id)) == 0;
-}
-
-/* `other` may be NULL. */
-static void hand_over(const struct matcher *matcher, const struct half *one,
-		      const struct half *other)
-{
-	const struct message_end *other_end = other ? &other->end : NULL;
+	const struct matcher *matcher = data;
+	const struct half *send = sent, *receive = received, *either = send ?: receive;
 	struct message message = {
-		.send = one->is_send ? &one->end : other_end,
-		.receive = one->is_send ? other_end : &one->end,
-		.sender = matcher->trace->processes->pdata[one->channel.sender],
-		.receiver = matcher->trace->processes->pdata[one->channel.receiver],
-		.tag = one->channel.tag,
-		.bytes = other && other->is_send ? other->bytes : one->bytes,
+		.send = send ? &send->end : NULL,
+		.receive = receive ? &receive->end : NULL,
+		.sender = matcher->trace->processes->pdata[either->head.channel.sender],
+		.receiver = matcher->trace->processes->pdata[either->head.channel.receiver],
+		.tag = either->head.channel.tag,
+		.bytes = either->bytes,
 	};
 
 	matcher->handle(&message, matcher->data);
 }
 
-/* Whether the counterpart of `waiting` fell in the gap before `half`. Pairing the two would shift
+/* Whether the counterpart of `waiting` fell in the gap before `next`. Pairing the two would shift
  * every later pair. Ranks that both pause resume at about the same place, though not together. */
-static bool has_lost_partner(const struct matcher *matcher, const struct half *waiting,
-			     const struct half *half)
+static bool has_lost_partner(const void *waiting, const void *next, void *data)
 {
-	if (!waiting || waiting->is_send == half->is_send || waiting->end.time >= half->known_since)
-		return false;
+	const GPtrArray *processes = ((const struct matcher *)data)->trace->processes;
+	const struct half *half = next;
+	const struct process *sender = processes->pdata[half->head.channel.sender];
+	const struct process *receiver = processes->pdata[half->head.channel.receiver];
 
-	const struct process *sender = matcher->trace->processes->pdata[half->channel.sender];
-	const struct process *receiver = matcher->trace->processes->pdata[half->channel.receiver];
-	return half->is_send || !sender->was_paused || !receiver->was_paused;
-}
-
-static void match_half(struct matcher *matcher, const struct half *half)
-{
-	struct channel *channel = g_hash_table_lookup(matcher->channels, &half->channel);
-
-	if (!channel) {
-		channel = g_new0(struct channel, 1);
-		channel->id = half->channel;
-		g_hash_table_add(matcher->channels, channel);
-	}
-
-	while (has_lost_partner(matcher, g_queue_peek_head(&channel->waiting), half)) {
-		g_autofree struct half *lone = g_queue_pop_head(&channel->waiting);
-
-		hand_over(matcher, lone, NULL);
-	}
-
-	const struct half *first = g_queue_peek_head(&channel->waiting);
-	if (!first || first->is_send == half->is_send) {
-		g_queue_push_tail(&channel->waiting, g_memdup2(half, sizeof(*half)));
-		return;
-	}
-	hand_over(matcher, half, first);
-	g_free(g_queue_pop_head(&channel->waiting));
-	/* Programs that never repeat a tag must not fill the table. */
-	if (g_queue_is_empty(&channel->waiting) &&
-	    g_hash_table_size(matcher->channels) > KEPT_CHANNELS)
-		g_hash_table_remove(matcher->channels, channel);
-}
-
-static void hand_over_lone_ends(void *key, void *value, void *data)
-{
-	struct channel *channel = value;
-
-	for (struct half *half; (half = g_queue_pop_head(&channel->waiting)); g_free(half))
-		hand_over(data, half, NULL);
+	return ((const struct half *)waiting)->end.time < half->known_since &&
+	       (half->head.is_send || !sender->was_paused || !receiver->was_paused);
 }
 
 bool messages_match(struct messages *messages, message_handler *handle, void *data, GError **error)
 {
-	g_autoptr(GHashTable) channels =
-		g_hash_table_new_full(hash_channel, same_channel, g_free, NULL);
-	struct matcher matcher = { messages->trace, channels, handle, data };
+	static const struct channel_rules rules = { sizeof(struct half), hand_over,
+						    has_lost_partner };
 
 	g_hash_table_foreach_remove(messages->requests, abandon_request, messages);
-	for (const struct half *half; (half = sorter_next(messages->halves));)
-		match_half(&matcher, half);
-	g_hash_table_foreach(channels, hand_over_lone_ends, &matcher);
+	channels_match(messages->halves, &rules,
+		       &(struct matcher){ messages->trace, handle, data });
 	return sorter_check(messages->halves, error);
 }

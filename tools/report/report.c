@@ -120,13 +120,17 @@ guint report_limit(const struct report_request *request, const struct table_kind
 }
 
 struct analysis *report_analyse(const char *path, struct selection *selection,
-				enum analysis_level level, struct crew *crew, GError **error)
+				enum analysis_level level, const struct ranks *ranks,
+				GError **error)
 {
-	struct trace *trace = trace_open(path, error);
+	g_autoptr(GError) own = NULL;
+	struct trace *trace = trace_open(path, &own);
 	struct analysis *analysis = NULL;
 
-	if (trace && selection_bind(selection, trace, error))
-		analysis = analysis_run(trace, selection, level, crew, error);
+	if (trace)
+		selection_bind(selection, trace, &own);
+	if (ranks_succeed(ranks, own, error))
+		analysis = analysis_run(trace, selection, level, ranks, error);
 	if (!analysis)
 		trace_close(trace);
 	return analysis;

@@ -55,7 +55,8 @@ guint report_limit(const struct report_request *request, const struct table_kind
 
 /* Opens and analyses a trace. NULL on failure. Free the result with report_close(). */
 struct analysis *report_analyse(const char *path, struct selection *selection,
-				enum analysis_level level, struct crew *crew, GError **error);
+				enum analysis_level level, const struct ranks *ranks,
+				GError **error);
 void report_close(struct analysis *analysis);
 
 /* `analysis` is needed for HTML and for a filter. */

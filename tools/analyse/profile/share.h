@@ -1,4 +1,4 @@
-/* The profile of some of a trace's processes, on its way from a helper to the leader of a crew. */
+/* The profile of some of a trace's processes, on its way from a helper to the leading rank. */
 #pragma once
 
 #include "tools/analyse/analysis.h"

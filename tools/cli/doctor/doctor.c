@@ -1,5 +1,6 @@
 #include "tools/cli/doctor/doctor.h"
 
+#include "tools/base/files.h"
 #include "tools/base/text.h"
 #include "tools/job/run/program.h"
 

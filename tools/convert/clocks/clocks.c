@@ -1,12 +1,8 @@
 #include "tools/convert/clocks/clocks.h"
 
-#include "tools/base/crew.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
 #include "tools/convert/clocks/fit.h"
-#include "tools/convert/convert.h"
-#include "tools/convert/interfaces/mpi/survey.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/otf2/vocabulary.h"
 
 #include <math.h>
@@ -72,14 +68,26 @@ static void measure(struct clock *clock, const struct spool_header *header)
 	}
 }
 
-static void set_timelines(const struct conversion *conversion, const GPtrArray *everyone)
+static GPtrArray *list_all(const struct conversion *conversion)
+{
+	GPtrArray *all = g_ptr_array_new();
+
+	g_ptr_array_extend(all, conversion->everyone, NULL, NULL);
+	g_ptr_array_extend(all, conversion->placeholders, NULL, NULL);
+	return all;
+}
+
+static void set_timelines(const struct conversion *conversion)
 {
 	const struct clocks *clocks = conversion->clocks;
+	g_autoptr(GPtrArray) everyone = list_all(conversion);
 
 	for (guint i = 0; i < everyone->len; i++) {
 		struct process *process = everyone->pdata[i];
 		const struct clock *clock = clock_at(clocks, process->clock);
 
+		if (!process->traced)
+			continue;
 		process->timeline = (struct timeline){
 			.origin_ticks = clock->origin.ticks,
 			.scale = (uint64_t)(clock->ns_per_tick * 0x1p32),
@@ -93,13 +101,6 @@ static void set_timelines(const struct conversion *conversion, const GPtrArray *
 }
 
 /* ---- Several clocks */
-
-OTF2_TimeStamp clocks_correct(const struct clock_correction *correction, uint64_t time)
-{
-	double corrected = correction_apply(correction, (double)time);
-
-	return (OTF2_TimeStamp)CLAMP(corrected, 0, 0x1p63);
-}
 
 static double wall_offset(const struct clocks *clocks, uint32_t index, uint32_t reference)
 {
@@ -136,11 +137,24 @@ static void start_at_zero(struct conversion *conversion, uint32_t reference)
 		clock_at(clocks, reference)->origin.unix_ns - (uint64_t)MIN(-earliest, 0x1p63);
 }
 
-static void fit(struct conversion *conversion)
+/* That of the lowest rank, or else of the first process. */
+static uint32_t reference_clock(const struct conversion *conversion)
+{
+	const struct process *best = NULL;
+
+	for (guint i = 0; i < conversion->everyone->len; i++) {
+		const struct process *process = conversion->everyone->pdata[i];
+
+		if (process->traced && (!best || (uint64_t)process->rank < (uint64_t)best->rank))
+			best = process;
+	}
+	return best ? best->clock : 0;
+}
+
+static void fit(struct conversion *conversion, struct evidence *evidence)
 {
 	struct clocks *clocks = conversion->clocks;
-	struct evidence *evidence = evidence_new(clocks->all->len, longest_duration(clocks));
-	uint32_t reference = mpi_survey(conversion, evidence);
+	uint32_t reference = reference_clock(conversion);
 
 	evidence_finish(evidence);
 	for (guint i = 0; i < clocks->all->len; i++)
@@ -151,10 +165,9 @@ static void fit(struct conversion *conversion)
 			MAX(clocks->largest_shift, fabs(clocks->corrections[i].offset -
 							wall_offset(clocks, i, reference)));
 	start_at_zero(conversion, reference);
-	evidence_free(evidence);
 }
 
-static void carry_fit(struct packet *packet, void *data)
+static void carry_fit(struct packet *packet, uint32_t from, void *data)
 {
 	struct conversion *conversion = data;
 
@@ -166,23 +179,26 @@ static void carry_fit(struct packet *packet, void *data)
 		packet_value(packet, correction->rate);
 		packet_value(packet, correction->first_bend);
 		packet_value(packet, correction->bend_step);
+		packet_value(packet, correction->uncertainty);
 		packet_array(packet, correction->bends);
 	}
 }
 
-static void correct(struct conversion *conversion)
+void clocks_correct(struct conversion *conversion, struct evidence *evidence)
 {
 	struct clocks *clocks = conversion->clocks;
-	struct crew *crew = conversion->request->crew;
 
 	clocks->corrections = g_new(struct clock_correction, clocks->all->len);
 	for (guint i = 0; i < clocks->all->len; i++)
 		clocks->corrections[i] = (struct clock_correction){
 			.rate = 1, .bends = g_array_new(FALSE, FALSE, sizeof(double))
 		};
-	if (crew_leads(crew))
-		fit(conversion);
-	crew_announce(crew, "clocks", carry_fit, conversion);
+	ranks_gather(conversion->ranks, evidence_carry, evidence);
+	if (ranks_lead(conversion->ranks))
+		fit(conversion, evidence);
+	evidence_free(evidence);
+	ranks_broadcast(conversion->ranks, 0, carry_fit, conversion);
+	set_timelines(conversion);
 }
 
 static unsigned count_traced(const struct clocks *clocks)
@@ -194,16 +210,20 @@ static unsigned count_traced(const struct clocks *clocks)
 	return count;
 }
 
-void clocks_align(struct conversion *conversion)
+struct evidence *clocks_want_evidence(const struct clocks *clocks)
+{
+	return count_traced(clocks) > 1 ? evidence_new(clocks->all->len, longest_duration(clocks))
+					: NULL;
+}
+
+void clocks_start(struct conversion *conversion)
 {
 	struct clocks *clocks = conversion->clocks = g_new0(struct clocks, 1);
 	g_autoptr(GHashTable) indices =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GPtrArray) everyone = g_ptr_array_new();
+	g_autoptr(GPtrArray) everyone = list_all(conversion);
 
 	clocks->all = g_array_new(FALSE, FALSE, sizeof(struct clock));
-	g_ptr_array_extend(everyone, conversion->processes, NULL, NULL);
-	g_ptr_array_extend(everyone, conversion->placeholders, NULL, NULL);
 	for (guint i = 0; i < everyone->len; i++) {
 		struct process *process = everyone->pdata[i];
 
@@ -214,11 +234,7 @@ void clocks_align(struct conversion *conversion)
 	conversion->unix_ns = UINT64_MAX;
 	for (guint i = 0; i < clocks->all->len; i++)
 		conversion->unix_ns = MIN(conversion->unix_ns, clock_at(clocks, i)->origin.unix_ns);
-	set_timelines(conversion, everyone);
-	if (count_traced(clocks) > 1) {
-		correct(conversion);
-		set_timelines(conversion, everyone);
-	}
+	set_timelines(conversion);
 }
 
 void clocks_free(struct clocks *clocks)
@@ -232,18 +248,15 @@ void clocks_free(struct clocks *clocks)
 
 /* ---- Reporting */
 
-void clocks_write(const struct conversion *conversion, OTF2_GlobalDefWriter *writer)
+void clocks_describe(struct process *process)
 {
-	for (guint i = 0; i < conversion->processes->len; i++) {
-		const struct process *process = conversion->processes->pdata[i];
-		const struct clock_correction *correction = process->timeline.correction;
+	const struct clock_correction *correction = process->timeline.correction;
 
-		if (correction)
-			layout_write_number(process, writer, PROPERTY_CLOCK_UNCERTAINTY,
-					    correction->uncertainty < 0x1p63
-						    ? (uint64_t)ceil(correction->uncertainty)
-						    : UINT64_MAX);
-	}
+	if (correction)
+		process_set_number(process, PROPERTY_CLOCK_UNCERTAINTY,
+				   correction->uncertainty < 0x1p63
+					   ? (uint64_t)ceil(correction->uncertainty)
+					   : UINT64_MAX);
 }
 
 void clocks_print(const struct clocks *clocks)

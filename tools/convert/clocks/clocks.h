@@ -3,13 +3,19 @@
 
 #include "tools/convert/core/model.h"
 
-/* Sets each process's timeline and start, placeholders' too, and the conversion's Unix time. With
- * several clocks, it reads the messages of all spools. Their timelines last until clocks_free(). */
-void clocks_align(struct conversion *conversion);
+/* Sets each process's timeline and start, placeholders' too, and the conversion's Unix time, by the
+ * wall clocks. The timelines last until clocks_free(). */
+void clocks_start(struct conversion *conversion);
 void clocks_free(struct clocks *clocks);
 
-/* Gives each process the uncertainty of its clock, if there are several. */
-void clocks_write(const struct conversion *conversion, OTF2_GlobalDefWriter *writer);
+/* Empty evidence to fill, or NULL if the job has one clock. */
+struct evidence *clocks_want_evidence(const struct clocks *clocks);
+
+/* Sets those times again, by the evidence of all converters. Frees it. */
+void clocks_correct(struct conversion *conversion, struct evidence *evidence);
+
+/* Gives a process the uncertainty of its clock, if there are several. */
+void clocks_describe(struct process *process);
 
 /* Says in the summary how the clocks were aligned, if there are several. */
 void clocks_print(const struct clocks *clocks);

@@ -1,6 +1,6 @@
 /* Two clocks that exchanged messages both ways leave a range of drifts open. Each clock's rate
  * comes from the reference by the way on which those ranges are narrowest. */
-#include "tools/convert/clocks/fit.h"
+#include "tools/convert/clocks/drift.h"
 
 #include <math.h>
 

@@ -148,12 +148,68 @@ static void add_to_route(void *key, void *stretch, void *route)
 	g_array_append_vals(((struct route *)route)->passages, passages->data, passages->len);
 }
 
+static int compare_routes(const void *left, const void *right)
+{
+	const struct route *a = *(struct route *const *)left, *b = *(struct route *const *)right;
+
+	if (a->from != b->from)
+		return a->from < b->from ? -1 : 1;
+	return (a->to > b->to) - (a->to < b->to);
+}
+
 void evidence_finish(struct evidence *evidence)
 {
+	/* The fit must not depend on which converter found a route first. */
+	g_ptr_array_sort(evidence->routes, compare_routes);
 	for (guint i = 0; i < evidence->routes->len; i++) {
 		struct route *route = evidence->routes->pdata[i];
 
 		g_hash_table_foreach(route->stretches, add_to_route, route);
 		thin(route->passages);
+	}
+}
+
+static void pack_stretch(void *key, void *stretch, void *packet)
+{
+	GArray *passages = ((struct stretch *)stretch)->passages;
+
+	thin(passages);
+	packet_array(packet, passages);
+}
+
+static void pack_route(struct packet *packet, const struct route *route)
+{
+	packet_number(packet, route->from);
+	packet_number(packet, route->to);
+	packet_number(packet, g_hash_table_size(route->stretches));
+	g_hash_table_foreach(route->stretches, pack_stretch, packet);
+}
+
+static void add_packed_route(struct packet *packet, struct evidence *evidence)
+{
+	g_autoptr(GArray) passages = g_array_new(FALSE, FALSE, sizeof(struct passage));
+	uint32_t from = (uint32_t)packet_number(packet, 0), to = (uint32_t)packet_number(packet, 0);
+
+	for (uint64_t stretches = packet_number(packet, 0); stretches; stretches--) {
+		packet_array(packet, passages);
+		for (guint i = 0; i < passages->len; i++) {
+			struct passage passage = g_array_index(passages, struct passage, i);
+
+			evidence_add(evidence, (struct reading){ from, passage.left },
+				     (struct reading){ to, passage.arrived });
+		}
+	}
+}
+
+void evidence_carry(struct packet *packet, uint32_t converter, void *data)
+{
+	struct evidence *evidence = data;
+	uint64_t routes = packet_number(packet, evidence->routes->len);
+
+	for (guint i = 0; i < routes; i++) {
+		if (packet->received)
+			add_packed_route(packet, evidence);
+		else
+			pack_route(packet, evidence->routes->pdata[i]);
 	}
 }

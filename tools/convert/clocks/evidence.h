@@ -2,6 +2,8 @@
  * another. Of any number of messages, only the few that bound the clocks are kept. */
 #pragma once
 
+#include "tools/base/packet.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -47,6 +49,9 @@ void evidence_free(struct evidence *evidence);
 /* Ignores readings of one clock. */
 void evidence_add(struct evidence *evidence, struct reading before, struct reading after);
 void evidence_finish(struct evidence *evidence);
+
+/* Packs unfinished evidence, or adds what another converter packed: see tools/base/ranks.h. */
+void evidence_carry(struct packet *packet, uint32_t converter, void *evidence);
 
 /* Or NULL. */
 struct route *evidence_route(const struct evidence *evidence, uint32_t from, uint32_t to);

@@ -1,6 +1,5 @@
 #include "tools/convert/core/catalogue.h"
 
-#include "tools/convert/convert.h"
 #include "tools/convert/core/roles.h"
 #include "tools/convert/unify/registry.h"
 #include "tools/spool/reader.h"
@@ -253,7 +252,7 @@ static OTF2_StringRef site_text(const struct process *process, struct source_pla
 							     base_name(place.file), place.line)
 					   : NULL;
 
-	return registry_site(process->conversion->registry, text ?: place.name);
+	return registry_string(process->conversion->registry, text ?: place.name, NULL);
 }
 
 /* A return address belongs to the instruction after the call, and perhaps to the next line. */
@@ -361,4 +360,11 @@ OTF2_RegionRef catalogue_counted_region(const struct process *process, uint32_t 
 	const struct region_entry *region = id ? by_id(catalogue->regions, id) : NULL;
 
 	return region ? region->ref : OTF2_UNDEFINED_REGION;
+}
+
+struct source_place process_describe(const struct process *process, place_t place,
+				     enum source_detail detail)
+{
+	return symbols_describe(process->conversion->symbols, catalogue_module(process, place),
+				place_address(place), detail);
 }

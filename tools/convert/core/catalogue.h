@@ -49,3 +49,7 @@ static inline const struct point_entry *catalogue_point(const struct catalogue *
 
 	return id < catalogue->points->len && points[id].defined ? &points[id] : NULL;
 }
+
+/* The symbol at `place`. Any thread may call this. */
+struct source_place process_describe(const struct process *process, place_t place,
+				     enum source_detail detail);

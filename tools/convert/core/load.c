@@ -1,13 +1,13 @@
 #include "tools/convert/core/load.h"
 
 #include "tools/base/message.h"
-#include "tools/convert/convert.h"
 #include "tools/convert/core/catalogue.h"
+#include "tools/convert/core/processes.h"
 #include "tools/convert/core/translator.h"
 #include "tools/spool/damage.h"
 #include "tools/spool/reader.h"
 
-bool load_headers(struct conversion *conversion, const GPtrArray *paths)
+bool load_headers(struct conversion *conversion, const GPtrArray *paths, GPtrArray *opened)
 {
 	bool all_read = true;
 
@@ -16,10 +16,7 @@ bool load_headers(struct conversion *conversion, const GPtrArray *paths)
 		struct spool *spool = spool_open(paths->pdata[i], &error);
 
 		if (spool) {
-			g_ptr_array_add(spool->header->flags & SPOOL_PLACEHOLDER
-						? conversion->placeholders
-						: conversion->processes,
-					process_new(conversion, spool));
+			g_ptr_array_add(opened, process_new(conversion, spool));
 		} else if (error) {
 			message("%s", error->message);
 			all_read = false;
@@ -69,6 +66,32 @@ static void define_core(struct loading *loading, const struct record *record)
 		catalogue_define(process, record);
 }
 
+/* Each is kept as a word with its kind and size, and then its payload. */
+static void keep_job_wide(struct process *process, const struct record *record)
+{
+	uint64_t head = (uint64_t)record->kind << 32 | record->size;
+
+	if (!process->job_definitions)
+		process->job_definitions = g_array_new(FALSE, FALSE, sizeof head);
+	g_array_append_val(process->job_definitions, head);
+	g_array_append_vals(process->job_definitions, record->payload, record->size / sizeof head);
+}
+
+void load_job_definitions(struct process *process)
+{
+	g_autoptr(GArray) words = g_steal_pointer(&process->job_definitions);
+
+	for (guint at = 0; words && at < words->len;) {
+		const uint64_t *head = &g_array_index(words, uint64_t, at);
+		struct record record = { *head >> 32, .payload = head + 1,
+					 .size = (uint32_t)*head };
+		int i = translator_of_kind(record.kind);
+
+		translators[i]->define(process->conversion->state[i], process, &record);
+		at += 1 + record.size / sizeof *head;
+	}
+}
+
 static void define(const struct record *record, void *data)
 {
 	struct loading *loading = data;
@@ -79,6 +102,8 @@ static void define(const struct record *record, void *data)
 		return;
 	if (i < 0)
 		define_core(loading, record);
+	else if (translators[i]->is_job_wide && translators[i]->is_job_wide(record->kind))
+		keep_job_wide(process, record);
 	else if (translators[i]->define)
 		translators[i]->define(process->conversion->state[i], process, record);
 }
@@ -159,12 +184,11 @@ static int compare_tracks(const void *left, const void *right)
 	return (a->stream > b->stream) - (a->stream < b->stream);
 }
 
-void load_process(struct process *process)
+void load_definitions(struct process *process)
 {
 	const struct convert_request *request = process->conversion->request;
 	const struct spool_header *header = process->header;
 	g_autoptr(GHashTable) stream_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	uint64_t end_ticks = header->latest_pairs[header->latest_pair].ticks;
 
 	process->unseen = request->is_running && header->state == SPOOL_RUNNING &&
 			  !request->can_see(&header->identity);
@@ -172,12 +196,12 @@ void load_process(struct process *process)
 	spool_index(process->spool, process->running);
 	if (!request->is_running)
 		spool_check(process->spool);
+	process->end_ticks = header->latest_pairs[header->latest_pair].ticks;
 	/* Whatever an event up to this moment refers to is defined by now. */
 	if (process->running && !process->unseen)
-		end_ticks = clock_read(header->clock_kind);
+		process->end_ticks = clock_read(header->clock_kind);
 	else if (header->state != SPOOL_RUNNING)
-		end_ticks = header->end_ticks;
-	process->end = MAX(process->start, process_time(process, end_ticks));
+		process->end_ticks = header->end_ticks;
 
 	spool_each_definition(process->spool, define, &(struct loading){ process, stream_names });
 	assign_chunks(process);
@@ -185,12 +209,19 @@ void load_process(struct process *process)
 	for (guint i = 0; i < process->tracks->len; i++) {
 		struct track *track = process->tracks->pdata[i];
 
+		track->started_by_mpi = g_hash_table_contains(process->catalogue->mpi_streams,
+							      GUINT_TO_POINTER(track->stream));
 		if (!track->name)
 			track->name = g_strdup(
 				g_hash_table_lookup(stream_names, GUINT_TO_POINTER(track->stream)));
 	}
-	measure_tracks(process);
 	catalogue_resolve(process);
+}
+
+void load_times(struct process *process)
+{
+	process->end = MAX(process->start, process_time(process, process->end_ticks));
+	measure_tracks(process);
 	process->conversion->partial |=
-		header->lost_events ? UINT32_MAX : process->catalogue->partial;
+		process->header->lost_events ? UINT32_MAX : process->catalogue->partial;
 }

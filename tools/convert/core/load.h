@@ -3,9 +3,14 @@
 
 #include "tools/convert/core/model.h"
 
-/* Adds a process or a placeholder for each spool. Returns false, having told the user, if any could
- * not be read. */
-bool load_headers(struct conversion *conversion, const GPtrArray *paths);
+/* Adds a process to `opened` for each spool. Returns false, having told the user, if any could not
+ * be read. */
+bool load_headers(struct conversion *conversion, const GPtrArray *paths, GPtrArray *opened);
 
-/* Passes its definitions to the catalogue and the translators, and finds its tracks and its end. */
-void load_process(struct process *process);
+/* Finds its tracks, and passes its definitions to the catalogue and the translators. Job-wide ones
+ * are kept back for the next function, which also takes an outline. */
+void load_definitions(struct process *process);
+void load_job_definitions(struct process *process);
+
+/* Once its timeline is final: finds its end and the starts of its tracks. */
+void load_times(struct process *process);

@@ -1,7 +1,6 @@
 #include "tools/convert/core/missing.h"
 
 #include "tools/base/message.h"
-#include "tools/convert/convert.h"
 
 enum {
 	MOST_RANGES = 50
@@ -11,13 +10,13 @@ static bool is_missing(const GPtrArray *processes, guint index)
 {
 	const struct process *process = index < processes->len ? processes->pdata[index] : NULL;
 
-	return process && process->rank >= 0 && !process->spool;
+	return process && process->rank >= 0 && !process->traced;
 }
 
 void missing_report(struct conversion *conversion)
 {
 	const struct convert_request *request = conversion->request;
-	const GPtrArray *processes = conversion->processes;
+	const GPtrArray *processes = conversion->everyone;
 	g_autoptr(GString) list = g_string_new(NULL);
 	unsigned missing = 0, ranks = 0, ranges = 0;
 
@@ -40,10 +39,9 @@ void missing_report(struct conversion *conversion)
 	}
 	if (request->lacks_ranks)
 		*request->lacks_ranks = missing;
-	if (missing && !request->quiet)
+	if (missing && !request->quiet && ranks_lead(conversion->ranks))
 		message("%u of %u ranks %s missing: %s%s. If there are spools in other folders, "
-			"give "
-			"them all to `tracerun convert`",
+			"give them all to `tracerun convert`",
 			missing, ranks, missing == 1 ? "is" : "are", list->str,
 			ranges > MOST_RANGES ? " and more" : "");
 }

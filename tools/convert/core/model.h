@@ -1,7 +1,8 @@
 /* The job as the converter sees it: processes, each with a track per thread or coroutine. */
 #pragma once
 
-#include "shim/format.h"
+#include "tools/convert/core/request.h"
+#include "tools/convert/core/timeline.h"
 #include "tools/otf2/write/archive.h"
 #include "tools/symbols/symbols.h"
 
@@ -14,33 +15,38 @@ enum {
 
 struct conversion {
 	const struct convert_request *request;
+	const struct ranks *ranks;
 	struct archive *archive;
 	struct registry *registry;
 	struct symbols *symbols;
-	GPtrArray *processes;    /* By start time; from prepare() on, by location group. */
+	/* The job's processes, which all converters list alike: by start time, and from prepare()
+	 * on by location group. */
+	GPtrArray *everyone;
+	GPtrArray *processes;    /* Those of them that this converter converts. */
 	GPtrArray *placeholders; /* Launchers and job starters, as processes that have no tracks. */
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;
-	/* For a translator to set if its track hooks give out ids that are not the registry's. */
-	bool has_late_ids;
-	uint32_t helpers; /* Other ranks that converted some of the tracks. */
 	void *state[TRANSLATOR_COUNT];
 };
 
-/* Turns a process's ticks into the archive's nanoseconds. */
-struct timeline {
-	uint64_t origin_ticks;
-	OTF2_TimeStamp origin;
-	uint64_t scale;                            /* Nanoseconds per 2^32 ticks. */
-	const struct clock_correction *correction; /* NULL if the job has one clock. */
+/* Of a process in the archive. */
+struct property {
+	const char *name; /* Interned. */
+	char *text;       /* If NULL, the value is `number`. */
+	uint64_t number;
 };
 
-/* One image of a process: an exec starts another. */
+/* One image of a process: an exec starts another. Other converters than its own know only its
+ * outline: the members up to `wait_status`, with a header that ends after the program's name. */
 struct process {
 	struct conversion *conversion;
-	struct spool *spool;               /* NULL for one that was not traced. */
-	const struct spool_header *header; /* All zero for one that was not traced. */
+	uint32_t converter; /* The rank that converts it. */
+	bool traced;
+	const struct spool_header *header; /* All zero if it was not traced. */
+	char *path;                        /* Of the spool, in the outline of a collector. */
+	GArray *job_definitions;           /* Until they are passed on: see translator.h. */
+	uint32_t track_count;              /* From prepare() on. */
 	const char *host;
 	uint32_t clock; /* Which of the job's it reads. */
 	struct timeline timeline;
@@ -58,51 +64,43 @@ struct process {
 	struct process *creator;     /* The parent, or the image before an exec; or NULL. */
 	struct process *successor;   /* The image after an exec, or NULL. */
 	int wait_status;             /* As its parent saw it end, or -1. */
-	GPtrArray *tracks;           /* The main thread's is first, and always there. */
+
+	struct spool *spool; /* NULL if it was not traced. */
+	uint64_t end_ticks;
+	GPtrArray *tracks; /* The main thread's is first, and always there. */
 	GHashTable *track_of_stream;
 	char *ending;     /* Such as "exited with status 0". */
 	bool cut_short;   /* It was killed, or is still running. */
 	GPtrArray *notes; /* See process_note(). */
+	GArray *properties;
 	struct catalogue *catalogue;
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 };
-
-/* In clocks/clocks.c. */
-OTF2_TimeStamp clocks_correct(const struct clock_correction *correction, uint64_t time);
-
-static inline OTF2_TimeStamp timeline_time(const struct timeline *timeline, uint64_t ticks)
-{
-	uint64_t elapsed = ticks < timeline->origin_ticks ? 0 : ticks - timeline->origin_ticks;
-	uint64_t time = (uint64_t)((unsigned __int128)elapsed * timeline->scale >> 32);
-
-	if (G_UNLIKELY(timeline->correction))
-		return clocks_correct(timeline->correction, time);
-	return timeline->origin + time;
-}
 
 static inline OTF2_TimeStamp process_time(const struct process *process, uint64_t ticks)
 {
 	return timeline_time(&process->timeline, ticks);
 }
 
-/* Takes `spool`, which may be NULL. */
-struct process *process_new(struct conversion *conversion, struct spool *spool);
-void process_free(struct process *process);
-
 /* The base name of the process's program, and its whole command line. */
 const char *process_program(const struct process *process);
 GStrv process_arguments(const struct process *process);
 
-/* Adds a process with one empty track, to stand for a rank that left no spool. */
-struct process *conversion_add_untraced(struct conversion *conversion);
+static inline bool process_is_own(const struct process *process)
+{
+	return process->converter == ranks_own(process->conversion->ranks);
+}
+
+/* Gives one of this converter's processes a property in the archive. */
+void process_set_text(struct process *process, const char *name, const char *text);
+void process_set_number(struct process *process, const char *name, uint64_t number);
 
 /* Tells the user, in the summary and the report, what the trace lacks of this process. A sentence
- * is kept once. Any thread may call this. */
+ * is kept once, and only by the process's own converter. Any thread may call this. */
 void process_note(struct process *process, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The track of the stream with that id, or NULL. */
 struct track *process_track(const struct process *process, uint32_t stream);
 
-/* The symbol at `place`. Any thread may call this. */
-struct source_place process_describe(const struct process *process, place_t place,
-				     enum source_detail detail);
+/* For sorting an array of processes. */
+int process_compare_starts(const void *left, const void *right);

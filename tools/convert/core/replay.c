@@ -1,7 +1,6 @@
 #include "tools/convert/core/replay.h"
 
 #include "tools/base/progress.h"
-#include "tools/convert/convert.h"
 #include "tools/convert/core/stack.h"
 #include "tools/convert/core/translator.h"
 #include "tools/otf2/vocabulary.h"
@@ -415,7 +414,7 @@ static int longest_first(const void *a, const void *b)
 	       (int)(*(struct track *const *)a)->chunks->len;
 }
 
-GPtrArray *replay_prepare(struct conversion *conversion)
+static GPtrArray *list_tracks(struct conversion *conversion)
 {
 	GPtrArray *tracks = g_ptr_array_new();
 
@@ -424,19 +423,22 @@ GPtrArray *replay_prepare(struct conversion *conversion)
 				   ((struct process *)conversion->processes->pdata[i])->tracks,
 				   NULL, NULL);
 	g_ptr_array_sort(tracks, longest_first);
-	stack_prepare(conversion);
 	return tracks;
 }
 
-void replay_tracks(struct conversion *conversion, const GPtrArray *tracks)
+void replay_tracks(struct conversion *conversion)
 {
+	g_autoptr(GPtrArray) tracks = list_tracks(conversion);
 	uint64_t bytes = 0;
 
 	for (guint i = 0; i < tracks->len; i++)
 		bytes += track_bytes(tracks->pdata[i]);
 
-	struct progress *progress = progress_start("converting", bytes);
-	int workers = (int)MIN(crew_threads(conversion->request->crew), tracks->len);
+	stack_prepare(conversion);
+
+	struct progress *progress =
+		ranks_lead(conversion->ranks) ? progress_start("converting", bytes) : NULL;
+	int workers = (int)MIN(ranks_threads(conversion->ranks), tracks->len);
 	/* Where no thread can be had, as under a low `ulimit`, this one does the work. */
 	GThreadPool *pool =
 		workers > 1 ? g_thread_pool_new(replay_track, progress, workers, TRUE, NULL) : NULL;

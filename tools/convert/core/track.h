@@ -17,6 +17,7 @@ struct track {
 	uint32_t stream; /* Its id in the spool; 0 for a main thread that recorded nothing. */
 	enum stream_kind kind;
 	uint32_t thread_id;
+	bool started_by_mpi;
 	char *name; /* Owned. If it is NULL, a translator may set it up to end_track(). */
 	OTF2_LocationRef location;
 	OTF2_LocationType type;

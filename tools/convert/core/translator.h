@@ -2,10 +2,12 @@
  *
  * Every hook is optional, and gets what start() returned as `state`. All but the track hooks
  * run in one thread, in an order that depends only on the spools. The track hooks run for many
- * tracks at once, so they may only read what is shared. */
+ * tracks at once, so they may only read what is shared.
+ *
+ * Where ranks share the work, each runs the hooks, for its own `conversion->processes`. */
 #pragma once
 
-#include "tools/base/packet.h"
+#include "tools/convert/clocks/evidence.h"
 #include "tools/convert/core/model.h"
 #include "tools/convert/core/track.h"
 #include "tools/convert/unify/registry.h"
@@ -15,10 +17,15 @@ struct translator {
 	enum kind_range first_kind, end_kind;
 
 	void *(*start)(struct conversion *conversion);
-	/* Each definition of each process, in the order written. */
+	/* Each definition of each process, in the order written. Times are not final yet. */
 	void (*define)(void *state, struct process *process, const struct record *record);
+	/* Whether a definition matters beyond its process. Every converter then gets it, after the
+	 * others, and perhaps with the outline of a process. */
+	bool (*is_job_wide)(unsigned kind);
 	/* After all definitions. The last chance to add processes or to give them ranks. */
 	void (*unify)(void *state);
+	/* In a job with several clocks: adds what is known to have happened in order. */
+	void (*order_events)(void *state, struct evidence *evidence);
 	/* Processes and tracks now have their OTF2 ids: register groups and communicators. */
 	void (*prepare)(void *state);
 
@@ -32,12 +39,10 @@ struct translator {
 	/* After they are closed, at its end. Free the track's state here. */
 	void (*end_track)(void *state, struct track *track);
 
-	/* When ranks share the tracks: packs or merges whatever the track hooks have left in memory
-	 * about `process`. It runs in each rank that converted some of its tracks, and for each of
-	 * those in the leader. Notes, `partial` and struct track's own members travel anyway. */
-	void (*carry)(void *state, struct process *process, struct packet *packet);
-
-	/* After the registry's definitions. Not called if the conversion has failed. */
+	/* After all tracks: gives the processes their properties. */
+	void (*describe)(void *state);
+	/* In the leader, for job-wide definitions that the registry has no kind for. Not called if
+	 * the conversion has failed. */
 	void (*write_definitions)(void *state, OTF2_GlobalDefWriter *writer);
 	/* Frees everything, the processes' state included. */
 	void (*finish)(void *state);

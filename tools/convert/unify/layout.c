@@ -1,7 +1,7 @@
 #include "tools/convert/unify/layout.h"
 
-#include "tools/convert/convert.h"
 #include "tools/convert/core/catalogue.h"
+#include "tools/convert/core/processes.h"
 #include "tools/convert/core/track.h"
 #include "tools/otf2/vocabulary.h"
 
@@ -9,25 +9,28 @@ enum {
 	MACHINE_NODE = 0
 };
 
+/* Ranks, other processes by their start, and then what stands for hosts. */
 static int ranks_first(const void *left, const void *right)
 {
-	uint64_t a = (uint64_t)(*(struct process *const *)left)->rank;
-	uint64_t b = (uint64_t)(*(struct process *const *)right)->rank;
+	const struct process *a = *(struct process *const *)left,
+			     *b = *(struct process *const *)right;
 
-	return (a > b) - (a < b);
+	if (a->rank != b->rank)
+		return (uint64_t)a->rank < (uint64_t)b->rank ? -1 : 1;
+	return a->traced != b->traced ? b->traced - a->traced : process_compare_starts(left, right);
 }
 
 void layout_number(struct conversion *conversion)
 {
-	GPtrArray *processes = conversion->processes;
+	const GPtrArray *processes = conversion->everyone;
 
-	g_ptr_array_sort(processes, ranks_first);
+	conversion_sort(conversion, ranks_first);
 	for (guint i = 0; i < processes->len; i++) {
 		struct process *process = processes->pdata[i];
 
 		process->group = i;
 		/* ViTE needs a main thread's id to be its rank, and pipit ids below 2^32. */
-		for (guint j = 0; j < process->tracks->len; j++)
+		for (guint j = 0; process_is_own(process) && j < process->tracks->len; j++)
 			((struct track *)process->tracks->pdata[j])->location =
 				(uint64_t)j * processes->len + i;
 	}
@@ -76,8 +79,8 @@ static void write_system_tree(struct conversion *conversion, OTF2_GlobalDefWrite
 	g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
 
 	write_node(conversion->archive, writer, MACHINE_NODE, "Linux");
-	for (guint i = 0; i < conversion->processes->len; i++) {
-		struct process *process = conversion->processes->pdata[i];
+	for (guint i = 0; i < conversion->everyone->len; i++) {
+		struct process *process = conversion->everyone->pdata[i];
 
 		process->node = GPOINTER_TO_UINT(g_hash_table_lookup(nodes, process->host));
 		if (process->node)
@@ -89,29 +92,19 @@ static void write_system_tree(struct conversion *conversion, OTF2_GlobalDefWrite
 }
 
 static void write_property(const struct process *process, OTF2_GlobalDefWriter *writer,
-			   const char *name, OTF2_Type type, OTF2_AttributeValue value)
+			   const struct property *property)
 {
+	struct archive *archive = process->conversion->archive;
+	OTF2_AttributeValue value = { .uint64 = property->number };
+
+	if (property->text)
+		value.stringRef = archive_string(archive, property->text);
 	OTF2_GlobalDefWriter_WriteLocationGroupProperty(
-		writer, process->group, archive_string(process->conversion->archive, name), type,
-		value);
+		writer, process->group, archive_string(archive, property->name),
+		property->text ? OTF2_TYPE_STRING : OTF2_TYPE_UINT64, value);
 }
 
-void layout_write_text(const struct process *process, OTF2_GlobalDefWriter *writer,
-		       const char *name, const char *value)
-{
-	write_property(process, writer, name, OTF2_TYPE_STRING,
-		       (OTF2_AttributeValue){
-			       .stringRef = archive_string(process->conversion->archive, value) });
-}
-
-void layout_write_number(const struct process *process, OTF2_GlobalDefWriter *writer,
-			 const char *name, uint64_t value)
-{
-	write_property(process, writer, name, OTF2_TYPE_UINT64,
-		       (OTF2_AttributeValue){ .uint64 = value });
-}
-
-static void write_left_out(const struct process *process, OTF2_GlobalDefWriter *writer)
+static void describe_left_out(struct process *process)
 {
 	static const struct {
 		uint32_t interfaces;
@@ -128,15 +121,24 @@ static void write_left_out(const struct process *process, OTF2_GlobalDefWriter *
 
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
 		if (left_out & kinds[i].interfaces)
-			layout_write_text(process, writer, PROPERTY_LEFT_OUT, kinds[i].kind);
+			process_set_text(process, PROPERTY_LEFT_OUT, kinds[i].kind);
 }
 
-static void write_constructors(const struct process *process, OTF2_GlobalDefWriter *writer)
+static void describe_constructors(struct process *process)
 {
 	OTF2_TimeStamp ready = process_time(process, process->catalogue->libraries_ready);
 
 	if (process->catalogue->libraries_ready && ready > process->start)
-		layout_write_number(process, writer, PROPERTY_CONSTRUCTORS, ready - process->start);
+		process_set_number(process, PROPERTY_CONSTRUCTORS, ready - process->start);
+}
+
+void layout_describe(struct process *process)
+{
+	name_process(process);
+	if (process->traced) {
+		describe_left_out(process);
+		describe_constructors(process);
+	}
 }
 
 static void write_group(const struct process *process, OTF2_GlobalDefWriter *writer)
@@ -149,11 +151,11 @@ static void write_group(const struct process *process, OTF2_GlobalDefWriter *wri
 		OTF2_LOCATION_GROUP_TYPE_PROCESS, process->node,
 		creator_defined ? process->creator->group : OTF2_UNDEFINED_LOCATION_GROUP);
 	for (guint i = 0; i < process->notes->len; i++)
-		layout_write_text(process, writer, PROPERTY_NOTE, process->notes->pdata[i]);
-	if (process->spool) {
-		write_left_out(process, writer);
-		write_constructors(process, writer);
-	}
+		write_property(process, writer,
+			       &(struct property){ PROPERTY_NOTE, process->notes->pdata[i] });
+	for (guint i = 0; i < process->properties->len; i++)
+		write_property(process, writer,
+			       &g_array_index(process->properties, struct property, i));
 }
 
 static void write_location(const struct track *track, OTF2_GlobalDefWriter *writer)
@@ -163,8 +165,7 @@ static void write_location(const struct track *track, OTF2_GlobalDefWriter *writ
 	OTF2_GlobalDefWriter_WriteLocation(writer, track->location,
 					   archive_string(archive, track->name), track->type,
 					   track->events, track->process->group);
-	if (track->process->spool && g_hash_table_contains(track->process->catalogue->mpi_streams,
-							   GUINT_TO_POINTER(track->stream)))
+	if (track->started_by_mpi)
 		OTF2_GlobalDefWriter_WriteLocationProperty(
 			writer, track->location, archive_string(archive, PROPERTY_MPI_THREAD),
 			OTF2_TYPE_UINT64, (OTF2_AttributeValue){ .uint64 = 1 });
@@ -182,13 +183,11 @@ static void write_location(const struct track *track, OTF2_GlobalDefWriter *writ
 
 void layout_write(struct conversion *conversion, OTF2_GlobalDefWriter *writer)
 {
-	const GPtrArray *processes = conversion->processes;
+	const GPtrArray *processes = conversion->everyone;
 
 	write_system_tree(conversion, writer);
-	for (guint i = 0; i < processes->len; i++) {
-		name_process(processes->pdata[i]);
+	for (guint i = 0; i < processes->len; i++)
 		write_group(processes->pdata[i], writer);
-	}
 	for (guint i = 0; i < processes->len; i++) {
 		const struct process *process = processes->pdata[i];
 

@@ -1,11 +1,25 @@
-/* The global definitions that translators share a series of ids for. Ids are dense and in order of
- * registration, and the registry writes them. Any thread may call in, but only calls outside the
- * track hooks give the same ids in every run. */
+/* The definitions that events refer to. Each converter numbers its own, densely and in order of
+ * registration, and the same arguments give the same id. Any thread may register.
+ *
+ * Where only one process uses a definition, give it as `user`: the definition then stays out of the
+ * mapping tables of all others. Else give NULL. */
 #pragma once
 
-#include "tools/otf2/write/archive.h"
+#include "tools/convert/unify/definitions.h"
 
-struct registry;
+struct registry {
+	struct archive *archive;
+	GPtrArray *strings;
+	GMutex lock;
+	struct definitions definitions;
+};
+
+/* The ids of OTF2's I/O paradigms. The first two are those of enum io_layer. */
+enum io_paradigm {
+	IO_PARADIGM_POSIX,
+	IO_PARADIGM_ISOC,
+	IO_PARADIGM_MPI,
+};
 
 struct region_description {
 	const char *name;
@@ -30,7 +44,9 @@ struct metric_description {
 struct registry *registry_new(struct archive *archive);
 void registry_free(struct registry *registry);
 
-/* These give the same id for the same arguments. */
+/* A string that events use. One that only definitions use needs just archive_string(). */
+OTF2_StringRef registry_string(struct registry *registry, const char *text, const void *user);
+
 OTF2_RegionRef registry_region(struct registry *registry, struct region_description region);
 OTF2_AttributeRef registry_attribute(struct registry *registry, const char *name, OTF2_Type type);
 OTF2_ParameterRef registry_parameter(struct registry *registry, const char *name,
@@ -40,25 +56,20 @@ OTF2_MetricRef registry_metric(struct registry *registry, struct metric_descript
 OTF2_MetricRef registry_metric_class(struct registry *registry,
 				     const struct metric_description *members, uint8_t count,
 				     OTF2_MetricOccurrence occurrence);
-/* Register a paradigm's COMM_LOCATIONS group before its others. It also defines the paradigm. */
+
 OTF2_GroupRef registry_group(struct registry *registry, OTF2_GroupType type, OTF2_Paradigm paradigm,
-			     const uint64_t *members, uint32_t count);
+			     const uint64_t *locations, uint32_t count, const void *user);
+/* The `key` of a row tells apart communicators, or handles, that are otherwise alike. */
+OTF2_CommRef registry_comm(struct registry *registry, const char *name, struct comm_row row,
+			   const void *user);
+/* A team or contingent of threads. */
+OTF2_CommRef registry_thread_comm(struct registry *registry, OTF2_Paradigm paradigm,
+				  const GArray *locations, const void *user);
+OTF2_IoFileRef registry_file(struct registry *registry, const char *path, const void *user);
+OTF2_IoHandleRef registry_handle(struct registry *registry, const char *name, struct handle_row row,
+				 const void *user);
+OTF2_CallingContextRef registry_context(struct registry *registry, struct context_row row);
 
-/* These give a new id each time. */
-OTF2_CommRef registry_comm(struct registry *registry, const char *name, OTF2_GroupRef group,
-			   OTF2_CommRef parent, OTF2_CommFlag flags);
-OTF2_CommRef registry_inter_comm(struct registry *registry, const char *name, OTF2_GroupRef group_a,
-				 OTF2_GroupRef group_b, OTF2_CommRef common, OTF2_CommFlag flags);
-
-/* The string for a call site, kept so that the summary can show it. */
-OTF2_StringRef registry_site(struct registry *registry, const char *text);
-const char *registry_site_text(struct registry *registry, OTF2_StringRef site);
-
-const char *registry_region_name(struct registry *registry, OTF2_RegionRef region);
-
-/* A hash of all definitions and strings so far. No other thread may be calling in. */
-uint64_t registry_fingerprint(const struct registry *registry);
-
-/* Paradigms come before the system tree, the rest after the locations. */
-void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *writer);
-void registry_write(struct registry *registry, OTF2_GlobalDefWriter *writer);
+/* These two are for when no thread registers any more. They outlast the archive. */
+const char *registry_text(const struct registry *registry, OTF2_StringRef string);
+const char *registry_region_name(const struct registry *registry, OTF2_RegionRef region);

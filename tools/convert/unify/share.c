@@ -1,62 +1,206 @@
 #include "tools/convert/unify/share.h"
 
-#include "tools/convert/convert.h"
-#include "tools/convert/core/replay.h"
-#include "tools/convert/core/translator.h"
+#include "tools/convert/core/processes.h"
+#include "tools/convert/core/track.h"
 #include "tools/spool/reader.h"
 
-static void carry_paths(struct packet *packet, void *data)
-{
-	GPtrArray *paths = data;
+#include <sys/stat.h>
 
-	g_ptr_array_set_size(paths, (int)packet_number(packet, paths->len));
-	for (guint i = 0; i < paths->len; i++)
-		packet_text(packet, (char **)&paths->pdata[i]);
+enum {
+	/* Opening a spool costs about as much as converting this many bytes of it. */
+	BYTES_PER_SPOOL = 64 << 10
+};
+
+static void carry_texts(struct packet *packet, GPtrArray *texts)
+{
+	g_ptr_array_set_size(texts, (int)packet_number(packet, texts->len));
+	for (guint i = 0; i < texts->len; i++)
+		packet_text(packet, (char **)&texts->pdata[i]);
+}
+
+static uint64_t weigh(const char *path)
+{
+	struct stat status;
+
+	return BYTES_PER_SPOOL + (stat(path, &status) ? 0 : (uint64_t)status.st_blocks * 512);
+}
+
+/* Neighbours in the list are of one host, and mostly stay together. */
+static GPtrArray *deal_spools(const GPtrArray *paths, const struct ranks *ranks)
+{
+	g_autofree uint64_t *weights = g_new0(uint64_t, paths->len + 1);
+	uint32_t count = ranks_count(ranks);
+	uint64_t total = 0, dealt = 0;
+	GPtrArray *own = NULL;
+	guint next = 0;
+
+	for (guint i = 0; i < paths->len && count > 1; i++)
+		total += weights[i] = weigh(paths->pdata[i]);
+	for (uint32_t converter = 0; converter < count; converter++) {
+		g_autoptr(GPtrArray) share = g_ptr_array_new_with_free_func(g_free);
+		AUTO_PACKET packet = packet_new();
+
+		for (; next < paths->len &&
+		       (converter + 1 == count ||
+			dealt + weights[next] / 2 < total / count * (converter + 1));
+		     dealt += weights[next++])
+			g_ptr_array_add(share, g_strdup(paths->pdata[next]));
+		if (!converter) {
+			own = g_steal_pointer(&share);
+			continue;
+		}
+		carry_texts(packet, share);
+		ranks_send(ranks, converter, packet);
+	}
+	return own;
 }
 
 GPtrArray *share_spools(const struct convert_request *request)
 {
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	if (ranks_lead(request->ranks))
+		return deal_spools(request->spools, request->ranks);
 
-	for (guint i = 0; crew_leads(request->crew) && i < request->spools->len; i++)
-		g_ptr_array_add(paths, g_strdup(request->spools->pdata[i]));
-	if (!crew_announce(request->crew, "spools", carry_paths, paths))
-		g_ptr_array_set_size(paths, 0);
+	AUTO_PACKET packet = ranks_receive(request->ranks, 0);
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	carry_texts(packet, paths);
 	return paths;
 }
 
-/* The tracks, longest first, are dealt out forwards and backwards in turn. */
-static GPtrArray *share_of(const GPtrArray *tracks, uint32_t member, uint32_t members)
+/* ---- Outlines */
+
+struct headers {
+	struct conversion *conversion;
+	const GPtrArray *opened;
+};
+
+static void enlist(struct conversion *conversion, struct process *process)
 {
-	GPtrArray *share = g_ptr_array_new();
-
-	for (guint round = 0; round * members < tracks->len; round++) {
-		guint index = round * members + (round % 2 ? members - 1 - member : member);
-
-		if (index < tracks->len)
-			g_ptr_array_add(share, tracks->pdata[index]);
-	}
-	return share;
+	g_ptr_array_add(process->header->flags & SPOOL_PLACEHOLDER ? conversion->placeholders
+								   : conversion->everyone,
+			process);
 }
 
-/* Equal in members that give the same meaning to every id, and to every moment. */
-static uint64_t fingerprint(const struct conversion *conversion)
+/* Of the command, others need only the program. */
+static void pack_header(struct packet *packet, const struct process *process)
 {
-	uint64_t hash = registry_fingerprint(conversion->registry) + conversion->unix_ns;
+	size_t size = offsetof(struct spool_header, command) + strlen(process->header->command) + 1;
+	char *path = process->header->flags & SPOOL_COLLECTOR ? process->spool->path : NULL;
 
+	packet_bytes(packet, (void *)process->header, packet_number(packet, size));
+	packet_text(packet, &path);
+}
+
+static struct process *unpack_header(struct packet *packet, struct conversion *conversion,
+				     uint32_t converter)
+{
+	size_t size = packet_number(packet, 0);
+	struct spool_header *header = g_malloc(size);
+
+	packet_bytes(packet, header, size);
+
+	struct process *process = process_new_outline(conversion, header, converter);
+	packet_text(packet, &process->path);
+	return process;
+}
+
+static void carry_headers(struct packet *packet, uint32_t from, void *data)
+{
+	const struct headers *headers = data;
+	uint64_t count = packet_number(packet, headers->opened->len);
+
+	for (guint i = 0; i < count; i++) {
+		if (packet->received)
+			enlist(headers->conversion,
+			       unpack_header(packet, headers->conversion, from));
+		else
+			pack_header(packet, headers->opened->pdata[i]);
+	}
+}
+
+void share_headers(struct conversion *conversion, const GPtrArray *opened)
+{
+	for (uint32_t from = 0; from < ranks_count(conversion->ranks); from++) {
+		ranks_broadcast(conversion->ranks, from, carry_headers,
+				&(struct headers){ conversion, opened });
+		for (guint i = 0; from == ranks_own(conversion->ranks) && i < opened->len; i++)
+			enlist(conversion, opened->pdata[i]);
+	}
+}
+
+/* ---- Values of each process, which all converters list in the same order */
+
+struct process_carrier {
+	struct conversion *conversion;
+	void (*carry)(struct packet *packet, struct process *process, const void *data);
+	const void *data;
+};
+
+static void carry_each(struct packet *packet, uint32_t from, void *data)
+{
+	const struct process_carrier *carrier = data;
+	const GPtrArray *lists[] = { carrier->conversion->placeholders,
+				     carrier->conversion->everyone };
+
+	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+		for (guint i = 0; i < lists[list]->len; i++) {
+			struct process *process = lists[list]->pdata[i];
+
+			if (process->converter == from)
+				carrier->carry(packet, process, carrier->data);
+		}
+	}
+}
+
+static void carry_definitions(struct packet *packet, struct process *process, const void *unused)
+{
+	if (!packet_number(packet, process->job_definitions != NULL))
+		return;
+	if (packet->received)
+		process->job_definitions = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	packet_array(packet, process->job_definitions);
+}
+
+void share_definitions(struct conversion *conversion)
+{
+	ranks_share(conversion->ranks, carry_each,
+		    &(struct process_carrier){ conversion, carry_definitions });
+}
+
+static void carry_extent(struct packet *packet, struct process *process, const void *unused)
+{
+	packet_value(packet, process->end);
+	packet_value(packet, process->track_count);
+}
+
+void share_extents(struct conversion *conversion)
+{
 	for (guint i = 0; i < conversion->processes->len; i++) {
-		const struct process *process = conversion->processes->pdata[i];
+		struct process *process = conversion->processes->pdata[i];
 
-		hash = (hash * 31 + process->tracks->len) * 31 + process->end;
+		process->track_count = process->tracks->len;
 	}
-	return hash;
+	ranks_share(conversion->ranks, carry_each,
+		    &(struct process_carrier){ conversion, carry_extent });
+	conversion->partial = (uint32_t)ranks_combine(conversion->ranks, conversion->partial);
 }
 
-static void carry_track(struct packet *packet, struct track *track)
+/* The leader's tables are empty, so only the sender changes the ids. */
+static void carry_track(struct packet *packet, struct track *track, const struct id_tables *tables)
 {
+	track->inside = id_tables_map(tables, DEFINED_REGIONS, track->inside);
+	track->inside_site = id_tables_map(tables, DEFINED_STRINGS, track->inside_site);
+	track->inside_function = id_tables_map(tables, DEFINED_REGIONS, track->inside_function);
+	for (guint i = 0; i < track->counted->len; i++) {
+		struct counted_calls *counted =
+			&g_array_index(track->counted, struct counted_calls, i);
+
+		counted->region = id_tables_map(tables, DEFINED_REGIONS, counted->region);
+	}
 	packet_text(packet, &track->name);
+	packet_value(packet, track->kind);
+	packet_value(packet, track->location);
 	packet_value(packet, track->type);
-	packet_value(packet, track->now);
+	packet_value(packet, track->started_by_mpi);
 	packet_value(packet, track->events);
 	packet_value(packet, track->ended);
 	packet_array(packet, track->counted);
@@ -65,97 +209,43 @@ static void carry_track(struct packet *packet, struct track *track)
 	packet_value(packet, track->inside_function);
 }
 
-static void carry_process(struct packet *packet, struct process *process)
+static void carry_properties(struct packet *packet, GArray *properties)
 {
-	g_autofree char *damage = g_strdup(process->spool ? process->spool->damage : NULL);
-	uint64_t notes = packet_number(packet, process->notes->len);
+	g_array_set_size(properties, (guint)packet_number(packet, properties->len));
+	for (guint i = 0; i < properties->len; i++) {
+		struct property *property = &g_array_index(properties, struct property, i);
+		g_autofree char *name = g_strdup(property->name);
 
-	for (guint i = 0; i < notes; i++) {
-		g_autofree char *note =
-			packet->received ? NULL : g_strdup(process->notes->pdata[i]);
-
-		packet_text(packet, &note);
-		process_note(process, "%s", note);
-	}
-	packet_text(packet, &damage);
-	if (damage)
-		spool_mark_damaged(process->spool, g_intern_string(damage));
-	for (int i = 0; i < TRANSLATOR_COUNT; i++)
-		if (translators[i]->carry)
-			translators[i]->carry(process->conversion->state[i], process, packet);
-}
-
-static void carry_share(struct packet *packet, struct conversion *conversion,
-			const GPtrArray *share)
-{
-	g_autoptr(GHashTable) carried = g_hash_table_new(NULL, NULL);
-
-	conversion->partial |= (uint32_t)packet_number(packet, conversion->partial);
-	for (guint i = 0; i < share->len; i++) {
-		struct track *track = share->pdata[i];
-
-		carry_track(packet, track);
-		if (g_hash_table_add(carried, track->process))
-			carry_process(packet, track->process);
+		packet_text(packet, &name);
+		property->name = g_intern_string(name);
+		packet_text(packet, &property->text);
+		packet_value(packet, property->number);
 	}
 }
 
-static void carry_number(struct packet *packet, void *number)
+static void carry_result(struct packet *packet, struct process *process, const void *tables)
 {
-	packet_bytes(packet, number, sizeof(uint64_t));
-}
-
-static void help(struct conversion *conversion, const GPtrArray *share, uint64_t expected)
-{
-	AUTO_PACKET packet = packet_new();
-
-	if (conversion->has_late_ids || fingerprint(conversion) != expected)
+	if (process->header->flags & SPOOL_PLACEHOLDER)
 		return;
-	replay_tracks(conversion, share);
-	if (fingerprint(conversion) != expected ||
-	    !archive_give_events(conversion->archive, conversion->request->output))
-		return;
-	carry_share(packet, conversion, share);
-	crew_report(conversion->request->crew, "tracks", packet);
-}
-
-static void gather(struct conversion *conversion, const GPtrArray *tracks)
-{
-	struct crew *crew = conversion->request->crew;
-	g_autoptr(GPtrArray) undone = g_ptr_array_new();
-
-	for (uint32_t member = 1; member < crew_size(crew); member++) {
-		g_autoptr(GPtrArray) share = share_of(tracks, member, crew_size(crew));
-		AUTO_PACKET packet = crew_collect(crew, "tracks", member);
-
-		if (!packet) {
-			g_ptr_array_extend(undone, share, NULL, NULL);
-			continue;
-		}
-		carry_share(packet, conversion, share);
-		for (guint i = 0; i < share->len; i++)
-			archive_take_events(conversion->archive,
-					    ((struct track *)share->pdata[i])->location);
-		conversion->helpers += share->len > 0;
+	if (packet->received)
+		process_make_room(process);
+	packet_text(packet, &process->name);
+	packet_value(packet, process->start);
+	packet_value(packet, process->end);
+	packet_value(packet, process->running);
+	packet_value(packet, process->unseen);
+	packet_value(packet, process->cut_short);
+	carry_texts(packet, process->notes);
+	carry_properties(packet, process->properties);
+	for (guint i = 0; i < process->track_count; i++) {
+		if (i == process->tracks->len)
+			g_ptr_array_add(process->tracks, track_new(process, STREAM_THREAD));
+		carry_track(packet, process->tracks->pdata[i], tables);
 	}
-	if (undone->len)
-		replay_tracks(conversion, undone);
 }
 
-void share_replay(struct conversion *conversion)
+void share_results(struct conversion *conversion, const struct id_tables *tables)
 {
-	struct crew *crew = conversion->request->crew;
-	g_autoptr(GPtrArray) tracks = replay_prepare(conversion);
-	uint64_t expected = crew ? fingerprint(conversion) : 0;
-
-	if (!crew_announce(crew, "fingerprint", carry_number, &expected))
-		return;
-
-	g_autoptr(GPtrArray) share = share_of(tracks, crew_member(crew), crew_size(crew));
-	if (!crew_leads(crew)) {
-		help(conversion, share, expected);
-		return;
-	}
-	replay_tracks(conversion, share);
-	gather(conversion, tracks);
+	ranks_gather(conversion->ranks, carry_each,
+		     &(struct process_carrier){ conversion, carry_result, tables });
 }

@@ -70,24 +70,3 @@ char *starter_key(void)
 		       ?: g_strjoin(" ", starter->rank, g_getenv(starter->key[0]) ?: "",
 				    g_getenv(starter->key[1]) ?: "", NULL);
 }
-
-static uint32_t ranks_on_host(uint32_t ranks)
-{
-	return number_in("OMPI_COMM_WORLD_LOCAL_SIZE")
-		       ?: number_in("MPI_LOCALNRANKS")
-			  ?: ranks / MAX(1, number_in("SLURM_STEP_NUM_NODES"));
-}
-
-struct crew *starter_crew(char **command, const char *folder, const char *spare)
-{
-	struct starter_rank own = starter_rank();
-
-	/* Under `srun --pty`, only the first task runs what the user types. */
-	if (!own.ranks || g_getenv("SLURM_PTY_PORT"))
-		return NULL;
-
-	g_autofree char *launch = starter_key(), *words = g_strjoinv("\n", command);
-	g_autofree char *key = g_strjoin("\n", launch, words, NULL);
-	return crew_form((struct crew_post){ own.rank, own.ranks, ranks_on_host(own.ranks), key },
-			 folder, spare);
-}

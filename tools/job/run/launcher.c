@@ -2,6 +2,7 @@
 
 #include "shim/format/process.h"
 #include "tools/base/descriptors.h"
+#include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
 #include "tools/job/hosts/host.h"

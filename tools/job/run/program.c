@@ -1,5 +1,6 @@
 #include "tools/job/run/program.h"
 
+#include "tools/base/files.h"
 #include "tools/base/message.h"
 
 #include <errno.h>
@@ -103,14 +104,6 @@ char *program_obstacle(const char *path)
 			   "LD_PRELOAD; "
 			   "run it as its owner, or run a plain copy";
 	return obstacle ? g_strdup_printf("%s cannot be traced: %s", path, obstacle) : NULL;
-}
-
-char *installed_path(const char *relative)
-{
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *prefix = g_canonicalize_filename("../..", self ?: "/usr/bin/tracerun");
-
-	return g_build_filename(prefix, relative, NULL);
 }
 
 char *installed_shim(GError **error)

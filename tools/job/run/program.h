@@ -15,8 +15,5 @@ char *program_find(const char *name, int *status, GError **error);
 /* Why a preloaded library does not reach the program at `path`, and the remedy; or NULL. */
 char *program_obstacle(const char *path);
 
-/* A path in this installation, such as "lib/libshim.so"; for the caller to free. */
-char *installed_path(const char *relative);
-
 /* The path to preload, or NULL. */
 char *installed_shim(GError **error);

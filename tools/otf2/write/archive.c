@@ -2,21 +2,24 @@
 
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
+#include "tools/otf2/write/library.h"
 #include "tools/otf2/write/placement.h"
 
 #include <errno.h>
-#include <otf2/OTF2_Pthread_Locks.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
 enum {
-	/* A group of all locations must fit in one chunk of definitions. */
-	DEFINITION_BYTES_PER_LOCATION = 10,
+	/* A group or a mapping table must fit in one chunk of definitions. */
+	BYTES_PER_LIST_ITEM = 10,
 };
 
 struct archive {
 	char *folder, *draft;
-	OTF2_Archive *otf2;
+	const struct ranks *ranks;
+	struct library *library;
+	bool events_ended;
+	GHashTable *mapped; /* The locations whose local definitions are written. */
 	OTF2_GlobalDefWriter *definitions;
 
 	GMutex lock; /* For the next three. */
@@ -58,102 +61,62 @@ bool archive_failed(const struct archive *archive)
 	return atomic_load_explicit(&archive->failure, memory_order_relaxed) != NULL;
 }
 
-/* ---- Buffers: refusing a second chunk makes the library flush the first and ask again. */
-
-struct chunk {
-	bool in_use;
-	_Alignas(16) char bytes[];
-};
-
-static void *chunk_take(void *data, OTF2_FileType type, OTF2_LocationRef location, void **slot,
-			uint64_t size)
+/* Makes one rank's failure that of all. Returns whether there is none. */
+static bool agree(struct archive *archive)
 {
-	struct chunk *chunk = *slot;
+	char *problem = g_strdup(archive->failure);
 
-	if (chunk && chunk->in_use)
-		return NULL;
-	if (!chunk)
-		*slot = chunk = g_malloc(sizeof *chunk + size);
-	chunk->in_use = true;
-	return chunk->bytes;
+	ranks_share_problem(archive->ranks, &problem);
+	if (problem)
+		note_failure(archive, problem);
+	return !problem;
 }
 
-static void chunk_return(void *data, OTF2_FileType type, OTF2_LocationRef location, void **slot,
-			 bool final)
-{
-	struct chunk *chunk = *slot;
+/* ---- Events and strings */
 
-	if (final)
-		g_clear_pointer(slot, g_free);
-	else if (chunk)
-		chunk->in_use = false;
+/* The leader's verdict on the folder holds for all. */
+static bool is_clear(const char *folder, const struct ranks *ranks, GError **error)
+{
+	return ranks_all(ranks, !ranks_lead(ranks) || placement_is_clear(folder, error));
 }
 
-static OTF2_FlushType flush_unless_failed(void *archive, OTF2_FileType type,
-					  OTF2_LocationRef location, void *writer, bool final)
+struct archive *archive_open(const char *folder, const struct ranks *ranks, GError **error)
 {
-	return archive_failed(archive) ? OTF2_NO_FLUSH : OTF2_FLUSH;
-}
-
-/* ---- The archive */
-
-static void start_library(struct archive *archive)
-{
-	static const OTF2_FlushCallbacks flushing = { .otf2_pre_flush = flush_unless_failed };
-	static const OTF2_MemoryCallbacks memory = { chunk_take, chunk_return };
-
-	/* The smallest chunks, since the library clears the rest of each location's last one. */
-	archive->otf2 = OTF2_Archive_Open(archive->draft, ARCHIVE_EVENTS, OTF2_FILEMODE_WRITE,
-					  OTF2_CHUNK_SIZE_MIN, OTF2_UNDEFINED_UINT64,
-					  OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-	OTF2_Archive_SetFlushCallbacks(archive->otf2, &flushing, archive);
-	OTF2_Archive_SetMemoryCallbacks(archive->otf2, &memory, NULL);
-	OTF2_Pthread_Archive_SetLockingCallbacks(archive->otf2, NULL);
-	OTF2_Archive_SetSerialCollectiveCallbacks(archive->otf2);
-	OTF2_Archive_SetCreator(archive->otf2, "tracerun " TRACERUN_VERSION);
-	OTF2_Archive_OpenEvtFiles(archive->otf2);
-}
-
-struct archive *archive_open(const char *folder, GError **error)
-{
-	if (!placement_is_clear(folder, error))
+	if (!is_clear(folder, ranks, error))
 		return NULL;
 
 	struct archive *archive = g_new0(struct archive, 1);
 
+	archive->ranks = ranks;
 	archive->folder = g_strdup(folder);
 	archive->draft = g_build_filename(folder, ARCHIVE_DRAFT_FOLDER, NULL);
 	g_mutex_init(&archive->lock);
 	archive->locations = g_array_new(FALSE, FALSE, sizeof(OTF2_LocationRef));
+	archive->mapped = g_hash_table_new(NULL, NULL);
 	archive->strings = g_ptr_array_new_with_free_func(g_free);
 	archive->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
 	archive_string(archive, "");
 
 	current = archive;
 	OTF2_Error_RegisterCallback(catch_error, NULL);
-	if (placement_prepare(folder))
-		start_library(archive);
-	else
+	if (ranks_lead(ranks) && !placement_prepare(folder))
 		note_failure(archive, g_strdup(g_strerror(errno)));
-	if (!archive_failed(archive))
+	if (agree(archive))
+		archive->library = library_open(archive->draft, ranks, &archive->failure);
+	if (agree(archive))
 		return archive;
 	archive_commit(archive, error);
 	return NULL;
-}
-
-void archive_take_events(struct archive *archive, OTF2_LocationRef location)
-{
-	g_mutex_lock(&archive->lock);
-	g_array_append_val(archive->locations, location);
-	g_mutex_unlock(&archive->lock);
 }
 
 OTF2_EvtWriter *archive_events_open(struct archive *archive, OTF2_LocationRef location)
 {
 	if (archive_failed(archive))
 		return NULL;
-	archive_take_events(archive, location);
-	return OTF2_Archive_GetEvtWriter(archive->otf2, location);
+	g_mutex_lock(&archive->lock);
+	g_array_append_val(archive->locations, location);
+	g_mutex_unlock(&archive->lock);
+	return library_open_events(archive->library, location);
 }
 
 uint64_t archive_events_close(struct archive *archive, OTF2_EvtWriter *writer)
@@ -163,32 +126,13 @@ uint64_t archive_events_close(struct archive *archive, OTF2_EvtWriter *writer)
 	if (!writer || archive_failed(archive))
 		return 0;
 	OTF2_EvtWriter_GetNumberOfEvents(writer, &events);
-	OTF2_Archive_CloseEvtWriter(archive->otf2, writer);
+	library_close_events(archive->library, writer);
 	return events;
 }
 
-bool archive_give_events(struct archive *archive, const char *folder)
+GPtrArray *archive_strings(const struct archive *archive)
 {
-	for (guint i = 0; i < archive->locations->len && !archive_failed(archive); i++) {
-		g_autofree char *name =
-			g_strdup_printf(ARCHIVE_EVENTS "/%" G_GUINT64_FORMAT ".evt",
-					g_array_index(archive->locations, uint64_t, i));
-		g_autofree char *from = g_build_filename(archive->draft, name, NULL);
-		g_autofree char *to = g_build_filename(folder, ARCHIVE_DRAFT_FOLDER, name, NULL);
-
-		if (!own_rename_to_free_name(from, to))
-			return false;
-	}
-	return !archive_failed(archive);
-}
-
-uint64_t archive_strings_hash(const struct archive *archive)
-{
-	uint64_t hash = 0;
-
-	for (guint id = 0; id < archive->strings->len; id++)
-		hash = hash * 1000003 + g_str_hash(archive->strings->pdata[id]);
-	return hash;
+	return archive->strings;
 }
 
 static char *cut_string(const char *text)
@@ -216,25 +160,61 @@ OTF2_StringRef archive_string(struct archive *archive, const char *text)
 	return id;
 }
 
-static char *local_definitions_path(const struct archive *archive, guint index)
+/* ---- Definitions */
+
+bool archive_end_events(struct archive *archive, uint64_t longest_list)
 {
-	return g_strdup_printf("%s/" ARCHIVE_EVENTS "/%" G_GUINT64_FORMAT ".def", archive->draft,
-			       g_array_index(archive->locations, uint64_t, index));
+	/* Bits that are combined give at least the largest. */
+	uint64_t needed = (ranks_combine(archive->ranks, longest_list) + 100) * BYTES_PER_LIST_ITEM;
+
+	archive->events_ended = true;
+	if (agree(archive))
+		library_end_events(archive->library,
+				   CLAMP(needed, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX));
+	return agree(archive);
 }
 
-/* All are as empty as the first, and the library would search its locations for each. */
-static void copy_local_definitions(struct archive *archive)
+void archive_map_ids(struct archive *archive, OTF2_LocationRef location,
+		     OTF2_IdMap *const maps[OTF2_MAPPING_MAX])
 {
-	g_autofree char *first = local_definitions_path(archive, 0), *bytes = NULL;
+	if (archive_failed(archive))
+		return;
+
+	OTF2_DefWriter *writer = library_open_definitions(archive->library, location);
+	for (OTF2_MappingType type = 0; maps && type < OTF2_MAPPING_MAX; type++)
+		if (maps[type])
+			OTF2_DefWriter_WriteMappingTable(writer, type, maps[type]);
+	library_close_definitions(archive->library, writer);
+	g_hash_table_add(archive->mapped, GSIZE_TO_POINTER(location));
+}
+
+static char *local_definitions_path(const struct archive *archive, OTF2_LocationRef location)
+{
+	return g_strdup_printf("%s/" ARCHIVE_EVENTS "/%" G_GUINT64_FORMAT ".def", archive->draft,
+			       location);
+}
+
+/* The library writes the first. The others are copies, since it would clear a chunk for each. */
+static void write_empty_local_definitions(struct archive *archive)
+{
 	g_autoptr(GError) error = NULL;
+	g_autofree char *bytes = NULL;
 	size_t size;
 
-	g_file_get_contents(first, &bytes, &size, &error);
-	for (guint i = 1; i < archive->locations->len && !error; i++) {
-		g_autofree char *path = local_definitions_path(archive, i);
+	for (guint i = 0; i < archive->locations->len && !error && !archive_failed(archive); i++) {
+		OTF2_LocationRef location = g_array_index(archive->locations, OTF2_LocationRef, i);
+		g_autofree char *path = local_definitions_path(archive, location);
+
+		if (g_hash_table_contains(archive->mapped, GSIZE_TO_POINTER(location)))
+			continue;
+		if (!bytes) {
+			archive_map_ids(archive, location, NULL);
+			g_file_get_contents(path, &bytes, &size, &error);
+			continue;
+		}
+
 		FILE *file = fopen(path, "wxe");
 		bool written = file && fwrite(bytes, 1, size, file) == size;
-
 		if (!file || fclose(file) || !written)
 			fail(&error, "%s", g_strerror(errno));
 	}
@@ -242,32 +222,15 @@ static void copy_local_definitions(struct archive *archive)
 		note_failure(archive, g_strdup(error->message));
 }
 
-/* These wait until the number of locations, and with it the size of their chunks, is known. */
-static void write_local_definitions(struct archive *archive)
-{
-	uint64_t needed = (uint64_t)(archive->locations->len + 100) * DEFINITION_BYTES_PER_LOCATION;
-
-	OTF2_Archive_SetDefChunkSize(archive->otf2,
-				     CLAMP(needed, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX));
-	OTF2_Archive_OpenDefFiles(archive->otf2);
-	if (archive->locations->len) {
-		OTF2_LocationRef first = g_array_index(archive->locations, OTF2_LocationRef, 0);
-
-		OTF2_Archive_CloseDefWriter(archive->otf2,
-					    OTF2_Archive_GetDefWriter(archive->otf2, first));
-		copy_local_definitions(archive);
-	}
-	OTF2_Archive_CloseDefFiles(archive->otf2);
-}
-
 OTF2_GlobalDefWriter *archive_definitions(struct archive *archive, struct archive_clock clock)
 {
-	if (archive_failed(archive))
+	if (!archive->events_ended)
+		archive_end_events(archive, archive->locations->len);
+	write_empty_local_definitions(archive);
+	if (!agree(archive) || !ranks_lead(archive->ranks))
 		return NULL;
 
-	OTF2_Archive_CloseEvtFiles(archive->otf2);
-	write_local_definitions(archive);
-	archive->definitions = OTF2_Archive_GetGlobalDefWriter(archive->otf2);
+	archive->definitions = OTF2_Archive_GetGlobalDefWriter(library_main(archive->library));
 	OTF2_GlobalDefWriter_WriteClockProperties(archive->definitions, clock.ticks_per_second,
 						  clock.first, clock.last - clock.first,
 						  clock.unix_ns);
@@ -279,22 +242,22 @@ OTF2_GlobalDefWriter *archive_definitions(struct archive *archive, struct archiv
 
 void archive_set_flag(struct archive *archive, const char *name, bool value)
 {
-	OTF2_Archive_SetBoolProperty(archive->otf2, name, value, true);
+	OTF2_Archive_SetBoolProperty(library_main(archive->library), name, value, true);
 }
 
 bool archive_commit(struct archive *archive, GError **error)
 {
 	/* Files may have come into the folder since it was opened. */
-	if (!archive_failed(archive) && !placement_is_clear(archive->folder, error)) {
+	if (agree(archive) && !is_clear(archive->folder, archive->ranks, error)) {
 		archive_abandon(archive);
 		return false;
 	}
-	if (!archive_failed(archive))
-		OTF2_Archive_Close(g_steal_pointer(&archive->otf2));
-	if (!archive_failed(archive) && !placement_commit(archive->folder))
+	if (agree(archive))
+		library_close(archive->library);
+	if (agree(archive) && ranks_lead(archive->ranks) && !placement_commit(archive->folder))
 		note_failure(archive, g_strdup(g_strerror(errno)));
 
-	bool complete = !archive_failed(archive);
+	bool complete = agree(archive);
 	if (!complete)
 		fail(error,
 		     "cannot write the archive in %s: %s; check the folder's free space, quota and "
@@ -308,17 +271,20 @@ void archive_abandon(struct archive *archive)
 {
 	g_autofree char *anchor = g_build_filename(archive->draft, ARCHIVE_ANCHOR, NULL);
 
-	/* After a failed write the library is left open: closing would free its buffer twice. */
-	if (archive->otf2 && !archive_failed(archive)) {
+	if (agree(archive) && library_main(archive->library)) {
 		note_failure(archive, g_strdup("abandoned"));
-		OTF2_Archive_Close(archive->otf2);
+		library_close(archive->library);
 		/* It would pass for that of an archive which was half moved into place. */
-		own_remove(anchor);
+		if (ranks_lead(archive->ranks))
+			own_remove(anchor);
 	}
 	current = NULL;
-	placement_clean_up(archive->folder);
+	if (ranks_lead(archive->ranks))
+		placement_clean_up(archive->folder);
+	g_clear_pointer(&archive->library, library_free);
 	g_hash_table_unref(archive->string_ids);
 	g_ptr_array_unref(archive->strings);
+	g_hash_table_unref(archive->mapped);
 	g_array_unref(archive->locations);
 	g_mutex_clear(&archive->lock);
 	g_free(archive->failure);

@@ -1,7 +1,7 @@
 #include "tools/convert/interfaces/collected/hosts.h"
 
 #include "tools/base/text.h"
-#include "tools/convert/convert.h"
+#include "tools/convert/core/processes.h"
 
 #include <errno.h>
 
@@ -9,7 +9,7 @@ bool source_covers(const struct source *source, const struct process *process)
 {
 	const struct spool_header *collector = source->collector->header, *header = process->header;
 
-	return process->spool && g_str_equal(process->host, source->collector->host) &&
+	return process->traced && g_str_equal(process->host, source->collector->host) &&
 	       header->identity.pid_space == collector->identity.pid_space &&
 	       header->first_pair.ticks >= collector->first_pair.ticks &&
 	       header->first_pair.ticks <= collector->end_ticks;
@@ -17,7 +17,7 @@ bool source_covers(const struct source *source, const struct process *process)
 
 struct process *source_first_process(const struct source *source)
 {
-	const GPtrArray *processes = source->collector->conversion->processes;
+	const GPtrArray *processes = source->collector->conversion->everyone;
 
 	for (guint i = 0; i < processes->len; i++)
 		if (source_covers(source, processes->pdata[i]))
@@ -25,20 +25,12 @@ struct process *source_first_process(const struct source *source)
 	return NULL;
 }
 
-static void add_track(struct source *source, uint32_t stream)
+static void add_track(struct process *host, uint32_t stream)
 {
-	struct track *track;
+	struct track *track = host->tracks->pdata[0];
 
-	if (source->host) {
-		track = track_new(source->host, STREAM_THREAD);
-		g_ptr_array_add(source->host->tracks, track);
-	} else {
-		source->host = conversion_add_untraced(source->collector->conversion);
-		source->host->host = source->collector->host;
-		source->host->name = g_strconcat("Host ", source->host->host, NULL);
-		source->host->state[TRANSLATOR_collected] = source;
-		track = source->host->tracks->pdata[0];
-	}
+	if (track->name)
+		g_ptr_array_add(host->tracks, track = track_new(host, STREAM_THREAD));
 	track->type = OTF2_LOCATION_TYPE_METRIC;
 	track->thread_id = stream;
 	track->name = stream == STREAM_OF_SENSORS
@@ -76,30 +68,52 @@ static void add_notes(const struct source *source, struct process *process)
 			"the collector was killed, so kernel events and sensor readings end early");
 }
 
+static bool is_of_host(const struct chunk_header *chunk)
+{
+	return chunk->kind == CHUNK_COLLECTED && chunk->stream >= STREAM_OF_CPU(0);
+}
+
+static bool has_host_streams(const struct process *collector)
+{
+	const GArray *chunks = process_is_own(collector) ? collector->spool->chunks : NULL;
+
+	for (guint i = 0; chunks && i < chunks->len; i++)
+		if (is_of_host(&g_array_index(chunks, struct chunk, i).header))
+			return true;
+	return false;
+}
+
 void host_add(struct source *source)
 {
-	const GArray *chunks = source->collector->spool->chunks;
+	const struct process *collector = source->collector;
 	struct process *first = source_first_process(source);
-	uint32_t previous = 0;
 
-	if (!first)
-		return;
-	for (guint i = 0; i < chunks->len; i++) {
-		const struct chunk_header *chunk = &g_array_index(chunks, struct chunk, i).header;
-
-		if (chunk->kind == CHUNK_COLLECTED && chunk->stream >= STREAM_OF_CPU(0) &&
-		    chunk->stream != previous)
-			add_track(source, previous = chunk->stream);
+	if (first && ranks_combine(collector->conversion->ranks, has_host_streams(collector))) {
+		source->host = conversion_add_untraced(collector->conversion, collector->converter);
+		source->host->host = collector->host;
+		source->host->name = g_strconcat("Host ", collector->host, NULL);
+		source->host->state[TRANSLATOR_collected] = source;
 	}
-	add_notes(source, source->host ?: first);
+
+	struct process *holder = source->host ?: first;
+	if (!holder || !process_is_own(holder) || !collector->spool)
+		return;
+	for (guint i = 0, previous = 0; source->host && i < collector->spool->chunks->len; i++) {
+		const struct chunk_header *chunk =
+			&g_array_index(collector->spool->chunks, struct chunk, i).header;
+
+		if (is_of_host(chunk) && chunk->stream != previous)
+			add_track(source->host, previous = chunk->stream);
+	}
+	add_notes(source, holder);
 }
 
 void host_place(struct source *source)
 {
-	const GPtrArray *processes = source->collector->conversion->processes;
+	const GPtrArray *processes = source->collector->conversion->everyone;
 	struct process *host = source->host;
 
-	if (!host)
+	if (!host || !process_is_own(host))
 		return;
 	host->start = OTF2_UNDEFINED_TIMESTAMP;
 	host->end = 0;

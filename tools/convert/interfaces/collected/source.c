@@ -1,5 +1,6 @@
 #include "tools/convert/interfaces/collected/source.h"
 
+#include "tools/convert/core/processes.h"
 #include "tools/otf2/vocabulary.h"
 
 static void define_label(struct source *source, const struct label_definition *definition,
@@ -10,7 +11,7 @@ static void define_label(struct source *source, const struct label_definition *d
 	g_auto(GStrv) lines = g_strsplit(text, "\n", MOST_TRACEPOINT_FIELDS + 1);
 
 	if (label.kind == LABEL_TASK) {
-		label.ref = archive_string(conversion->archive, text);
+		label.ref = registry_string(conversion->registry, text, NULL);
 	} else {
 		g_autofree char *name = g_strconcat(PARAMETER_KERNEL, lines[0], NULL);
 
@@ -63,8 +64,19 @@ struct source *source_new(struct process *collector)
 	source->collector = collector;
 	source->labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	source->sensors = g_hash_table_new(NULL, NULL);
-	spool_each_definition(collector->spool, define, source);
 	return source;
+}
+
+void source_read(struct source *source)
+{
+	struct process *collector = source->collector;
+
+	if (!process_is_own(collector) && (collector->spool = spool_open(collector->path, NULL))) {
+		process_make_room(collector);
+		spool_index(collector->spool, false);
+	}
+	if (collector->spool)
+		spool_each_definition(collector->spool, define, source);
 }
 
 void source_free(struct source *source)

@@ -21,9 +21,11 @@ struct source {
 	GHashTable *sensors; /* 1 + the metric, by id. */
 };
 
-/* Reads and registers the definitions. */
 struct source *source_new(struct process *collector);
 void source_free(struct source *source);
+
+/* Registers its definitions. Each converter that has processes of its host opens the spool. */
+void source_read(struct source *source);
 
 /* Walks one stream of a source. One thread at a time. */
 struct cursor {

@@ -1,9 +1,7 @@
 /* Merges what the collectors stored into the threads' own events, and into their hosts' tracks. */
 #include "tools/base/message.h"
 #include "tools/base/text.h"
-#include "tools/convert/convert.h"
 #include "tools/convert/interfaces/collected/hosts.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/otf2/vocabulary.h"
 
 struct state {
@@ -21,6 +19,16 @@ static void *start(struct conversion *conversion)
 	return g_memdup2(&state, sizeof state);
 }
 
+static bool is_needed_here(const struct source *source)
+{
+	const GPtrArray *processes = source->collector->conversion->processes;
+
+	for (guint i = 0; i < processes->len; i++)
+		if (source_covers(source, processes->pdata[i]))
+			return true;
+	return process_is_own(source->collector);
+}
+
 static void unify(void *data)
 {
 	struct state *state = data;
@@ -35,6 +43,8 @@ static void unify(void *data)
 
 		struct source *source = source_new(process);
 		g_ptr_array_add(state->sources, source);
+		if (is_needed_here(source))
+			source_read(source);
 		host_add(source);
 		if (!source->last.has_switches)
 			continue;
@@ -163,7 +173,7 @@ static void begin_track(void *data, struct track *track)
 	const struct process *process = track->process;
 	const struct source *source = process->state[TRANSLATOR_collected];
 
-	if (!source || track->kind > STREAM_THREAD)
+	if (!source || !source->collector->spool || track->kind > STREAM_THREAD)
 		return;
 
 	struct cursor cursor =
@@ -188,25 +198,32 @@ static void end_track(void *data, struct track *track)
 		spool_reader_close(&cursor->reader);
 }
 
-static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+static void keep_most(struct packet *packet, uint32_t from, void *data)
+{
+	uint64_t *most = data, theirs = packet_number(packet, *most);
+
+	*most = MAX(*most, theirs);
+}
+
+static void describe(void *data)
 {
 	const struct state *state = data;
 	uint64_t most_ns = 0;
 
 	for (guint i = 0; i < state->sources->len; i++) {
 		const struct source *source = state->sources->pdata[i];
-		const struct process *holder = source->host ?: source_first_process(source);
+		struct process *holder = source->host ?: source_first_process(source);
 
-		if (!holder || !source->last.has_ended)
+		if (!holder || !process_is_own(holder) || !source->last.has_ended)
 			continue;
-		layout_write_number(holder, writer, PROPERTY_COLLECTOR_CPU, source->last.cpu_ns);
-		layout_write_number(holder, writer, PROPERTY_LOST_KERNEL_RECORDS,
-				    source->last.lost_records);
+		process_set_number(holder, PROPERTY_COLLECTOR_CPU, source->last.cpu_ns);
+		process_set_number(holder, PROPERTY_LOST_KERNEL_RECORDS, source->last.lost_records);
 		most_ns = MAX(most_ns, source->last.cpu_ns);
 	}
+	ranks_gather(state->conversion->ranks, keep_most, &most_ns);
 
 	g_autofree char *time = text_seconds((double)most_ns / 1e9);
-	if (!most_ns || state->conversion->request->quiet)
+	if (!most_ns || state->conversion->request->quiet || !ranks_lead(state->conversion->ranks))
 		return;
 	if (state->sources->len == 1)
 		message("1 collector used %s of CPU time", time);
@@ -229,6 +246,6 @@ const struct translator collected_translator = {
 	.begin_track = begin_track,
 	.settle_track = settle_track,
 	.end_track = end_track,
-	.write_definitions = write_definitions,
+	.describe = describe,
 	.finish = finish,
 };

@@ -1,6 +1,7 @@
-#include "tools/convert/interfaces/io/state.h"
+#include "tools/convert/interfaces/io/flags.h"
 
 #include <fcntl.h>
+#include <glib.h>
 
 struct flag {
 	uint32_t posix, otf2;

@@ -1,11 +1,7 @@
-#include "tools/base/text.h"
-#include "tools/convert/interfaces/io/state.h"
+#include "tools/convert/interfaces/io/handles.h"
 
-struct upper_handle {
-	enum io_paradigm paradigm;
-	OTF2_IoFileRef file;
-	OTF2_CommRef comm;
-};
+#include "tools/base/text.h"
+#include "tools/convert/interfaces/io/flags.h"
 
 /* A file as one spool defines it. */
 struct own_file {
@@ -16,7 +12,7 @@ struct own_file {
 struct own_handle {
 	struct process *process;
 	struct io_handle_definition stored;
-	uint32_t index; /* In own_handles. */
+	OTF2_IoHandleRef ref;
 	const struct own_file *file;
 	const struct own_handle *stream;
 };
@@ -25,22 +21,6 @@ struct own_handle {
 struct process_io {
 	GHashTable *files, *handles, *parents;
 };
-
-static const struct {
-	const char *identification, *name;
-	OTF2_IoParadigmClass class;
-	OTF2_IoParadigmFlag flags;
-} paradigms[] = {
-	[IO_PARADIGM_POSIX] = { "POSIX", "POSIX I/O", OTF2_IO_PARADIGM_CLASS_SERIAL,
-				OTF2_IO_PARADIGM_FLAG_OS },
-	[IO_PARADIGM_ISOC] = { "ISOC", "ISO C I/O", OTF2_IO_PARADIGM_CLASS_SERIAL },
-	[IO_PARADIGM_MPI] = { "MPI-IO", "MPI I/O", OTF2_IO_PARADIGM_CLASS_PARALLEL },
-};
-
-static struct io_state *state_of(const struct conversion *conversion)
-{
-	return conversion->state[TRANSLATOR_io];
-}
 
 static struct process_io *tables_of(struct process *process)
 {
@@ -66,9 +46,6 @@ void *io_start(struct conversion *conversion)
 
 	*io = (struct io_state){
 		.conversion = conversion,
-		.file_ids = g_hash_table_new(g_str_hash, g_str_equal),
-		.paths = g_ptr_array_new_with_free_func(g_free),
-		.upper_handles = g_array_new(FALSE, FALSE, sizeof(struct upper_handle)),
 		.own_handles = g_ptr_array_new_with_free_func(g_free),
 		.handing_over = g_hash_table_new(NULL, NULL),
 	};
@@ -91,39 +68,12 @@ void io_finish(void *state)
 		g_hash_table_unref(tables->handles);
 		g_hash_table_unref(tables->parents);
 	}
-	g_hash_table_unref(io->file_ids);
-	g_ptr_array_unref(io->paths);
-	g_array_unref(io->upper_handles);
 	g_ptr_array_unref(io->own_handles);
 	g_hash_table_unref(io->handing_over);
 	g_free(io);
 }
 
 /* ---- Registering */
-
-OTF2_IoFileRef io_register_file(struct conversion *conversion, const char *path)
-{
-	struct io_state *io = state_of(conversion);
-	g_autofree char *plain =
-		g_path_is_absolute(path) ? g_canonicalize_filename(path, NULL) : g_strdup(path);
-	uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(io->file_ids, plain));
-
-	if (known)
-		return known - 1;
-	g_ptr_array_add(io->paths, plain);
-	g_hash_table_insert(io->file_ids, g_steal_pointer(&plain),
-			    GUINT_TO_POINTER(io->paths->len));
-	return io->paths->len - 1;
-}
-
-OTF2_IoHandleRef io_register_handle(struct conversion *conversion, enum io_paradigm paradigm,
-				    OTF2_IoFileRef file, OTF2_CommRef comm)
-{
-	GArray *handles = state_of(conversion)->upper_handles;
-	struct upper_handle handle = { paradigm, file, comm };
-
-	return g_array_append_val(handles, handle)->len - 1;
-}
 
 void io_bind_parent(struct process *process, uint32_t key, OTF2_IoHandleRef parent)
 {
@@ -144,7 +94,8 @@ static void define_file(struct process *process, const struct record *record)
 	const char *label = is_path ? "" : name;
 	struct own_file *file = g_malloc(sizeof(*file) + strlen(label) + 1);
 
-	file->ref = is_path ? io_register_file(process->conversion, name) : OTF2_UNDEFINED_IO_FILE;
+	file->ref = is_path ? registry_file(process->conversion->registry, name, process)
+			    : OTF2_UNDEFINED_IO_FILE;
 	g_stpcpy(file->label, label);
 	g_hash_table_insert(files, GUINT_TO_POINTER(stored->id), file);
 }
@@ -160,7 +111,7 @@ static void define_handle(struct io_state *io, struct process *process, const st
 		return;
 
 	struct own_handle *handle = g_new(struct own_handle, 1);
-	*handle = (struct own_handle){ process, *stored, io->own_handles->len, file,
+	*handle = (struct own_handle){ process, *stored, OTF2_UNDEFINED_IO_HANDLE, file,
 				       look_up(tables->handles, stored->stream) };
 	g_ptr_array_add(io->own_handles, handle);
 	g_hash_table_insert(tables->handles, GUINT_TO_POINTER(stored->id), handle);
@@ -195,17 +146,12 @@ void io_define(void *state, struct process *process, const struct record *record
 
 /* ---- Looking up */
 
-static OTF2_IoHandleRef ref_of(const struct own_handle *handle)
-{
-	return state_of(handle->process->conversion)->upper_handles->len + handle->index;
-}
-
 OTF2_IoHandleRef io_handle_of(const struct process *process, uint32_t id)
 {
 	const struct process_io *tables = process->state[TRANSLATOR_io];
 	const struct own_handle *handle = tables ? look_up(tables->handles, id) : NULL;
 
-	return handle ? ref_of(handle) : OTF2_UNDEFINED_IO_HANDLE;
+	return handle ? handle->ref : OTF2_UNDEFINED_IO_HANDLE;
 }
 
 OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id)
@@ -216,7 +162,7 @@ OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id)
 	return file ? file->ref : OTF2_UNDEFINED_IO_FILE;
 }
 
-/* ---- Writing */
+/* ---- Numbering */
 
 static const char *name_of(const struct own_handle *handle)
 {
@@ -237,48 +183,30 @@ static OTF2_IoHandleRef parent_of(const struct own_handle *handle)
 		look_up(tables_of(handle->process)->parents, handle->stored.parent));
 
 	if (handle->stream)
-		return ref_of(handle->stream);
+		return handle->stream->ref;
 	return bound && handle->stored.parent ? bound - 1 : OTF2_UNDEFINED_IO_HANDLE;
 }
 
-static void write_own_handle(struct archive *archive, OTF2_GlobalDefWriter *writer,
-			     const struct own_handle *handle)
+static void register_handle(struct own_handle *handle)
 {
 	const struct io_handle_definition *stored = &handle->stored;
+	struct handle_row row = {
+		.file = handle->file->ref,
+		.comm = OTF2_UNDEFINED_COMM,
+		.parent = parent_of(handle),
+		.paradigm = stored->layer,
+		.flags = stored->found_open ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : 0,
+		.access_mode = io_access_mode(stored->found_flags),
+		.status_flags = io_status_flags(stored->found_flags),
+		.key = { handle->process->group, stored->id },
+	};
 
-	OTF2_GlobalDefWriter_WriteIoHandle(
-		writer, ref_of(handle), archive_string(archive, name_of(handle)), handle->file->ref,
-		stored->layer,
-		stored->found_open ? OTF2_IO_HANDLE_FLAG_PRE_CREATED : OTF2_IO_HANDLE_FLAG_NONE,
-		OTF2_UNDEFINED_COMM, parent_of(handle));
-	if (stored->found_open)
-		OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
-			writer, ref_of(handle), io_access_mode(stored->found_flags),
-			io_status_flags(stored->found_flags));
+	handle->ref = registry_handle(handle->process->conversion->registry, name_of(handle), row,
+				      handle->process);
 }
 
-void io_write_definitions(void *state, OTF2_GlobalDefWriter *writer)
+void io_register_handles(struct io_state *io)
 {
-	struct io_state *io = state;
-	struct archive *archive = io->conversion->archive;
-
-	for (unsigned id = 0; id < G_N_ELEMENTS(paradigms); id++)
-		OTF2_GlobalDefWriter_WriteIoParadigm(
-			writer, id, archive_string(archive, paradigms[id].identification),
-			archive_string(archive, paradigms[id].name), paradigms[id].class,
-			paradigms[id].flags, 0, NULL, NULL, NULL);
-	for (unsigned id = 0; id < io->paths->len; id++)
-		OTF2_GlobalDefWriter_WriteIoRegularFile(
-			writer, id, archive_string(archive, io->paths->pdata[id]),
-			OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-	for (unsigned id = 0; id < io->upper_handles->len; id++) {
-		struct upper_handle handle =
-			g_array_index(io->upper_handles, struct upper_handle, id);
-
-		OTF2_GlobalDefWriter_WriteIoHandle(
-			writer, id, archive_string(archive, ""), handle.file, handle.paradigm,
-			OTF2_IO_HANDLE_FLAG_NONE, handle.comm, OTF2_UNDEFINED_IO_HANDLE);
-	}
 	for (unsigned i = 0; i < io->own_handles->len; i++)
-		write_own_handle(archive, writer, io->own_handles->pdata[i]);
+		register_handle(io->own_handles->pdata[i]);
 }

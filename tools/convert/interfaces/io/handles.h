@@ -1,26 +1,25 @@
-/* The archive's I/O paradigms, files and handles, which the I/O translator owns and writes.
- *
- * Another translator, for a library above POSIX, adds its own here: from define(), unify() or
- * prepare(), and never from the track hooks. Its handles get the lowest ids, so that a parent is
- * always defined before its children. */
+/* The files and handles of each process. */
 #pragma once
 
-#include "tools/convert/core/model.h"
+#include "shim/format/io.h"
+#include "tools/convert/core/translator.h"
 
-/* Ids in the archive. The first two are those of enum io_layer. */
-enum io_paradigm {
-	IO_PARADIGM_POSIX,
-	IO_PARADIGM_ISOC,
-	IO_PARADIGM_MPI,
+struct io_state {
+	struct conversion *conversion;
+	GPtrArray *own_handles;
+	GHashTable *handing_over; /* The processes that have a DEFINE_IO_HANDED_OVER. */
+	OTF2_AttributeRef offset_attribute, inferred_attribute;
 };
 
-/* The same id for the same path, in all processes. */
-OTF2_IoFileRef io_register_file(struct conversion *conversion, const char *path);
+void *io_start(struct conversion *conversion);
+void io_define(void *state, struct process *process, const struct record *record);
+void io_register_handles(struct io_state *io);
+void io_finish(void *state);
 
-/* A new handle each time. `comm` may be OTF2_UNDEFINED_COMM. */
-OTF2_IoHandleRef io_register_handle(struct conversion *conversion, enum io_paradigm paradigm,
-				    OTF2_IoFileRef file, OTF2_CommRef comm);
-
-/* Makes `parent`, from io_register_handle(), the parent of what `process` opened under `key`: see
- * wrappers/io/parent.h. */
+/* For the translator of a library above POSIX, which prepares first: makes its handle `parent` the
+ * parent of what `process` opened under `key`. See wrappers/io/parent.h. */
 void io_bind_parent(struct process *process, uint32_t key, OTF2_IoHandleRef parent);
+
+/* The archive's id for one of the spool's. It is undefined if the spool lacks the definition. */
+OTF2_IoHandleRef io_handle_of(const struct process *process, uint32_t id);
+OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id);

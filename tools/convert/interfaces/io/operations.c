@@ -1,5 +1,5 @@
-/* Reads, writes and flushes. Whatever the spool lacks, each that begins on a track ends on it. */
-#include "tools/convert/interfaces/io/state.h"
+#include "tools/convert/interfaces/io/operations.h"
+
 #include "tools/otf2/vocabulary.h"
 #include "tools/spool/reader.h"
 

@@ -1,5 +1,6 @@
 /* Turns the records of shim/format/io.h into OTF2's I/O events. */
-#include "tools/convert/interfaces/io/state.h"
+#include "tools/convert/interfaces/io/flags.h"
+#include "tools/convert/interfaces/io/operations.h"
 #include "tools/otf2/vocabulary.h"
 
 #include <unistd.h>
@@ -8,6 +9,7 @@ static void prepare(void *state)
 {
 	struct io_state *io = state;
 
+	io_register_handles(io);
 	io->offset_attribute =
 		registry_attribute(io->conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
 	io->inferred_attribute =
@@ -128,6 +130,5 @@ const struct translator io_translator = {
 	.event = event,
 	.interrupt_track = io_abandon_operations,
 	.end_track = io_end_track,
-	.write_definitions = io_write_definitions,
 	.finish = io_finish,
 };

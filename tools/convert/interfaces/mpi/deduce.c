@@ -2,6 +2,7 @@
  * if it was truncated or half of an MPI_Isendrecv. But messages of one sender, communicator and tag
  * are received in the order of their sending, so the sends tell. Whatever they leave open stays
  * unknown. Only the messages to ranks that have such receives are read, and held in memory. */
+#include "tools/base/router.h"
 #include "tools/convert/interfaces/mpi/state.h"
 
 /* Tells a receive's record from all others of its process. */
@@ -13,6 +14,13 @@ struct receive_id {
 struct send {
 	OTF2_TimeStamp time;
 	uint64_t bytes;
+};
+
+/* A send on its way to the converter of its receiver. */
+struct routed_send {
+	struct sort_key key;
+	struct send send;
+	uint32_t comm, sender, receiver, tag, stream;
 };
 
 struct receive {
@@ -41,7 +49,8 @@ struct inbox {
 
 struct deduction {
 	const struct mpi_state *state;
-	GHashTable *inboxes;         /* By process. */
+	GHashTable *inboxes; /* By process, of this converter's. */
+	struct router *sends;
 	const struct mpi_rank *rank; /* Whose events are being read. */
 	GHashTable *posted;          /* The ticks of each of its requests to receive. */
 };
@@ -100,19 +109,20 @@ static void take_message(struct deduction *deduction, uint32_t stream, const str
 	const struct process *peer =
 		comm ? mpi_peer(deduction->state, deduction->rank, comm, message.peer) : NULL;
 	bool sends = record->kind <= EVENT_MPI_SEND_START;
-	struct inbox *inbox = g_hash_table_lookup(deduction->inboxes, sends ? peer : own);
+	const struct mpi_rank *receiver = sends && peer ? peer->state[TRANSLATOR_mpi] : NULL;
+	struct inbox *inbox = g_hash_table_lookup(deduction->inboxes, own);
 
-	if (!comm || !inbox)
+	if (receiver && receiver->has_incomplete_receives)
+		router_add(deduction->sends, peer->converter,
+			   &(struct routed_send){
+				   .send = { process_time(own, record->ticks), message.bytes },
+				   comm->object->serial,
+				   own->rank,
+				   peer->rank,
+				   message.tag,
+				   stream });
+	if (sends || !comm || !inbox)
 		return;
-	if (sends) {
-		struct channel *channel = channel_of(
-			inbox, (struct channel_id){ comm->object->serial, own->rank, message.tag });
-		struct send send = { process_time(own, record->ticks), message.bytes };
-
-		note_stream(channel, false, stream);
-		g_array_append_val(channel->sends, send);
-		return;
-	}
 
 	struct receive receive = { record->ticks,
 				   { record->ticks, stream, message.request },
@@ -286,25 +296,42 @@ static void settle_inbox(void *key, void *value, void *state)
 /* Whether messages can be counted. */
 static bool is_whole(const struct mpi_state *state)
 {
-	for (guint i = 0; i < state->ranked->len; i++) {
+	bool whole = !(state->conversion->partial & INTERFACE_MPI);
+
+	for (guint i = 0; i < state->ranked->len && whole; i++) {
 		const struct process *process = state->ranked->pdata[i];
 
-		if (!process->spool || mpi_lacks_events(process))
-			return false;
+		whole = process->traced && !(process->spool && mpi_lacks_events(process));
 	}
-	return !(state->conversion->partial & INTERFACE_MPI);
+	return ranks_all(state->conversion->ranks, whole);
+}
+
+static void deliver_sends(const struct deduction *deduction)
+{
+	struct sorter *sends = router_deliver(deduction->sends);
+
+	for (const struct routed_send *sent; (sent = sorter_next(sends));) {
+		struct inbox *inbox = g_hash_table_lookup(
+			deduction->inboxes, deduction->state->ranked->pdata[sent->receiver]);
+		struct channel *channel = channel_of(
+			inbox, (struct channel_id){ sent->comm, sent->sender, sent->tag });
+
+		note_stream(channel, false, sent->stream);
+		g_array_append_val(channel->sends, sent->send);
+	}
 }
 
 void mpi_deduce_receives(struct mpi_state *state)
 {
 	g_autoptr(GHashTable) inboxes = g_hash_table_new_full(NULL, NULL, NULL, free_inbox);
 	g_autoptr(GHashTable) posted = g_hash_table_new(NULL, NULL);
-	struct deduction deduction = { state, inboxes, NULL, posted };
+	struct deduction deduction = { state, inboxes, .posted = posted };
 
 	for (guint i = 0; i < state->ranks->len; i++) {
 		struct mpi_rank *rank = state->ranks->pdata[i];
 
-		if (rank->has_incomplete_receives && rank->process->rank >= 0) {
+		if (rank->has_incomplete_receives && rank->process->rank >= 0 &&
+		    process_is_own(rank->process)) {
 			struct inbox inbox = { rank, mpi_table_by_bytes(free_channel),
 					       g_array_new(FALSE, FALSE, sizeof(struct receive)) };
 
@@ -312,11 +339,14 @@ void mpi_deduce_receives(struct mpi_state *state)
 					    g_memdup2(&inbox, sizeof inbox));
 		}
 	}
-	if (!g_hash_table_size(inboxes) || !is_whole(state))
+	if (ranks_all(state->conversion->ranks, !g_hash_table_size(inboxes)) || !is_whole(state))
 		return;
+	deduction.sends = router_new(state->conversion->ranks, sizeof(struct routed_send));
 	for (guint i = 0; i < state->ranked->len; i++) {
 		const struct process *process = state->ranked->pdata[i];
 
+		if (!process->spool)
+			continue;
 		deduction.rank = process->state[TRANSLATOR_mpi];
 		mpi_scan(process, take_event, &deduction);
 		/* Receives that were never completed may still have taken messages. */
@@ -324,7 +354,10 @@ void mpi_deduce_receives(struct mpi_state *state)
 			((struct inbox *)g_hash_table_lookup(inboxes, process))->has_strays = true;
 		g_hash_table_remove_all(posted);
 	}
-	g_hash_table_foreach(inboxes, settle_inbox, state);
+	deliver_sends(&deduction);
+	if (ranks_all(state->conversion->ranks, router_check(deduction.sends, NULL)))
+		g_hash_table_foreach(inboxes, settle_inbox, state);
+	router_free(deduction.sends);
 }
 
 bool mpi_complete_receive(const struct track *track, const struct record *record,

@@ -3,38 +3,23 @@
 #include "tools/convert/interfaces/mpi/state.h"
 #include "tools/otf2/vocabulary.h"
 
-static void register_locations(const struct mpi_state *state)
-{
-	g_autofree uint64_t *locations = g_new(uint64_t, state->ranked->len);
-
-	for (unsigned i = 0; i < state->ranked->len; i++) {
-		const struct process *process = state->ranked->pdata[i];
-		const struct track *main_thread = process->tracks->pdata[0];
-
-		locations[i] = main_thread->location;
-	}
-	registry_group(state->conversion->registry, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-		       OTF2_PARADIGM_MPI, locations, state->ranked->len);
-}
-
 static OTF2_CommRef register_comm(struct registry *registry, const struct mpi_object *comm)
 {
-	const OTF2_CommFlag flags = OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS;
-	OTF2_CommRef parent = comm->parent ? comm->parent->ref : OTF2_UNDEFINED_COMM;
-	const char *name = comm->name ?: "";
+	struct comm_row row = { .other_group = comm->groups[1] ? comm->groups[1]->ref
+							       : OTF2_UNDEFINED_GROUP,
+				.parent = comm->parent ? comm->parent->ref : OTF2_UNDEFINED_COMM,
+				.flags = OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS,
+				.key = comm->serial };
 
 	if (comm->identity.origin == ORIGIN_SELF) {
-		OTF2_GroupRef self = registry_group(registry, OTF2_GROUP_TYPE_COMM_SELF,
-						    OTF2_PARADIGM_MPI, NULL, 0);
-
-		return registry_comm(registry, "MPI_COMM_SELF", self, parent, flags);
+		row.group = registry_group(registry, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
+					   NULL, 0, NULL);
+		return registry_comm(registry, "MPI_COMM_SELF", row, NULL);
 	}
-	if (comm->identity.origin == ORIGIN_WORLD)
-		name = "MPI_COMM_WORLD";
-	if (comm->groups[1])
-		return registry_inter_comm(registry, name, comm->groups[0]->ref,
-					   comm->groups[1]->ref, parent, flags);
-	return registry_comm(registry, name, comm->groups[0]->ref, parent, flags);
+	row.group = comm->groups[0]->ref;
+	return registry_comm(registry,
+			     comm->identity.origin == ORIGIN_WORLD ? "MPI_COMM_WORLD" : comm->name,
+			     row, NULL);
 }
 
 static void register_file(struct mpi_state *state, struct mpi_object *file)
@@ -43,10 +28,16 @@ static void register_file(struct mpi_state *state, struct mpi_object *file)
 
 	state->offset_attribute =
 		registry_attribute(conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
-	file->file = io_register_file(conversion, file->name);
-	file->ref = file->parent ? io_register_handle(conversion, IO_PARADIGM_MPI, file->file,
-						      file->parent->ref)
-				 : OTF2_UNDEFINED_IO_HANDLE;
+	file->file = registry_file(conversion->registry, file->name, NULL);
+	file->ref = OTF2_UNDEFINED_IO_HANDLE;
+	if (file->parent)
+		file->ref = registry_handle(conversion->registry, "",
+					    (struct handle_row){ .file = file->file,
+								 .comm = file->parent->ref,
+								 .parent = OTF2_UNDEFINED_IO_HANDLE,
+								 .paradigm = IO_PARADIGM_MPI,
+								 .key = { file->serial } },
+					    NULL);
 }
 
 static void bind_handle(void *id, void *data, void *process)
@@ -62,16 +53,22 @@ void mpi_register_objects(void *data)
 	struct mpi_state *state = data;
 	struct registry *registry = state->conversion->registry;
 	OTF2_RmaWinRef windows = 0;
+	/* A rank's main thread has the rank as its id, so ranks serve as locations. With this
+	 * group, even those that are in no communicator have their places. */
+	g_autofree uint64_t *all = g_new(uint64_t, state->ranked->len);
 
+	for (unsigned i = 0; i < state->ranked->len; i++)
+		all[i] = i;
 	if (state->ranked->len)
-		register_locations(state);
+		registry_group(registry, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, all,
+			       state->ranked->len, NULL);
 	for (unsigned i = 0; i < state->objects->len; i++) {
 		struct mpi_object *object = state->objects->pdata[i];
 
 		if (object->identity.type == MPI_OBJECT_GROUP)
 			object->ref = registry_group(
 				registry, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
-				(void *)object->members->data, object->members->len);
+				(void *)object->members->data, object->members->len, NULL);
 		else if (object->identity.type == MPI_OBJECT_COMM)
 			object->ref = register_comm(registry, object);
 		else if (object->identity.type == MPI_OBJECT_WINDOW)
@@ -82,7 +79,8 @@ void mpi_register_objects(void *data)
 	for (unsigned i = 0; i < state->ranks->len; i++) {
 		const struct mpi_rank *rank = state->ranks->pdata[i];
 
-		g_hash_table_foreach(rank->views, bind_handle, rank->process);
+		if (rank->views)
+			g_hash_table_foreach(rank->views, bind_handle, rank->process);
 	}
 }
 

@@ -1,5 +1,4 @@
 /* MPI-IO. Every access that begins on a track also ends there. */
-#include "tools/convert/interfaces/io/handles.h"
 #include "tools/convert/interfaces/mpi/state.h"
 
 #include <stdio.h>

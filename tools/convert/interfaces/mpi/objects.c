@@ -58,7 +58,7 @@ void mpi_view_add(struct mpi_rank *rank, uint32_t id, struct mpi_object *object,
 const struct mpi_view *mpi_view(const struct mpi_rank *rank, uint32_t id, enum mpi_object_type type)
 {
 	const struct mpi_view *view =
-		rank ? g_hash_table_lookup(rank->views, GUINT_TO_POINTER(id)) : NULL;
+		rank && rank->views ? g_hash_table_lookup(rank->views, GUINT_TO_POINTER(id)) : NULL;
 
 	return view && view->object->identity.type == type ? view : NULL;
 }

@@ -149,12 +149,16 @@ static void resolve_until_blocked(struct mpi_state *state, struct mpi_rank *rank
 {
 	GArray *definitions = rank->definitions;
 
+	rank->made = rank->made ?: mpi_table_by_bytes(NULL);
+	rank->views = rank->views ?: g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	while (rank->resolved < definitions->len)
 		if (!resolve(state, rank,
 			     &g_array_index(definitions, struct record, rank->resolved++), waiting))
 			return;
-	g_array_set_size(definitions, 0);
-	g_hash_table_remove_all(rank->made);
+	g_clear_pointer(&rank->definitions, g_array_unref);
+	g_clear_pointer(&rank->made, g_hash_table_unref);
+	if (!process_is_own(rank->process))
+		g_clear_pointer(&rank->views, g_hash_table_unref);
 }
 
 void mpi_resolve_objects(struct mpi_state *state)

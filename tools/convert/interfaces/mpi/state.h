@@ -23,8 +23,9 @@ struct mpi_rank {
 	uint32_t first_of_world;
 	GArray *definitions; /* struct record, with a copy of the payload. */
 	unsigned resolved;   /* How many of them. */
-	GHashTable *views;   /* struct mpi_view, by the process's id. */
-	GHashTable *made;    /* How many objects it has made that differ only in their order. */
+	GHashTable *
+		views; /* struct mpi_view, by the process's id. NULL unless it is converted here. */
+	GHashTable *made; /* How many objects it has made that differ only in their order. */
 	bool has_incomplete_receives;
 	GHashTable *deduced;      /* See deduce.c. NULL if nothing was. */
 	GHashTable *foreign_ends; /* See access_ends.c. NULL until it is needed. */

@@ -1,28 +1,56 @@
 #include "tools/convert/interfaces/mpi/survey.h"
 
 #include "tools/base/message.h"
-#include "tools/convert/interfaces/mpi/pairing.h"
+#include "tools/base/router.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/convert/interfaces/mpi/state.h"
-#include "tools/spool/reader.h"
+#include "tools/match/channels.h"
+#include "tools/match/meetings.h"
 
-/* Numbers of instances on a world, beyond those that are counted. */
-#define INSTANCE_INIT UINT64_MAX
-#define INSTANCE_FINALIZE (UINT64_MAX - 1)
+enum {
+	/* A collective on more clocks ties each only to the first, or the work would be quadratic.
+	 */
+	MOST_CLOCKS_IN_PAIRS = 16
+};
+
+/* A communicator has these series of meetings. The last two survive a gap in the events. */
+enum series {
+	SERIES_COLLECTIVES,
+	SERIES_INIT,
+	SERIES_FINALIZE,
+	SERIES_COUNT
+};
+
+struct message_end {
+	struct channel_end head;
+	struct reading reading;
+};
+
+struct collective_part {
+	struct attendance head;
+	int64_t begin, end;
+	uint32_t clock;
+	uint16_t operation;
+	bool gives; /* Every member that takes must wait until this one has begun. */
+	bool takes;
+};
 
 struct survey {
-	struct mpi_state *state;
-	struct sorter *ends, *parts;
-	GHashTable *with_gaps; /* Processes whose sends and collectives cannot be counted. */
+	const struct mpi_state *state;
+	struct router *ends;
+	struct meetings *meetings;
 
 	/* Of the process being read: */
 	const struct process *process;
 	const struct mpi_rank *rank;
-	bool has_gaps;
+	bool has_gaps;       /* Its sends and collectives cannot be counted. */
+	bool receivers_race; /* Several of its threads receive. */
 	GHashTable *posted;  /* The time of each open receive, by its request. */
-	GArray *collectives; /* struct collective_part, not yet numbered. */
 	uint32_t stream;
 	int64_t collective_began; /* Or -1. */
 };
+
+/* ---- Reading */
 
 static int64_t time_of(const struct survey *survey, const struct record *record)
 {
@@ -39,25 +67,29 @@ static void take_message(struct survey *survey, const struct record *record)
 	const struct process *own = survey->process;
 	const struct process *peer =
 		comm ? mpi_peer(survey->state, survey->rank, comm, message.peer) : NULL;
-	struct message_end end = { .time = time_of(survey, record),
-				   .clock = own->clock,
-				   .stream = survey->stream,
-				   .is_receive = record->kind >= EVENT_MPI_RECEIVE };
-	void *posted = GSIZE_TO_POINTER(end.time);
+	struct message_end end = { .head.is_send = record->kind < EVENT_MPI_RECEIVE,
+				   .reading = { own->clock, time_of(survey, record) } };
+	const struct process *sender = end.head.is_send ? own : peer;
+	const struct process *receiver = end.head.is_send ? peer : own;
+	void *posted;
 
-	if (record->kind == EVENT_MPI_RECEIVE_DONE &&
+	/* Threads race between reading the clock and posting. What holds then is only that the Nth
+	 * receive to end did so after N sends. */
+	if (record->kind != EVENT_MPI_RECEIVE_DONE ||
 	    !g_hash_table_steal_extended(survey->posted, GUINT_TO_POINTER(message.request), NULL,
-					 &posted))
-		posted = GSIZE_TO_POINTER(end.time);
+					 &posted) ||
+	    survey->receivers_race)
+		posted = GSIZE_TO_POINTER(end.reading.time);
 	/* A lost receive only pairs later ones with earlier sends, which is still true. */
-	if (!peer || !peer->spool || peer->clock == own->clock ||
-	    (survey->has_gaps && !end.is_receive))
+	if (!peer || !peer->traced || peer->clock == own->clock ||
+	    (survey->has_gaps && end.head.is_send))
 		return;
-	end.posted = (int64_t)GPOINTER_TO_SIZE(posted);
-	end.channel.major = (uint64_t)(end.is_receive ? peer : own)->rank << 32 |
-			    (uint64_t)(end.is_receive ? own : peer)->rank;
-	end.channel.minor = (uint64_t)comm->object->serial << 32 | message.tag;
-	sorter_add(survey->ends, &end);
+	end.head.channel = (struct channel_id){ comm->object->serial, (uint32_t)sender->rank,
+						(uint32_t)receiver->rank, message.tag };
+	/* The two clocks may be far apart, so one channel at a time keeps the fewest waiting. */
+	end.head.key =
+		(struct sort_key){ channel_hash(&end.head.channel), GPOINTER_TO_SIZE(posted) };
+	router_add(survey->ends, receiver->converter, &end);
 }
 
 /* Only where the result depends on it must a member wait for another. */
@@ -103,23 +135,25 @@ static void take_collective(struct survey *survey, const struct record *record,
 					.end = time_of(survey, record),
 					.clock = survey->process->clock,
 					.operation = (uint16_t)collective->operation };
+	enum series series = SERIES_COLLECTIVES;
 
 	survey->collective_began = -1;
 	if (!comm || !comm->object->groups[0] || comm->object->groups[1] || part.begin < 0)
 		return;
-	part.instance.major = comm->object->serial;
+	if (collective->object == OBJECT_COMM_WORLD && collective->created == OBJECT_COMM_WORLD)
+		series = SERIES_INIT;
+	else if (collective->object == OBJECT_COMM_WORLD &&
+		 collective->operation == OPERATION_DESTROY_HANDLE)
+		series = SERIES_FINALIZE;
+	else if (collective->operation >= OPERATION_CREATE_HANDLE || survey->has_gaps)
+		return;
+	part.head = (struct attendance){ .group = comm->object->serial * SERIES_COUNT + series,
+					 .member = (uint32_t)survey->process->rank,
+					 .order = (uint64_t)part.begin };
 	find_roles(&part, collective,
 		   mpi_peer(survey->state, survey->rank, comm, collective->root) ==
 			   survey->process);
-	if (collective->operation < OPERATION_CREATE_HANDLE) {
-		if (!survey->has_gaps)
-			g_array_append_val(survey->collectives, part);
-	} else if (collective->object == OBJECT_COMM_WORLD &&
-		   (collective->created == OBJECT_COMM_WORLD ||
-		    collective->operation == OPERATION_DESTROY_HANDLE)) {
-		part.instance.minor = collective->created ? INSTANCE_INIT : INSTANCE_FINALIZE;
-		sorter_add(survey->parts, &part);
-	}
+	meetings_add(survey->meetings, &part.head);
 }
 
 static void take_event(void *data, uint32_t stream, const struct record *record)
@@ -144,120 +178,120 @@ static void take_event(void *data, uint32_t stream, const struct record *record)
 		take_collective(survey, record, record->payload);
 }
 
-static int by_communicator_and_time(const void *left, const void *right)
+static void note_receiver(void *data, uint32_t stream, const struct record *record)
 {
-	const struct collective_part *a = left, *b = right;
+	struct survey *survey = data;
 
-	if (a->instance.major != b->instance.major)
-		return a->instance.major < b->instance.major ? -1 : 1;
-	return (a->begin > b->begin) - (a->begin < b->begin);
-}
-
-/* All members call a communicator's blocking collectives in one order. */
-static void number_collectives(struct survey *survey)
-{
-	struct collective_part *parts = (struct collective_part *)survey->collectives->data;
-
-	g_array_sort(survey->collectives, by_communicator_and_time);
-	for (guint i = 0; i < survey->collectives->len; i++) {
-		if (i && parts[i].instance.major == parts[i - 1].instance.major)
-			parts[i].instance.minor = parts[i - 1].instance.minor + 1;
-		if (parts[i].gives || parts[i].takes)
-			sorter_add(survey->parts, &parts[i]);
-	}
-	g_array_set_size(survey->collectives, 0);
+	if (record->kind != EVENT_MPI_RECEIVE && record->kind != EVENT_MPI_RECEIVE_DONE)
+		return;
+	survey->receivers_race |= survey->stream && survey->stream != stream;
+	survey->stream = stream;
 }
 
 static void read_events(struct survey *survey, const struct process *process)
 {
+	const struct catalogue *catalogue = process->catalogue;
+
 	survey->process = process;
 	survey->rank = process->state[TRANSLATOR_mpi];
-	survey->has_gaps = g_hash_table_contains(survey->with_gaps, process);
+	survey->has_gaps = (catalogue->partial & INTERFACE_MPI) || mpi_lacks_events(process);
+	survey->receivers_race = false;
+	survey->stream = 0;
+	if (process->tracks->len > 1 + g_hash_table_size(catalogue->mpi_streams))
+		mpi_scan(process, note_receiver, survey);
 	survey->stream = 0;
 	mpi_scan(process, take_event, survey);
-	number_collectives(survey);
 	g_hash_table_remove_all(survey->posted);
 }
 
-static void define(const struct record *record, void *data)
-{
-	struct survey *survey = data;
-	const uint32_t *interfaces = record_as(record, uint32_t);
+/* ---- Ordering */
 
-	if (translator_of_kind(record->kind) == TRANSLATOR_mpi)
-		mpi_translator.define(survey->state, (struct process *)survey->process, record);
-	else if (record->kind == DEFINE_PARTIAL && interfaces && (*interfaces & INTERFACE_MPI))
-		g_hash_table_add(survey->with_gaps, (void *)survey->process);
+static void order_message(const void *sent, const void *received, void *evidence)
+{
+	const struct message_end *send = sent, *receive = received;
+
+	if (send && receive)
+		evidence_add(evidence, send->reading, receive->reading);
 }
 
-/* The real processes get their definitions only once their times are right, so these stand in. */
-static void add_stand_in(struct survey *survey, const struct process *original)
+/* The members of a collective that read one clock. */
+struct delegation {
+	uint32_t clock;
+	int64_t last_to_give, first_to_leave; /* INT64_MIN and INT64_MAX for none. */
+};
+
+static int by_clock(const void *left, const void *right)
 {
-	struct conversion *conversion = survey->state->conversion;
-	struct spool *spool = spool_open(original->spool->path, NULL);
+	const struct collective_part *a = left, *b = right;
 
-	if (!spool)
-		return;
-
-	struct process *process = process_new(conversion, spool);
-	process->clock = original->clock;
-	process->timeline = original->timeline;
-	process->start = original->start;
-	g_ptr_array_add(conversion->processes, process);
-
-	survey->process = process;
-	spool_index(spool, false);
-	spool_each_definition(spool, define, survey);
-	if (mpi_lacks_events(process))
-		g_hash_table_add(survey->with_gaps, process);
+	return (a->clock > b->clock) - (a->clock < b->clock);
 }
 
-static uint32_t read_ranks(struct survey *survey, uint32_t first_clock)
+static GArray *group_by_clock(struct collective_part *parts, guint count)
 {
-	const GPtrArray *ranked = survey->state->ranked;
-	bool found = false;
+	GArray *delegations = g_array_new(FALSE, FALSE, sizeof(struct delegation));
 
-	for (guint i = 0; i < ranked->len; i++) {
-		const struct process *process = ranked->pdata[i];
+	qsort(parts, count, sizeof *parts, by_clock);
+	for (guint i = 0; i < count;) {
+		struct delegation own = { parts[i].clock, INT64_MIN, INT64_MAX };
 
-		if (!process->spool)
-			continue;
-		if (!found)
-			first_clock = process->clock;
-		found = true;
-		read_events(survey, process);
+		for (; i < count && parts[i].clock == own.clock; i++) {
+			if (parts[i].gives)
+				own.last_to_give = MAX(own.last_to_give, parts[i].begin);
+			if (parts[i].takes)
+				own.first_to_leave = MIN(own.first_to_leave, parts[i].end);
+		}
+		g_array_append_val(delegations, own);
 	}
-	return first_clock;
+	return delegations;
 }
 
-uint32_t mpi_survey(const struct conversion *conversion, struct evidence *evidence)
+static void order(const struct delegation *giver, const struct delegation *taker,
+		  struct evidence *evidence)
 {
-	g_autoptr(GPtrArray) stand_ins =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-	g_autoptr(GHashTable) with_gaps = g_hash_table_new(NULL, NULL);
+	if (giver->last_to_give != INT64_MIN && taker->first_to_leave != INT64_MAX)
+		evidence_add(evidence, (struct reading){ giver->clock, giver->last_to_give },
+			     (struct reading){ taker->clock, taker->first_to_leave });
+}
+
+static void order_collective(void *records, guint count, void *evidence)
+{
+	struct collective_part *parts = records;
+
+	for (guint i = 1; i < count; i++)
+		if (parts[i].operation != parts[0].operation)
+			return;
+
+	g_autoptr(GArray) delegations = group_by_clock(parts, count);
+	const struct delegation *all = (const struct delegation *)delegations->data;
+	guint hubs = delegations->len <= MOST_CLOCKS_IN_PAIRS ? delegations->len : 1;
+
+	for (guint hub = 0; hub < hubs; hub++) {
+		for (guint other = hub + 1; other < delegations->len; other++) {
+			order(&all[hub], &all[other], evidence);
+			order(&all[other], &all[hub], evidence);
+		}
+	}
+}
+
+void mpi_order_events(void *data, struct evidence *evidence)
+{
+	static const struct channel_rules rules = { sizeof(struct message_end), order_message };
+	const struct mpi_state *state = data;
+	const struct ranks *ranks = state->conversion->ranks;
 	g_autoptr(GHashTable) posted = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) collectives = g_array_new(FALSE, FALSE, sizeof(struct collective_part));
 	g_autoptr(GError) error = NULL;
-	struct conversion draft = { .request = conversion->request, .processes = stand_ins };
-	struct survey survey = { .state = mpi_translator.start(&draft),
-				 .ends = sorter_new(sizeof(struct message_end)),
-				 .parts = sorter_new(sizeof(struct collective_part)),
-				 .with_gaps = with_gaps,
-				 .posted = posted,
-				 .collectives = collectives };
+	struct survey survey = { state, router_new(ranks, sizeof(struct message_end)),
+				 meetings_new(ranks, sizeof(struct collective_part)),
+				 .posted = posted };
 
-	for (guint i = 0; i < conversion->processes->len; i++)
-		add_stand_in(&survey, conversion->processes->pdata[i]);
-	mpi_translator.unify(survey.state);
-
-	uint32_t reference = read_ranks(
-		&survey, ((const struct process *)conversion->processes->pdata[0])->clock);
-	pair_messages(survey.ends, evidence);
-	pair_collectives(survey.parts, evidence);
-	if (!sorter_check(survey.ends, &error) || !sorter_check(survey.parts, &error))
+	for (guint i = 0; i < state->ranked->len; i++)
+		if (((const struct process *)state->ranked->pdata[i])->spool)
+			read_events(&survey, state->ranked->pdata[i]);
+	channels_match(router_deliver(survey.ends), &rules, evidence);
+	if (!meetings_match(survey.meetings, order_collective, evidence, &error) ||
+	    !router_check(survey.ends, &error))
 		message("the clocks are aligned by only some of the messages: %s", error->message);
-	sorter_free(survey.ends);
-	sorter_free(survey.parts);
-	mpi_translator.finish(survey.state);
-	return reference;
+	router_free(survey.ends);
+	meetings_free(survey.meetings);
 }

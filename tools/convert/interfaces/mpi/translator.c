@@ -1,4 +1,5 @@
 #include "tools/convert/interfaces/mpi/state.h"
+#include "tools/convert/interfaces/mpi/survey.h"
 
 static void clear_record(void *record)
 {
@@ -9,9 +10,8 @@ static void free_rank(void *data)
 {
 	struct mpi_rank *rank = data;
 
-	g_array_unref(rank->definitions);
-	g_hash_table_unref(rank->views);
-	g_hash_table_unref(rank->made);
+	g_clear_pointer(&rank->definitions, g_array_unref);
+	g_clear_pointer(&rank->views, g_hash_table_unref);
 	g_clear_pointer(&rank->deduced, g_hash_table_unref);
 	g_clear_pointer(&rank->foreign_ends, g_hash_table_unref);
 	g_free(rank);
@@ -41,8 +41,6 @@ static struct mpi_rank *rank_of(struct mpi_state *state, struct process *process
 	rank->process = process;
 	rank->definitions = g_array_new(FALSE, FALSE, sizeof(struct record));
 	g_array_set_clear_func(rank->definitions, clear_record);
-	rank->views = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	rank->made = mpi_table_by_bytes(NULL);
 	g_ptr_array_add(state->ranks, rank);
 	return rank;
 }
@@ -56,6 +54,11 @@ static void define(void *state, struct process *process, const struct record *re
 	rank->has_incomplete_receives |= record->kind == DEFINE_MPI_INCOMPLETE_RECEIVES;
 	copy.payload = g_memdup2(record->payload, record->size);
 	g_array_append_val(rank->definitions, copy);
+}
+
+static bool is_job_wide(unsigned kind)
+{
+	return true;
 }
 
 static void unify(void *state)
@@ -143,7 +146,9 @@ const struct translator mpi_translator = {
 	.end_kind = KINDS_OPENMP,
 	.start = start,
 	.define = define,
+	.is_job_wide = is_job_wide,
 	.unify = unify,
+	.order_events = mpi_order_events,
 	.prepare = prepare,
 	.event = event,
 	.settle_track = mpi_settle_foreign_ends,

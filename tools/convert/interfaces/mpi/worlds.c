@@ -1,4 +1,5 @@
 /* Sorts the MPI processes into worlds: one command may run several mpiruns, or spawn. */
+#include "tools/convert/core/processes.h"
 #include "tools/convert/interfaces/mpi/state.h"
 
 enum {
@@ -114,7 +115,7 @@ static void number_world(struct mpi_state *state, const struct world *world, uns
 	for (uint32_t i = 0; i < world->key.size; i++) {
 		struct mpi_rank *rank = g_hash_table_lookup(world->ranks, GUINT_TO_POINTER(i));
 		struct process *process =
-			rank ? rank->process : conversion_add_untraced(state->conversion);
+			rank ? rank->process : conversion_add_untraced(state->conversion, 0);
 
 		if (rank)
 			rank->first_of_world = first;

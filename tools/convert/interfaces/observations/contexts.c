@@ -19,8 +19,8 @@ struct context {
 static const struct context root = { .id = OTF2_UNDEFINED_CALLING_CONTEXT };
 
 struct contexts {
+	struct registry *registry;
 	GMutex lock;
-	GPtrArray *by_id;
 	GHashTable *set;
 };
 
@@ -54,20 +54,19 @@ static gboolean same_context(const void *left, const void *right)
 	return a->parent == b->parent && a->region == b->region;
 }
 
-struct contexts *contexts_new(void)
+struct contexts *contexts_new(struct registry *registry)
 {
 	struct contexts *contexts = g_new(struct contexts, 1);
 
 	g_mutex_init(&contexts->lock);
-	contexts->by_id = g_ptr_array_new_with_free_func(g_free);
-	contexts->set = g_hash_table_new(hash_context, same_context);
+	contexts->registry = registry;
+	contexts->set = g_hash_table_new_full(hash_context, same_context, g_free, NULL);
 	return contexts;
 }
 
 void contexts_free(struct contexts *contexts)
 {
 	g_hash_table_unref(contexts->set);
-	g_ptr_array_unref(contexts->by_id);
 	g_mutex_clear(&contexts->lock);
 	g_free(contexts);
 }
@@ -78,29 +77,20 @@ static const struct context *intern(struct contexts *contexts, struct context wa
 	struct context *context = g_hash_table_lookup(contexts->set, &wanted);
 
 	if (!context) {
-		wanted.id = contexts->by_id->len;
+		wanted.id =
+			registry_context(contexts->registry,
+					 (struct context_row){ wanted.region, wanted.parent->id });
 		context = g_memdup2(&wanted, sizeof wanted);
-		g_ptr_array_add(contexts->by_id, context);
 		g_hash_table_add(contexts->set, context);
 	}
 	return context;
 }
 
-void contexts_write(const struct contexts *contexts, struct archive *archive,
-		    OTF2_GlobalDefWriter *writer, uint32_t sample_hz)
+void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, uint32_t hertz)
 {
-	for (guint id = 0; id < contexts->by_id->len; id++) {
-		const struct context *context = contexts->by_id->pdata[id];
-
-		OTF2_GlobalDefWriter_WriteCallingContext(writer, id, context->region,
-							 OTF2_UNDEFINED_SOURCE_CODE_LOCATION,
-							 context->parent->id);
-	}
-	if (sample_hz)
-		OTF2_GlobalDefWriter_WriteInterruptGenerator(
-			writer, SAMPLING_TIMER, archive_string(archive, "CPU time of the thread"),
-			OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9,
-			1000000000 / sample_hz);
+	OTF2_GlobalDefWriter_WriteInterruptGenerator(
+		writer, SAMPLING_TIMER, archive_string(archive, "CPU time of the thread"),
+		OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9, 1000000000 / hertz);
 }
 
 /* ---- A track's */

@@ -4,16 +4,16 @@
 
 #include "tools/convert/core/track.h"
 #include "tools/convert/interfaces/observations/stacks.h"
+#include "tools/convert/unify/registry.h"
 
 /* Those of the whole archive. Tracks add to it from any thread. */
 struct contexts;
 
-struct contexts *contexts_new(void);
+struct contexts *contexts_new(struct registry *registry);
 void contexts_free(struct contexts *contexts);
 
-/* `sample_hz` may be 0. */
-void contexts_write(const struct contexts *contexts, struct archive *archive,
-		    OTF2_GlobalDefWriter *writer, uint32_t sample_hz);
+/* Defines what takes the samples. */
+void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, uint32_t hertz);
 
 /* Writes one track's enters, leaves and samples. */
 struct context_writer;

@@ -1,7 +1,6 @@
 #include "tools/convert/interfaces/observations/heap.h"
 
 #include "tools/convert/core/catalogue.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/otf2/vocabulary.h"
 
 #include <inttypes.h>
@@ -124,15 +123,14 @@ static int compare_texts(const void *a, const void *b, void *unused)
 	return strcmp(a, b);
 }
 
-void heap_write(const struct process *process, OTF2_GlobalDefWriter *writer,
-		const struct heap_definition *heap, const GArray *sites)
+void heap_describe(struct process *process, const struct heap_definition *heap, const GArray *sites)
 {
 	g_autoptr(GTree) accounts = g_tree_new_full(compare_texts, NULL, g_free, g_free);
 
 	for (guint i = 0; i < sites->len; i++)
 		add_site(accounts, process, heap,
 			 &g_array_index(sites, struct heap_site_definition, i));
-	layout_write_number(process, writer, PROPERTY_HEAP_PEAK, heap->peak_bytes);
+	process_set_number(process, PROPERTY_HEAP_PEAK, heap->peak_bytes);
 	for (GTreeNode *node = g_tree_node_first(accounts); node; node = g_tree_node_next(node)) {
 		const struct account *account = g_tree_node_value(node);
 		g_autofree char *text = g_strdup_printf(
@@ -142,6 +140,6 @@ void heap_write(const struct process *process, OTF2_GlobalDefWriter *writer,
 			account->bytes_at_peak, account->leaked_blocks, account->leaked_bytes,
 			(const char *)g_tree_node_key(node));
 
-		layout_write_text(process, writer, PROPERTY_HEAP_SITE, text);
+		process_set_text(process, PROPERTY_HEAP_SITE, text);
 	}
 }

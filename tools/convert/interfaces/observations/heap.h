@@ -6,5 +6,5 @@
 
 /* `sites` holds struct heap_site_definition. Those with the same lines of the program are merged.
  */
-void heap_write(const struct process *process, OTF2_GlobalDefWriter *writer,
-		const struct heap_definition *heap, const GArray *sites);
+void heap_describe(struct process *process, const struct heap_definition *heap,
+		   const GArray *sites);

@@ -1,6 +1,7 @@
 #include "tools/convert/interfaces/observations/stacks.h"
 
 #include "shim/format/observations.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/convert/unify/registry.h"
 
 /* Ids are dense, so each is an index, and a definition out of turn is damage. */

@@ -49,15 +49,9 @@ static struct observed_process *observed_process(struct process *process)
 	return observed;
 }
 
-static void define(void *data, struct process *process, const struct record *record)
+static void define_own(struct observed_process *observed, const struct record *record)
 {
-	struct state *state = data;
-	struct observed_process *observed = observed_process(process);
-
-	if (record->kind == DEFINE_STACKS_WANTED && record_as(record, uint32_t)) {
-		state->contexts = state->contexts ?: contexts_new();
-		state->sample_hz = MAX(state->sample_hz, *(const uint32_t *)record->payload);
-	} else if (record->kind == DEFINE_COUNTER) {
+	if (record->kind == DEFINE_COUNTER) {
 		metrics_define(&observed->metrics, record);
 	} else if (record->kind == DEFINE_USAGE_WANTED) {
 		observed->metrics.has_usage = true;
@@ -72,6 +66,23 @@ static void define(void *data, struct process *process, const struct record *rec
 	}
 }
 
+static bool is_job_wide(unsigned kind)
+{
+	return kind == DEFINE_STACKS_WANTED;
+}
+
+static void define(void *data, struct process *process, const struct record *record)
+{
+	struct state *state = data;
+
+	if (!is_job_wide(record->kind)) {
+		define_own(observed_process(process), record);
+	} else if (record_as(record, uint32_t)) {
+		state->contexts = state->contexts ?: contexts_new(state->conversion->registry);
+		state->sample_hz = MAX(state->sample_hz, *(const uint32_t *)record->payload);
+	}
+}
+
 static void prepare(void *data)
 {
 	struct state *state = data;
@@ -83,7 +94,6 @@ static void prepare(void *data)
 		state->cpu_time = registry_attribute(conversion->registry, ATTRIBUTE_CPU_TIME,
 						     OTF2_TYPE_UINT64);
 	}
-	conversion->has_late_ids |= state->contexts != NULL;
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
 		struct observed_process *observed = observed_process(process);
@@ -176,16 +186,21 @@ static void end_track(void *data, struct track *track)
 static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
 {
 	const struct state *state = data;
-	const struct conversion *conversion = state->conversion;
 
-	if (state->contexts)
-		contexts_write(state->contexts, conversion->archive, writer, state->sample_hz);
+	if (state->sample_hz)
+		contexts_write_timer(state->conversion->archive, writer, state->sample_hz);
+}
+
+static void describe(void *data)
+{
+	const struct conversion *conversion = ((const struct state *)data)->conversion;
+
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
 		const struct observed_process *observed = observed_process(process);
 
 		if (observed->metrics.has_heap)
-			heap_write(process, writer, &observed->heap, observed->heap_sites);
+			heap_describe(process, &observed->heap, observed->heap_sites);
 	}
 }
 
@@ -211,10 +226,12 @@ const struct translator observations_translator = {
 	.end_kind = (enum kind_range)KINDS_OBSERVATIONS_END,
 	.start = start,
 	.define = define,
+	.is_job_wide = is_job_wide,
 	.prepare = prepare,
 	.begin_track = begin_track,
 	.event = event,
 	.end_track = end_track,
+	.describe = describe,
 	.write_definitions = write_definitions,
 	.finish = finish,
 };

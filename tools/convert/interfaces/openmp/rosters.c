@@ -9,10 +9,9 @@ struct seating {
 };
 
 struct rosters {
-	GArray *seats;       /* By roster, then fork. */
-	GArray *seatings;    /* Likewise. */
-	GHashTable *indices; /* By stream: 1 + its place among the OpenMP locations. */
-	GHashTable *teams;   /* By group: the first seating with those members. */
+	GArray *seats;     /* By roster, then fork. */
+	GArray *seatings;  /* Likewise. */
+	GHashTable *teams; /* By communicator: the first seating with those members. */
 };
 
 static void free_seating(void *seating)
@@ -27,7 +26,6 @@ struct rosters *rosters_new(void)
 
 	rosters->seats = g_array_new(FALSE, FALSE, sizeof(struct seat_definition));
 	rosters->seatings = g_array_new(FALSE, FALSE, sizeof(struct seating));
-	rosters->indices = g_hash_table_new(NULL, NULL);
 	rosters->teams = g_hash_table_new_full(NULL, NULL, NULL, free_seating);
 	return rosters;
 }
@@ -36,7 +34,6 @@ void rosters_free(struct rosters *rosters)
 {
 	g_array_unref(rosters->seats);
 	g_array_unref(rosters->seatings);
-	g_hash_table_unref(rosters->indices);
 	g_hash_table_unref(rosters->teams);
 	g_free(rosters);
 }
@@ -60,18 +57,15 @@ static int compare_seats(const void *left, const void *right)
 	return compare_forks(a->roster, a->first_fork, b->roster, b->first_fork);
 }
 
-void rosters_list(struct rosters *rosters, const struct process *process, GArray *locations)
+static void name_workers(const struct rosters *rosters, const struct process *process)
 {
-	g_autoptr(GHashTable) seated = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) workers = g_hash_table_new(NULL, NULL);
 	unsigned worker_count = 0;
 
-	g_array_sort(rosters->seats, compare_seats);
 	for (guint i = 0; i < rosters->seats->len; i++) {
 		const struct seat_definition *seat =
 			&g_array_index(rosters->seats, struct seat_definition, i);
 
-		g_hash_table_add(seated, GUINT_TO_POINTER(seat->stream));
 		if (seat->number)
 			g_hash_table_add(workers, GUINT_TO_POINTER(seat->stream));
 	}
@@ -79,18 +73,14 @@ void rosters_list(struct rosters *rosters, const struct process *process, GArray
 		struct track *track = process->tracks->pdata[i];
 		void *stream = GUINT_TO_POINTER(track->stream);
 
-		if (!g_hash_table_contains(seated, stream))
-			continue;
-		g_array_append_val(locations, track->location);
-		g_hash_table_insert(rosters->indices, stream, GUINT_TO_POINTER(locations->len));
 		if (g_hash_table_contains(workers, stream) && !track->name)
 			track->name = g_strdup_printf("OMP thread %u", ++worker_count);
 	}
 }
 
 /* A process that died as a team started leaves seats empty, or with their earlier threads. */
-static void add_seating(struct rosters *rosters, struct registry *registry, GTree *stream_of_number,
-			const struct seat_definition *latest)
+static void add_seating(struct rosters *rosters, const struct process *process,
+			GTree *stream_of_number, const struct seat_definition *latest)
 {
 	g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -98,24 +88,22 @@ static void add_seating(struct rosters *rosters, struct registry *registry, GTre
 	for (GTreeNode *node = g_tree_node_first(stream_of_number); node;
 	     node = g_tree_node_next(node)) {
 		void *stream = g_tree_node_value(node);
-		uint64_t index = GPOINTER_TO_UINT(g_hash_table_lookup(rosters->indices, stream));
+		const struct track *track = process_track(process, GPOINTER_TO_UINT(stream));
 
-		if (index-- && g_hash_table_add(streams, stream))
-			g_array_append_val(members, index);
+		if (track && g_hash_table_add(streams, stream))
+			g_array_append_val(members, track->location);
 	}
 	if (!members->len)
 		return;
 
-	OTF2_GroupRef group =
-		registry_group(registry, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP,
-			       (const uint64_t *)members->data, members->len);
-	struct seating *first = g_hash_table_lookup(rosters->teams, GUINT_TO_POINTER(group));
+	OTF2_CommRef team = registry_thread_comm(process->conversion->registry,
+						 OTF2_PARADIGM_OPENMP, members, process);
+	struct seating *first = g_hash_table_lookup(rosters->teams, GUINT_TO_POINTER(team));
 	if (!first) {
 		first = g_new0(struct seating, 1);
-		first->team = registry_comm(registry, "", group, OTF2_UNDEFINED_COMM,
-					    OTF2_COMM_FLAG_NONE);
+		first->team = team;
 		first->streams = g_steal_pointer(&streams);
-		g_hash_table_insert(rosters->teams, GUINT_TO_POINTER(group), first);
+		g_hash_table_insert(rosters->teams, GUINT_TO_POINTER(team), first);
 	}
 
 	struct seating seating = { latest->roster, latest->first_fork, first->team,
@@ -133,14 +121,15 @@ void rosters_register(struct rosters *rosters, const struct process *process)
 	const struct seat_definition *seats = (const void *)rosters->seats->data;
 	g_autoptr(GTree) stream_of_number = g_tree_new(compare_numbers);
 
+	g_array_sort(rosters->seats, compare_seats);
+	name_workers(rosters, process);
 	for (guint i = 0; i < rosters->seats->len; i++) {
 		if (i && seats[i].roster != seats[i - 1].roster)
 			g_tree_remove_all(stream_of_number);
 		g_tree_insert(stream_of_number, GUINT_TO_POINTER(seats[i].number),
 			      GUINT_TO_POINTER(seats[i].stream));
 		if (i + 1 == rosters->seats->len || compare_seats(&seats[i], &seats[i + 1]))
-			add_seating(rosters, process->conversion->registry, stream_of_number,
-				    &seats[i]);
+			add_seating(rosters, process, stream_of_number, &seats[i]);
 	}
 }
 

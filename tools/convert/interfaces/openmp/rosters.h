@@ -11,10 +11,7 @@ void rosters_free(struct rosters *rosters);
 
 void rosters_add_seat(struct rosters *rosters, const struct seat_definition *seat);
 
-/* Names the workers, and appends to `locations` all threads that were ever in a team. */
-void rosters_list(struct rosters *rosters, const struct process *process, GArray *locations);
-
-/* Registers a communicator for each list of members, once `locations` is registered. */
+/* Names the workers, and registers a communicator for each list of members. */
 void rosters_register(struct rosters *rosters, const struct process *process);
 
 /* The team, or undefined if `stream` is not known to be in it. Any thread may call these two. */

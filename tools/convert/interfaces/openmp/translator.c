@@ -1,6 +1,5 @@
 /* Translates OpenMP's forks, teams, tasks and locks. */
 #include "tools/convert/interfaces/pthread/translator.h"
-#include "tools/convert/convert.h"
 #include "tools/convert/interfaces/openmp/rosters.h"
 
 enum scope_kind {
@@ -35,14 +34,7 @@ static void prepare(void *data)
 {
 	const struct conversion *conversion = data;
 	const GPtrArray *processes = conversion->processes;
-	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 
-	for (guint i = 0; i < processes->len; i++)
-		rosters_list(rosters_of(processes->pdata[i]), processes->pdata[i], locations);
-	if (locations->len)
-		registry_group(conversion->registry, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-			       OTF2_PARADIGM_OPENMP, (const uint64_t *)locations->data,
-			       locations->len);
 	for (guint i = 0; i < processes->len; i++)
 		rosters_register(rosters_of(processes->pdata[i]), processes->pdata[i]);
 }

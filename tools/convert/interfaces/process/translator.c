@@ -1,8 +1,7 @@
 /* Translates the life of processes: their commands, their children and their ends. */
 #include "tools/convert/core/translator.h"
 #include "tools/base/text.h"
-#include "tools/convert/core/family.h"
-#include "tools/convert/unify/layout.h"
+#include "tools/convert/interfaces/process/family.h"
 #include "tools/otf2/vocabulary.h"
 
 #include <errno.h>
@@ -30,11 +29,16 @@ static void *start(struct conversion *conversion)
 	return state;
 }
 
+static bool is_job_wide(unsigned kind)
+{
+	return kind == DEFINE_CHILD_STARTED || kind == DEFINE_CHILD_ENDED;
+}
+
 static void define(void *data, struct process *process, const struct record *record)
 {
 	const struct child_definition *child = record_as(record, struct child_definition);
 
-	if (child && (record->kind == DEFINE_CHILD_STARTED || record->kind == DEFINE_CHILD_ENDED))
+	if (child && is_job_wide(record->kind))
 		family_add(((struct state *)data)->family, process, record->kind, child);
 }
 
@@ -139,26 +143,15 @@ static void describe_losses(struct process *process)
 			     header->untraced_children);
 }
 
-static void unify(void *data)
-{
-	const struct state *state = data;
-	const GPtrArray *processes = state->conversion->processes;
-
-	family_link(state->family);
-	for (guint i = 0; i < processes->len; i++) {
-		describe_end(processes->pdata[i]);
-		describe_losses(processes->pdata[i]);
-	}
-}
-
 static void prepare(void *data)
 {
-	struct conversion *conversion = ((struct state *)data)->conversion;
-	const struct process *first = conversion->processes->pdata[0];
+	const struct state *state = data;
+	struct conversion *conversion = state->conversion;
+	const struct process *first = conversion->everyone->pdata[0];
 
-	for (guint i = 0; i < conversion->processes->len; i++)
-		if (!first->spool)
-			first = conversion->processes->pdata[i];
+	family_link(state->family);
+	for (guint i = 0; !first->traced; i++)
+		first = conversion->everyone->pdata[i];
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
 		g_auto(GStrv) arguments = process_arguments(process);
@@ -170,8 +163,10 @@ static void prepare(void *data)
 			((struct track *)process->tracks->pdata[0])->start = first->start;
 			continue;
 		}
+		describe_end(process);
+		describe_losses(process);
 		for (char **argument = arguments; *argument; argument++)
-			archive_string(conversion->archive, *argument);
+			registry_string(conversion->registry, *argument, process);
 		/* Scalasca aborts on a ProgramBegin that has no such region. */
 		registry_region(conversion->registry,
 				(struct region_description){
@@ -233,12 +228,12 @@ static void end_track(void *data, struct track *track)
 					  exit_status(process));
 }
 
-static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+static void describe(void *data)
 {
 	const GPtrArray *processes = ((struct state *)data)->conversion->processes;
 
 	for (guint i = 0; i < processes->len; i++) {
-		const struct process *process = processes->pdata[i];
+		struct process *process = processes->pdata[i];
 		const struct spool_header *header = process->header;
 
 		if (!process->spool)
@@ -246,14 +241,12 @@ static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
 
 		g_auto(GStrv) arguments = process_arguments(process);
 		g_autofree char *command = g_strjoinv(" ", arguments);
-		layout_write_text(process, writer, PROPERTY_COMMAND, command);
-		layout_write_text(process, writer, PROPERTY_END, process->ending);
-		layout_write_number(process, writer, PROPERTY_PID, header->identity.pid);
-		layout_write_number(process, writer, PROPERTY_PARENT_PID,
-				    header->identity.parent_pid);
+		process_set_text(process, PROPERTY_COMMAND, command);
+		process_set_text(process, PROPERTY_END, process->ending);
+		process_set_number(process, PROPERTY_PID, header->identity.pid);
+		process_set_number(process, PROPERTY_PARENT_PID, header->identity.parent_pid);
 		if (header->lost_events)
-			layout_write_number(process, writer, PROPERTY_LOST_EVENTS,
-					    header->lost_events);
+			process_set_number(process, PROPERTY_LOST_EVENTS, header->lost_events);
 	}
 }
 
@@ -268,11 +261,11 @@ const struct translator process_translator = {
 	.end_kind = KINDS_IO,
 	.start = start,
 	.define = define,
-	.unify = unify,
+	.is_job_wide = is_job_wide,
 	.prepare = prepare,
 	.begin_track = begin_track,
 	.event = event,
 	.end_track = end_track,
-	.write_definitions = write_definitions,
+	.describe = describe,
 	.finish = finish,
 };

@@ -1,8 +1,8 @@
 #include "tools/convert/interfaces/pthread/lock_properties.h"
 
 #include "tools/base/text.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/convert/core/track.h"
-#include "tools/convert/unify/layout.h"
 #include "tools/otf2/vocabulary.h"
 
 enum {
@@ -45,29 +45,84 @@ GHashTable *shared_locks_new(void)
 	return g_hash_table_new_full(hash_shared, same_shared, g_free, NULL);
 }
 
+static void add_users(GHashTable *shared, struct shared_lock wanted, uint32_t users)
+{
+	struct shared_lock *lock = g_hash_table_lookup(shared, &wanted);
+
+	if (!lock)
+		g_hash_table_add(shared, lock = g_memdup2(&wanted, sizeof wanted));
+	lock->users += users;
+}
+
 void shared_locks_add(GHashTable *shared, const struct process *process, const GArray *locks)
 {
 	for (guint i = 0; i < locks->len; i++) {
-		struct shared_lock wanted =
-			key_of(process, &g_array_index(locks, struct lock, i).stored);
-		struct shared_lock *lock = g_hash_table_lookup(shared, &wanted);
+		const struct stored_lock *stored = &g_array_index(locks, struct lock, i).stored;
 
-		if (!wanted.mark)
-			continue;
-		if (!lock) {
-			wanted.number = g_hash_table_size(shared) + 1;
-			g_hash_table_add(shared, lock = g_memdup2(&wanted, sizeof wanted));
-		}
-		lock->users++;
+		if (stored->shared_mark)
+			add_users(shared, key_of(process, stored), 1);
 	}
 }
 
-static void write_number(const struct process *process, OTF2_GlobalDefWriter *writer,
-			 const char *property, uint32_t id, uint64_t value)
+struct lock_exchange {
+	GHashTable *shared;
+	GArray *own; /* As they were before any came from other converters. */
+};
+
+static void carry_locks(struct packet *packet, uint32_t from, void *data)
+{
+	const struct lock_exchange *exchange = data;
+	uint64_t count = packet_number(packet, exchange->own->len);
+
+	for (guint i = 0; i < count; i++) {
+		struct shared_lock lock = { 0 };
+
+		if (!packet->received)
+			lock = g_array_index(exchange->own, struct shared_lock, i);
+
+		g_autofree char *host = g_strdup(lock.host);
+		packet_text(packet, &host);
+		packet_value(packet, lock);
+		if (packet->received)
+			add_users(exchange->shared,
+				  (struct shared_lock){ g_intern_string(host), lock.mark,
+							lock.offset },
+				  lock.users);
+	}
+}
+
+static int compare_shared(const void *left, const void *right)
+{
+	const struct shared_lock *a = left, *b = right;
+
+	if (a->mark != b->mark)
+		return a->mark < b->mark ? -1 : 1;
+	return a->offset != b->offset ? (int)(a->offset - b->offset) : strcmp(a->host, b->host);
+}
+
+static void copy_lock(void *lock, void *same, void *copies)
+{
+	g_array_append_vals(copies, lock, 1);
+}
+
+void shared_locks_number(GHashTable *shared, const struct ranks *ranks)
+{
+	g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(struct shared_lock));
+	uint32_t number = 0;
+
+	g_hash_table_foreach(shared, copy_lock, own);
+	ranks_share(ranks, carry_locks, &(struct lock_exchange){ shared, own });
+
+	g_autoptr(GList) all = g_list_sort(g_hash_table_get_keys(shared), compare_shared);
+	for (const GList *item = all; item; item = item->next)
+		((struct shared_lock *)item->data)->number = ++number;
+}
+
+static void set_number(struct process *process, const char *property, uint32_t id, uint64_t value)
 {
 	g_autofree char *key = g_strdup_printf("%s%u", property, id);
 
-	layout_write_number(process, writer, key, value);
+	process_set_number(process, key, value);
 }
 
 /* NULL if the lock needs none. */
@@ -90,19 +145,17 @@ static char *name_of(const struct process *process, place_t address, uint64_t li
 	return g_string_free(name, !name->len);
 }
 
-static void write_group(const struct process *process, OTF2_GlobalDefWriter *writer,
-			const struct group *group, place_t address)
+static void describe_group(struct process *process, const struct group *group, place_t address)
 {
 	g_autofree char *name = name_of(process, address, group->lives);
 
 	if (name) {
 		g_autofree char *key = g_strdup_printf(PROPERTY_LOCK_NAME "%u", group->first);
 
-		layout_write_text(process, writer, key, name);
+		process_set_text(process, key, name);
 	}
 	if (group->counted)
-		write_number(process, writer, PROPERTY_COUNTED_ACQUISITIONS, group->first,
-			     group->counted);
+		set_number(process, PROPERTY_COUNTED_ACQUISITIONS, group->first, group->counted);
 }
 
 static bool has_counted_calls(const struct process *process)
@@ -126,8 +179,7 @@ static uint32_t first_in_group(GHashTable *firsts, const struct stored_lock *sto
 	return GPOINTER_TO_UINT(g_hash_table_lookup(firsts, site));
 }
 
-bool lock_properties_write(struct process *process, const GArray *locks, GHashTable *shared,
-			   OTF2_GlobalDefWriter *writer)
+bool locks_describe(struct process *process, const GArray *locks, GHashTable *shared)
 {
 	g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
 	g_autofree struct group *groups = g_new0(struct group, locks->len + 1);
@@ -148,14 +200,14 @@ bool lock_properties_write(struct process *process, const GArray *locks, GHashTa
 		}
 		if ((lock->stored.series || lock->stored.lives > 1) &&
 		    (first == id || lock->recorded))
-			write_number(process, writer, PROPERTY_LOCK_GROUP, id, first);
+			set_number(process, PROPERTY_LOCK_GROUP, id, first);
 		if (common && common->users > 1)
-			write_number(process, writer, PROPERTY_SHARED_LOCK, id, common->number);
+			set_number(process, PROPERTY_SHARED_LOCK, id, common->number);
 	}
 	for (guint id = 1; id <= locks->len; id++)
 		if (groups[id].first)
-			write_group(process, writer, &groups[id],
-				    g_array_index(locks, struct lock, id - 1)
-					    .stored.definition.address);
+			describe_group(process, &groups[id],
+				       g_array_index(locks, struct lock, id - 1)
+					       .stored.definition.address);
 	return complete;
 }

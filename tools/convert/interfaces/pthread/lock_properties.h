@@ -13,7 +13,8 @@ struct lock {
 /* Finds the locks that processes share, once each process has been added. */
 GHashTable *shared_locks_new(void);
 void shared_locks_add(GHashTable *shared, const struct process *process, const GArray *locks);
+/* For all converters together, after that. */
+void shared_locks_number(GHashTable *shared, const struct ranks *ranks);
 
 /* Returns whether all of the process's acquisitions have records. */
-bool lock_properties_write(struct process *process, const GArray *locks, GHashTable *shared,
-			   OTF2_GlobalDefWriter *writer);
+bool locks_describe(struct process *process, const GArray *locks, GHashTable *shared);

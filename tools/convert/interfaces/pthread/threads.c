@@ -18,7 +18,6 @@ struct threads {
 	GHashTable *by_handle;  /* A GPtrArray for each, in the order defined. */
 	GHashTable *by_creator; /* Likewise. */
 	GArray *joins, *names, *found;
-	GArray *members;
 	OTF2_CommRef contingent;
 	OTF2_AttributeRef id_attribute;
 };
@@ -39,7 +38,6 @@ struct threads *threads_new(void)
 	threads->joins = g_array_new(FALSE, FALSE, sizeof(struct thread_join));
 	threads->names = g_array_new(FALSE, FALSE, sizeof(struct thread_name_definition));
 	threads->found = g_array_new(FALSE, FALSE, sizeof(struct found_thread_definition));
-	threads->members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	return threads;
 }
 
@@ -52,7 +50,6 @@ void threads_free(struct threads *threads)
 	g_array_unref(threads->joins);
 	g_array_unref(threads->names);
 	g_array_unref(threads->found);
-	g_array_unref(threads->members);
 	g_free(threads);
 }
 
@@ -118,23 +115,17 @@ static bool is_thread(const struct track *track)
 	return track->kind <= STREAM_THREAD && track->type == OTF2_LOCATION_TYPE_CPU_THREAD;
 }
 
-void threads_list(struct threads *threads, const struct process *process, GArray *locations)
+static GArray *list_threads(const struct process *process)
 {
-	guint first = locations->len;
+	GArray *locations = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 
 	for (guint i = 0; i < process->tracks->len; i++) {
 		const struct track *track = process->tracks->pdata[i];
-		uint64_t index = locations->len;
 
-		if (is_thread(track)) {
-			g_array_append_val(threads->members, index);
+		if (is_thread(track))
 			g_array_append_val(locations, track->location);
-		}
 	}
-	if (threads->members->len < 2) {
-		g_array_set_size(threads->members, 0);
-		g_array_set_size(locations, first);
-	}
+	return locations;
 }
 
 static void apply_joins_and_names(const struct threads *threads, const struct process *process)
@@ -177,16 +168,13 @@ static void backdate_found_threads(const struct threads *threads, const struct p
 void threads_prepare(struct threads *threads, struct process *process)
 {
 	struct registry *registry = process->conversion->registry;
+	g_autoptr(GArray) members = list_threads(process);
 	uint64_t count = 0;
 
-	if (!threads->members->len)
+	if (members->len < 2)
 		return;
-
-	OTF2_GroupRef group =
-		registry_group(registry, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_PTHREAD,
-			       (const uint64_t *)threads->members->data, threads->members->len);
 	threads->contingent =
-		registry_comm(registry, "", group, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
+		registry_thread_comm(registry, OTF2_PARADIGM_PTHREAD, members, process);
 	threads->id_attribute = registry_attribute(registry, ATTRIBUTE_THREAD_ID, OTF2_TYPE_UINT64);
 	for (guint i = 1; i < process->tracks->len; i++) {
 		struct track *track = process->tracks->pdata[i];

@@ -12,9 +12,7 @@ void threads_free(struct threads *threads);
 
 void threads_define(struct threads *threads, const struct record *record);
 
-/* Numbers the process's threads and makes their contingent. Its members are the indices in
- * `locations` that threads_list() gave. */
-void threads_list(struct threads *threads, const struct process *process, GArray *locations);
+/* Numbers the process's threads and makes their contingent. */
 void threads_prepare(struct threads *threads, struct process *process);
 
 void threads_begin_track(const struct threads *threads, struct track *track);

@@ -52,15 +52,7 @@ static void prepare(void *data)
 {
 	const struct conversion *conversion = data;
 	const GPtrArray *processes = conversion->processes;
-	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 
-	for (guint i = 0; i < processes->len; i++)
-		threads_list(state_of(processes->pdata[i])->threads, processes->pdata[i],
-			     locations);
-	if (locations->len)
-		registry_group(conversion->registry, OTF2_GROUP_TYPE_COMM_LOCATIONS,
-			       OTF2_PARADIGM_PTHREAD, (const uint64_t *)locations->data,
-			       locations->len);
 	for (guint i = 0; i < processes->len; i++)
 		threads_prepare(state_of(processes->pdata[i])->threads, processes->pdata[i]);
 }
@@ -161,27 +153,21 @@ static void end_track(void *conversion, struct track *track)
 	threads_end_track(shared->threads, track);
 }
 
-static void carry(void *conversion, struct process *process, struct packet *packet)
-{
-	const GArray *locks = state_of(process)->locks;
-
-	for (guint i = 0; i < locks->len; i++)
-		packet_sum(packet, &g_array_index(locks, struct lock, i).recorded);
-}
-
-static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
+static void describe(void *data)
 {
 	const struct conversion *conversion = data;
-	bool complete = !(conversion->partial & INTERFACE_PTHREAD);
 	const GPtrArray *processes = conversion->processes;
 	g_autoptr(GHashTable) shared = shared_locks_new();
+	bool complete = !(conversion->partial & INTERFACE_PTHREAD);
 
 	for (guint i = 0; i < processes->len; i++)
 		shared_locks_add(shared, processes->pdata[i], state_of(processes->pdata[i])->locks);
+	shared_locks_number(shared, conversion->ranks);
 	for (guint i = 0; i < processes->len; i++)
-		complete &= lock_properties_write(
-			processes->pdata[i], state_of(processes->pdata[i])->locks, shared, writer);
-	archive_set_flag(conversion->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE", complete);
+		complete &= locks_describe(processes->pdata[i],
+					   state_of(processes->pdata[i])->locks, shared);
+	archive_set_flag(conversion->archive, "OTF2::THREAD_LOCK_EVENT_COMPLETE",
+			 ranks_all(conversion->ranks, complete));
 	archive_set_flag(conversion->archive, "OTF2::PTHREAD_LOCATION_REUSED", false);
 }
 
@@ -206,7 +192,6 @@ const struct translator pthread_translator = {
 	.begin_track = begin_track,
 	.event = event,
 	.end_track = end_track,
-	.carry = carry,
-	.write_definitions = write_definitions,
+	.describe = describe,
 	.finish = finish,
 };

@@ -1,4 +1,4 @@
-#include "tools/convert/core/family.h"
+#include "tools/convert/interfaces/process/family.h"
 
 struct child_note {
 	struct process *parent;
@@ -139,16 +139,19 @@ static void sort_births(void *parent, void *births, void *unused)
 
 void family_link(struct family *family)
 {
-	const GPtrArray *processes = family->conversion->processes;
+	g_autoptr(GPtrArray) processes = g_ptr_array_new();
 
+	g_ptr_array_extend(processes, family->conversion->everyone, NULL, NULL);
+	g_ptr_array_sort(processes, process_compare_starts);
 	for (guint i = 0; i < processes->len; i++)
-		add_image(family, processes->pdata[i]);
+		if (((struct process *)processes->pdata[i])->traced)
+			add_image(family, processes->pdata[i]);
 	for (guint i = 0; i < family->notes->len; i++)
 		apply_note(family, &g_array_index(family->notes, struct child_note, i));
 	for (guint i = 0; i < processes->len; i++) {
 		struct process *process = processes->pdata[i];
 		struct process *parent =
-			process->creator
+			process->creator || !process->traced
 				? NULL
 				: find_image(family, process, process->header->identity.parent_pid,
 					     process->start, false);
