@@ -11,6 +11,8 @@ void announcement_amend(struct announcement *announcement, uint32_t number, size
 	signal_fence();
 
 	uint64_t *record = announcement->record;
+	if (record && word_kind(*record) == KIND_EXTENDED)
+		offset += sizeof *record;
 	if (record && announcement->number == number &&
 	    offset + size <= 8 * (size_t)word_argument(*record))
 		memcpy((char *)(record + 1) + offset, bytes, size);

@@ -1,6 +1,6 @@
 #include "shim/definitions.h"
 
-#include "shim/modules.h"
+#include "shim/chunk.h"
 #include "shim/process.h"
 #include "shim/spool.h"
 
@@ -14,11 +14,12 @@ static struct chunk_header *current;
 static uint64_t *next_word, *end_word;
 static uint64_t chunk_count;
 
-void definitions_reset(void)
+static void definitions_reset(void)
 {
 	next_word = end_word = NULL;
 	chunk_count = 0;
 }
+SHIM_HOOK(HOOK_RECORDER_RESET, definitions_reset);
 
 static uint64_t *reserve(size_t words)
 {
@@ -44,33 +45,27 @@ static uint64_t *reserve(size_t words)
 void *definition_put(unsigned kind, const void *head, size_t head_size, const void *tail,
 		     size_t tail_size)
 {
-	uint32_t words = (uint32_t)words_for(head_size + tail_size);
+	size_t size = head_size + tail_size;
+	char *payload = NULL;
 
-	if (process_mode() == PROCESS_UNTRACED || head_size + tail_size > RECORD_MAX_PAYLOAD)
+	if (process_mode() == PROCESS_UNTRACED || size > RECORD_MAX_PAYLOAD)
 		return NULL;
 
 	process_lock();
-	uint64_t *slot = reserve(1 + words);
+	uint64_t *slot = reserve(record_words(kind, size));
 	if (slot) {
-		__atomic_store_n(slot, word_make(WORD_PENDING, words, 0), __ATOMIC_RELAXED);
-		signal_fence();
-		memcpy(slot + 1, head, head_size);
+		payload = memcpy(record_begin(slot, kind, 0, size), head, head_size);
 		if (tail_size)
-			memcpy((char *)(slot + 1) + head_size, tail, tail_size);
-		__atomic_store_n(slot, word_make(kind, words, 0), __ATOMIC_RELEASE);
+			memcpy(payload + head_size, tail, tail_size);
+		record_commit(slot, kind, size, 0);
 		__atomic_store_n(&current->filled, (uint32_t)((char *)next_word - (char *)current),
 				 __ATOMIC_RELEASE);
 	}
 	process_unlock();
-	return slot ? slot + 1 : NULL;
+	return payload;
 }
 
 void definition_note(const char *sentence)
 {
 	definition_put(DEFINE_NOTE, sentence, strlen(sentence) + 1, NULL, 0);
-}
-
-place_t definition_place(const void *address)
-{
-	return module_place(module_at(address), address);
 }

@@ -12,9 +12,3 @@ void *definition_put(unsigned kind, const void *head, size_t head_size, const vo
 
 /* Tells the user, in the summary and the report, of something that the trace lacks. */
 void definition_note(const char *sentence) SHIM_API(definition_note);
-
-/* The place of `address`, whose module is defined if need be. Not under the process's lock. */
-place_t definition_place(const void *address) SHIM_API(definition_place);
-
-/* Starts afresh in a new process. */
-void definitions_reset(void);

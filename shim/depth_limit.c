@@ -19,12 +19,12 @@ static size_t memory_size(void)
 	return sizeof(struct depth_limit) + settings.max_depth * sizeof(struct open_call);
 }
 
-bool depth_limit_enter(struct stream *stream, uint32_t point, uintptr_t frame)
+bool depth_limit_enter(struct depth_limit **own, uint32_t point, uintptr_t frame)
 {
-	if (!stream->depth_limit && !(stream->depth_limit = memory_map(memory_size())))
+	if (!*own && !(*own = memory_map(memory_size())))
 		return true;
 
-	struct depth_limit *limit = stream->depth_limit;
+	struct depth_limit *limit = *own;
 	size_t depth = limit->depth;
 
 	for (; depth && limit->calls[depth - 1].frame < frame; depth--)
@@ -38,9 +38,9 @@ bool depth_limit_enter(struct stream *stream, uint32_t point, uintptr_t frame)
 	return true;
 }
 
-bool depth_limit_leave(struct stream *stream, uint32_t point, uintptr_t frame)
+bool depth_limit_leave(struct depth_limit **own, uint32_t point, uintptr_t frame)
 {
-	struct depth_limit *limit = stream->depth_limit;
+	struct depth_limit *limit = *own;
 
 	if (!limit || !limit->depth)
 		return true;

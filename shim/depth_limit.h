@@ -2,11 +2,14 @@
  * at the hook, which shows the calls that a jump or an exception has left without a leave. */
 #pragma once
 
-#include "shim/stream.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-/* Both return whether the event is within the limit. */
-bool depth_limit_enter(struct stream *stream, uint32_t point, uintptr_t frame);
-bool depth_limit_leave(struct stream *stream, uint32_t point, uintptr_t frame);
+struct depth_limit;
+
+/* Both return whether the event is within the limit. `*own` is the stream's, and starts as NULL. */
+bool depth_limit_enter(struct depth_limit **own, uint32_t point, uintptr_t frame);
+bool depth_limit_leave(struct depth_limit **own, uint32_t point, uintptr_t frame);
 
 /* NULL is ignored. */
 void depth_limit_free(struct depth_limit *limit);

@@ -1,8 +1,5 @@
-/* The two variables that pass tracing on to a new program: LD_PRELOAD and JOB_VARIABLE. */
+/* Reads the process's arguments and environment. */
 #pragma once
-
-#include <stdbool.h>
-#include <stddef.h>
 
 /* The process's arguments, which end with NULL. */
 char **environment_arguments(void);
@@ -13,19 +10,5 @@ char **environment_current(void);
 /* The value of `name` in `environment`, which may be NULL; or NULL. */
 const char *environment_get(char *const *environment, const char *name);
 
-/* The pointers of room that environment_complete() needs; 0 if it would change nothing. */
-size_t environment_room(char *const *environment);
-
-/* Returns `environment`, or a copy in `room` that has what was missing. */
-char *const *environment_complete(char *const *environment, char **room);
-
-struct lent_environment {
-	char **own, **lent;
-	size_t size;
-};
-
-/* Completes `environ` itself, for a program that libc starts on its own. */
-struct lent_environment environment_lend(void);
-
-/* Undoes that, unless another thread has changed the environment since. */
-void environment_take_back(struct lent_environment loan);
+/* The value in `entry` if that sets `name`; else NULL. */
+const char *environment_value(const char *entry, const char *name);

@@ -2,7 +2,7 @@
 
 #include "shim/definitions.h"
 #include "shim/modules.h"
-#include "shim/points.h"
+#include "shim/point_table.h"
 #include "shim/process.h"
 #include "shim/real.h"
 #include "shim/sys.h"
@@ -22,7 +22,7 @@ static void update(void)
 	bool open = !pause_number && !unloading && !held;
 	bool quick = open && settings.clock_kind == CLOCK_KIND_COUNTER;
 
-	points_expose(open);
+	point_table_expose(open);
 	__atomic_store_n(&gate_open_interfaces, quick ? settings.interfaces : 0, __ATOMIC_RELAXED);
 }
 

@@ -16,8 +16,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-struct job_settings settings;
-
 /* An empty folder tells children that there is no job, and that the user already knows. */
 static char variable[sizeof JOB_VARIABLE + PATH_MAX];
 static struct utsname system_names;

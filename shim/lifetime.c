@@ -1,6 +1,6 @@
 #include "shim/lifetime.h"
 
-#include "shim/environment.h"
+#include "shim/child_environment.h"
 #include "shim/fill_mark.h"
 #include "shim/gate.h"
 #include "shim/job.h"

@@ -1,17 +1,9 @@
 #include "shim/memory.h"
 
-#include "shim/process.h"
 #include "shim/sys.h"
 
 #include <sys/mman.h>
 #include <sys/uio.h>
-
-enum {
-	ARENA_SIZE = 64 << 10
-};
-
-static char *arena;
-static size_t arena_left;
 
 void *memory_map(size_t size)
 {
@@ -40,36 +32,9 @@ void *memory_map_unshared(size_t size)
 	return memory;
 }
 
-void *memory_keep(size_t size)
-{
-	void *block = NULL;
-
-	size = (size + 15) & ~(size_t)15;
-	if (size > ARENA_SIZE / 4)
-		return memory_map(size);
-
-	process_lock();
-	if (size > arena_left) {
-		arena = memory_map(ARENA_SIZE);
-		arena_left = arena ? ARENA_SIZE : 0;
-	}
-	if (arena) {
-		block = arena;
-		arena += size;
-		arena_left -= size;
-	}
-	process_unlock();
-	return block;
-}
-
 bool memory_read(void *copy, const void *address, size_t size)
 {
 	struct iovec to = { copy, size }, from = { (void *)address, size };
 
 	return SYS(process_vm_readv, SYS(gettid), &to, 1, &from, 1, 0) == (long)size;
-}
-
-void memory_reset(void)
-{
-	arena_left = 0;
 }

@@ -13,11 +13,5 @@ void memory_unmap(void *memory, size_t size) SHIM_API(memory_unmap);
 /* Whole pages that a forked child finds zeroed, however it was forked. */
 void *memory_map_unshared(size_t size);
 
-/* A small block, aligned to 16 bytes, that is never freed. It takes the process's lock. */
-void *memory_keep(size_t size) SHIM_API(memory_keep);
-
 /* Copies from memory of the program's that may be gone, and returns whether it was there. */
 bool memory_read(void *copy, const void *address, size_t size);
-
-/* In a new process: the fork may have caught another thread halfway through memory_keep(). */
-void memory_reset(void);

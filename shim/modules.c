@@ -1,16 +1,17 @@
 #include "shim/modules.h"
 
+#include "shim/arena.h"
 #include "shim/definitions.h"
 #include "shim/job.h"
-#include "shim/memory.h"
 #include "shim/objects.h"
-#include "shim/points.h"
+#include "shim/point_table.h"
 #include "shim/process.h"
 #include "shim/service.h"
 #include "shim/sys.h"
 
 #include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -31,12 +32,13 @@ struct module {
 static struct module *modules;
 static uint32_t last_id;
 
-void modules_reset(void)
+static void modules_reset(void)
 {
 	last_id = 0;
 	for (struct module *module = modules; module; module = module->next)
 		module->definition.id = 0;
 }
+SHIM_HOOK(HOOK_RECORDER_RESET, modules_reset);
 
 static bool is_same(const struct module *module, const struct loaded_object *object)
 {
@@ -52,7 +54,7 @@ static bool is_same(const struct module *module, const struct loaded_object *obj
 static const char *keep_text(const char *text)
 {
 	size_t size = strlen(text) + 1;
-	char *copy = memory_keep(size);
+	char *copy = arena_take(size);
 
 	return copy ? memcpy(copy, text, size) : "";
 }
@@ -78,7 +80,7 @@ static const char *absolute_path(const char *loader_name)
 
 static struct module *add_module(const struct loaded_object *object)
 {
-	struct module *module = memory_keep(sizeof *module);
+	struct module *module = arena_take(sizeof *module);
 	struct stat status = { 0 };
 
 	if (!module)
@@ -105,7 +107,7 @@ static struct module *add_module(const struct loaded_object *object)
 static void forget(struct module *module)
 {
 	module->loaded = false;
-	points_forget(module->definition.start, module->definition.end);
+	point_table_forget(module->definition.start, module->definition.end);
 }
 
 /* Those that lay where `object` now is. */
@@ -200,4 +202,9 @@ void modules_forget_unloaded(void)
 	}
 	if (any)
 		hooks_run(HOOK_MODULE_UNLOADED);
+}
+
+place_t place_of(const void *address)
+{
+	return module_place(module_at(address), address);
 }

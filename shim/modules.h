@@ -1,6 +1,7 @@
 /* The loaded objects that recorded addresses lie in. None of this under the process's lock. */
 #pragma once
 
+#include "shim/api.h"
 #include "shim/format.h"
 
 struct module;
@@ -19,5 +20,5 @@ bool module_excludes(struct module *module, const void *address);
  * will be reused. */
 void modules_forget_unloaded(void);
 
-/* In a new process, under the lock. */
-void modules_reset(void);
+/* The place of `address`, whose module is defined if need be. */
+place_t place_of(const void *address) SHIM_API(place_of);

@@ -18,8 +18,8 @@ extern struct job_settings settings SHIM_API(settings);
 /* Starts the recorder if need be. */
 enum process_mode process_mode(void) SHIM_API(process_mode);
 
-/* Sets an enum spool_flag. */
-void process_set_flag(uint32_t flag) SHIM_API(process_set_flag);
+/* For HOOK_RECORDER_START, once the spool is open. Without it, the process is not traced. */
+void process_set_mode(enum process_mode mode);
 
 /* The lock for rare, process-wide changes. It nests, and signals are blocked while it is held.
  * Never call the program, the loader or malloc under it. */
@@ -32,11 +32,11 @@ bool process_locked(void);
 /* Restarts the recorder in the child of a fork. */
 void process_forked(void);
 
-/* Whether the calling thread is the child of a vfork: it has its parent's memory, but descriptors
- * of its own. */
-bool process_in_vfork_child(void) SHIM_API(process_in_vfork_child);
-
 enum hook_moment {
+	/* These two are the recorder's own, and run under the lock as any process starts: each part
+	 * forgets the parent's state, and then start.c takes over. */
+	HOOK_RECORDER_RESET,
+	HOOK_RECORDER_START,
 	HOOK_PROCESS_START, /* Under the lock, once the spool is open: forget the parent's ids here.
 			     */
 	HOOK_PROCESS_END,   /* Before an exit or an exec, which may yet fail. */

@@ -1,5 +1,7 @@
 #include "shim/redirect.h"
 
+#include "shim/map.h"
+
 #include <errno.h>
 
 _Static_assert(sizeof(struct redirect) == REDIRECT_SIZE, "the stubs step through the array");
@@ -16,7 +18,7 @@ void *redirect_enter(struct redirect *redirect);
 extern const struct optional_interface __start_shim_optional[] HIDDEN;
 extern const struct optional_interface __stop_shim_optional[] HIDDEN;
 
-static struct redirect *by_target[509];
+static struct map by_target; /* The first of a list. */
 static unsigned redirect_count;
 
 void *redirect_enter(struct redirect *redirect)
@@ -46,10 +48,10 @@ void *redirect_with_details(struct redirect *redirect, void *wrapper)
 struct redirect *redirect_get(const struct optional_interface *interface, const void *row,
 			      void *target)
 {
-	struct redirect **first = &by_target[(uintptr_t)target % ARRAY_SIZE(by_target)];
-	struct redirect *redirect = *first;
+	struct redirect *first = (struct redirect *)map_get(&by_target, (uintptr_t)target);
+	struct redirect *redirect = first;
 
-	while (redirect && (redirect->target != target || redirect->row != row))
+	while (redirect && redirect->row != row)
 		redirect = redirect->next;
 	if (!redirect) {
 		if (redirect_count == MOST_REDIRECTS)
@@ -59,8 +61,9 @@ struct redirect *redirect_get(const struct optional_interface *interface, const 
 					       .target = target,
 					       .row = row,
 					       .interface = interface,
-					       .next = *first };
-		*first = redirect;
+					       .next = first };
+		if (!map_set(&by_target, (uintptr_t)target, (uintptr_t)redirect))
+			return NULL;
 	}
 	return redirect;
 }

@@ -113,9 +113,9 @@ struct chunk_header *ring_take(struct ring **own_ring, struct announcement *anno
 
 	struct ring *ring = *own_ring;
 	size_t depth = ring->depth < DEEPEST_STACK ? ring->depth : DEEPEST_STACK;
-	uint32_t stack_words = (uint32_t)words_for((depth + 1) * sizeof *ring->stack);
+	size_t size = (depth + 1) * sizeof *ring->stack;
 
-	*written = 1 + stack_words;
+	*written = record_words(EVENT_STACK, size);
 	least += 8 * *written;
 	if (header.size > chunk_size())
 		header.size = chunk_size();
@@ -125,11 +125,9 @@ struct chunk_header *ring_take(struct ring **own_ring, struct announcement *anno
 		return NULL;
 
 	uint64_t *record = (uint64_t *)(chunk + 1);
-	*record = word_make(WORD_PENDING, stack_words, 0);
-	signal_fence();
-	memcpy(record + 1, ring->stack, depth * sizeof *ring->stack);
-	__atomic_store_n(record, word_make(EVENT_STACK, stack_words, (uint32_t)time),
-			 __ATOMIC_RELEASE);
+	memcpy(record_begin(record, EVENT_STACK, 0, size), ring->stack,
+	       depth * sizeof *ring->stack);
+	record_commit(record, EVENT_STACK, size, time);
 	return chunk;
 }
 

@@ -1,5 +1,6 @@
 #include "shim/service.h"
 
+#include "shim/arena.h"
 #include "shim/environment.h"
 #include "shim/helper_task.h"
 #include "shim/install.h"
@@ -42,7 +43,7 @@ void service_prepare(void)
 
 	while (environment[count])
 		count++;
-	tool_environment = memory_keep((count + 1) * sizeof *tool_environment);
+	tool_environment = arena_take((count + 1) * sizeof *tool_environment);
 	for (char **copy = tool_environment; copy && *environment; environment++)
 		if (strncmp(*environment, "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
 			*copy++ = *environment;

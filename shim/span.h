@@ -18,6 +18,7 @@
 
 #include "shim/points.h"
 #include "shim/process.h"
+#include "shim/stream.h"
 
 enum span_state {
 	SPAN_OFF, /* Untraced, paused, skipped or muted. */

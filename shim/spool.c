@@ -235,3 +235,9 @@ void spool_release(struct chunk_header *chunk)
 {
 	SYS(munmap, chunk, chunk->size);
 }
+
+void spool_set_flag(uint32_t flag)
+{
+	if (process_mode() != PROCESS_UNTRACED)
+		__atomic_or_fetch(&spool_header->flags, flag, __ATOMIC_RELAXED);
+}

@@ -2,6 +2,7 @@
  * new chunk, which works after chdir, chroot and setuid. */
 #pragma once
 
+#include "shim/api.h"
 #include "shim/format.h"
 
 /* NULL while this process has no spool. */
@@ -32,3 +33,6 @@ void spool_release(struct chunk_header *chunk);
 void spool_note_clock(void);
 
 void spool_count_loss(uint64_t events);
+
+/* Sets an enum spool_flag. */
+void spool_set_flag(uint32_t flag) SHIM_API(spool_set_flag);

@@ -4,7 +4,7 @@
 
 #include "shim/announcement.h"
 #include "shim/api.h"
-#include "shim/format.h"
+#include "shim/chunk.h"
 
 #include <string.h>
 
@@ -175,44 +175,47 @@ SHIM_INLINE uint64_t *stream_reserve(struct stream *stream, size_t words, uint64
 	return stream_reserve_slowly(stream, words, time, taken);
 }
 
+/* Fills the words that were reserved at `slot`. From then on, their chunk may be unmapped. */
+SHIM_INLINE void stream_store(struct stream *stream, uint64_t *slot, unsigned kind,
+			      uint32_t argument, const void *payload, size_t size, uint64_t time)
+{
+	memcpy(record_begin(slot, kind, argument, size), payload, size);
+	record_commit(slot, kind, size, time);
+	stream_count_stored(stream, record_words(kind, size), 1);
+}
+
 /* Appends a short record. */
 SHIM_INLINE void stream_put_word(struct stream *stream, unsigned kind, uint32_t argument,
 				 uint64_t time)
 {
 	uint64_t taken;
 
-	if (unlikely(!stream_try_put_word(stream, word_make(kind, argument, 0), time, &taken)))
+	if (kind_is_extended(kind)) {
+		uint64_t *slot = stream_reserve(stream, record_words(kind, 0), time);
+
+		if (likely(slot))
+			stream_store(stream, slot, kind, argument, "", 0, time);
+	} else if (unlikely(!stream_try_put_word(stream, word_make(kind, argument, 0), time,
+						 &taken))) {
 		stream_put_word_slowly(stream, kind, argument, time, taken);
-}
-
-/* Fills the words that were reserved at `slot`. From then on, their chunk may be unmapped. */
-SHIM_INLINE void stream_store(struct stream *stream, uint64_t *slot, unsigned kind,
-			      const void *payload, size_t size, uint64_t time)
-{
-	uint32_t words = (uint32_t)words_for(size);
-
-	__atomic_store_n(slot, word_make(WORD_PENDING, words, 0), __ATOMIC_RELAXED);
-	signal_fence();
-	memcpy(slot + 1, payload, size);
-	__atomic_store_n(slot, word_make(kind, words, (uint32_t)time), __ATOMIC_RELEASE);
-	stream_count_stored(stream, 1 + words, 1);
+	}
 }
 
 /* Appends a long record of at most RECORD_MAX_PAYLOAD bytes, padded with zeros to whole words. */
 SHIM_INLINE void stream_put(struct stream *stream, unsigned kind, const void *payload, size_t size,
 			    uint64_t time)
 {
-	uint64_t *slot = stream_reserve(stream, 1 + words_for(size), time);
+	uint64_t *slot = stream_reserve(stream, record_words(kind, size), time);
 
 	if (likely(slot))
-		stream_store(stream, slot, kind, payload, size, time);
+		stream_store(stream, slot, kind, 0, payload, size, time);
 }
 
 /* The same, as the stream's announcement. Returns its number, or 0. Not in signal handlers. */
 SHIM_INLINE uint32_t stream_announce(struct stream *stream, unsigned kind, const void *payload,
 				     size_t size, uint64_t time)
 {
-	uint64_t *slot = stream_reserve(stream, 1 + words_for(size), time);
+	uint64_t *slot = stream_reserve(stream, record_words(kind, size), time);
 
 	if (unlikely(!slot))
 		return 0;
@@ -220,6 +223,6 @@ SHIM_INLINE uint32_t stream_announce(struct stream *stream, unsigned kind, const
 	uint32_t number = (stream->announcement.number + 2) | 1;
 	stream->announcement.record = slot;
 	stream->announcement.number = number;
-	stream_store(stream, slot, kind, payload, size, time);
+	stream_store(stream, slot, kind, 0, payload, size, time);
 	return number;
 }

@@ -26,7 +26,7 @@ static size_t slab_left, stream_count;
 static struct stream *oldest, *newest;
 static uint32_t last_id;
 
-void threads_reset(void)
+static void threads_reset(void)
 {
 	/* Where the kernel did not wipe it, such as under qemu-user. */
 	if (this_thread.stream != &no_stream)
@@ -37,6 +37,7 @@ void threads_reset(void)
 	slab = unused = ended_coroutines = oldest = newest = NULL;
 	slab_left = stream_count = last_id = 0;
 }
+SHIM_HOOK(HOOK_RECORDER_RESET, threads_reset);
 
 void stream_detach(void)
 {
@@ -170,4 +171,9 @@ void stream_set_name(const char *name)
 	if (stream)
 		definition_put(DEFINE_STREAM_NAME, &stream->id, sizeof stream->id, name,
 			       strlen(name) + 1);
+}
+
+bool process_in_vfork_child(void)
+{
+	return this_thread.in_vfork_child;
 }

@@ -24,5 +24,6 @@ void stream_guard(void);
 /* Keeps the stream of a coroutine that has ended for the next one. */
 void stream_recycle(struct stream *stream);
 
-/* In a new process, under the lock. */
-void threads_reset(void);
+/* Whether the calling thread is the child of a vfork: it has its parent's memory, but descriptors
+ * of its own. */
+bool process_in_vfork_child(void) SHIM_API(process_in_vfork_child);

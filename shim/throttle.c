@@ -1,9 +1,8 @@
 #include "shim/throttle.h"
 
+#include "shim/arena.h"
 #include "shim/chunk.h"
 #include "shim/definitions.h"
-#include "shim/memory.h"
-#include "shim/points.h"
 #include "shim/process.h"
 #include "shim/spool.h"
 
@@ -11,6 +10,12 @@ enum {
 	IDS_PER_PAGE = 1024,
 	ID_PAGES = 4096, /* Later points are never throttled. */
 	DEEPEST_CALL = 1024,
+};
+
+struct throttle_verdict {
+	bool throttled;
+	bool function;
+	uint32_t counter;
 };
 
 struct region_timing {
@@ -48,7 +53,7 @@ static void paged_set(struct paged_array *array, uint32_t id, void *value)
 	if (number >= array->pages_used)
 		array->pages_used = number + 1;
 
-	void **page = array->pages[number] ?: memory_keep(IDS_PER_PAGE * sizeof *page);
+	void **page = array->pages[number] ?: arena_take(IDS_PER_PAGE * sizeof *page);
 	if (page) {
 		__atomic_store_n(&page[id % IDS_PER_PAGE], value, __ATOMIC_RELEASE);
 		__atomic_store_n(&array->pages[number], page, __ATOMIC_RELEASE);
@@ -61,13 +66,14 @@ static void paged_clear(struct paged_array *array)
 		array->pages[--array->pages_used] = NULL;
 }
 
-void throttle_reset(void)
+static void throttle_reset(void)
 {
 	paged_clear(&timing_of_point);
 	paged_clear(&timing_of_region);
 	events_so_far = counters_used = 0;
 	observing = false;
 }
+SHIM_HOOK(HOOK_RECORDER_RESET, throttle_reset);
 
 void throttle_watch(uint32_t point, uint32_t region, bool function)
 {
@@ -75,7 +81,7 @@ void throttle_watch(uint32_t point, uint32_t region, bool function)
 		return;
 
 	struct region_timing *timing = paged_get(&timing_of_region, region);
-	if (!timing && (timing = memory_keep(sizeof *timing))) {
+	if (!timing && (timing = arena_take(sizeof *timing))) {
 		timing->id = region;
 		timing->verdict.function = function;
 		paged_set(&timing_of_region, region, timing);
@@ -83,11 +89,15 @@ void throttle_watch(uint32_t point, uint32_t region, bool function)
 	paged_set(&timing_of_point, point, timing);
 }
 
-struct throttle_verdict throttle_verdict(uint32_t point)
+void throttle_apply(struct point *point)
 {
-	const struct region_timing *timing = paged_get(&timing_of_point, point);
+	const struct region_timing *timing = paged_get(&timing_of_point, point->id);
 
-	return timing ? timing->verdict : (struct throttle_verdict){ 0 };
+	if (point->treatment != POINT_RECORDED || !timing || !timing->verdict.throttled)
+		return;
+	point->counter_page = (uint8_t)(timing->verdict.counter / COUNTERS_PER_PAGE);
+	point->counter_index = (uint8_t)(timing->verdict.counter % COUNTERS_PER_PAGE);
+	point_set_treatment(point, POINT_COUNTED, timing->verdict.function);
 }
 
 static double threshold_ticks(void)
@@ -166,7 +176,9 @@ void throttle_observe(const struct chunk_header *chunk, size_t events)
 
 	if (time_calls(chunk)) {
 		process_lock();
-		points_apply_throttle();
+		for (struct point *point = NULL; (point = point_table_next(point));)
+			if (point->site != SITE_OF_REGION)
+				throttle_apply(point);
 		process_unlock();
 	}
 	__atomic_store_n(&observing, false, __ATOMIC_RELEASE);

@@ -2,20 +2,13 @@
  * full chunk, so the fast path keeps no statistics. */
 #pragma once
 
-#include "shim/format.h"
+#include "shim/point_table.h"
 
-struct throttle_verdict {
-	bool throttled;
-	bool function;
-	uint32_t counter;
-};
-
-/* Makes a new point a candidate. Under the process's lock, as are the next two. */
+/* Makes a new point a candidate. Under the process's lock, as is the next. */
 void throttle_watch(uint32_t point, uint32_t region, bool function);
 
-struct throttle_verdict throttle_verdict(uint32_t point);
-
-void throttle_reset(void);
+/* Has the point counted if its region is throttled. */
+void throttle_apply(struct point *point);
 
 /* Learns from a chunk that holds `events`, and throttles what has earned it. Signals are blocked.
  */

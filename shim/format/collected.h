@@ -5,7 +5,6 @@
 #include "shim/format/core.h"
 
 enum {
-	KINDS_COLLECTED = KINDS_END - 4,
 	MOST_TRACEPOINT_FIELDS = 12,
 };
 

@@ -31,16 +31,8 @@
 
 /* What --only and --skip choose from. */
 enum interface {
-	INTERFACE_FUNCTIONS = 1 << 0,
-	INTERFACE_PTHREAD = 1 << 1,
-	INTERFACE_IO = 1 << 2,    /* Descriptors and file names. */
-	INTERFACE_STDIO = 1 << 3, /* FILE streams. */
-	INTERFACE_WAIT = 1 << 4,  /* Sockets, poll, select and sleeps. */
-	INTERFACE_PROCESS = 1 << 5,
-	INTERFACE_MPI = 1 << 6,
-	INTERFACE_MPI_QUERIES = 1 << 7, /* MPI_Wtime, MPI_Comm_rank and the like. */
-	INTERFACE_OPENMP = 1 << 8,
-	INTERFACE_ANNOTATIONS = 1 << 9,
+#define CALL_GROUP(NAME, bit, ...) INTERFACE_##NAME = 1 << (bit),
+#include "shim/interfaces.def"
 };
 
 enum {

@@ -3,10 +3,6 @@
 
 #include "shim/format/core.h"
 
-enum {
-	KINDS_OBSERVATIONS_END = KINDS_OBSERVATIONS + 12
-};
-
 enum observation_event {
 	EVENT_STACK_SAMPLE = KINDS_OBSERVATIONS,   /* Argument: a stack. Only in older spools. */
 	EVENT_CALL_STACK = KINDS_OBSERVATIONS + 1, /* Argument: that of the enter which follows. */

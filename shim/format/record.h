@@ -17,19 +17,24 @@ enum {
 	RECORD_MAX_PAYLOAD = 1 << 20, /* Bytes. */
 };
 
-/* Each interface owns the numbers up to the next one's, with and without KIND_LONG, once for
- * events and once for definitions. Definitions are always long. */
+/* An interface owns its numbers with and without KIND_LONG, once for events and once for
+ * definitions. Definitions are always long. Those below 16 are the core's. */
 enum kind_range {
-	KINDS_CORE = 0,
-	KINDS_PTHREAD = 16,
-	KINDS_PROCESS = 24,
-	KINDS_IO = 32,
-	KINDS_MPI = 56,
-	KINDS_OPENMP = 88,
-	KINDS_ANNOTATIONS = 104,
-	KINDS_OBSERVATIONS = 112, /* Samples, counters, the heap. */
-	KINDS_END = 128,
+	KINDS_CORE_END = 16,
+#define RECORD_KINDS(name, NAME, first, end) KINDS_##NAME = (first), KINDS_##NAME##_END = (end),
+#include "shim/interfaces.def"
 };
+
+/* A kind that does not fit a byte is stored as a long record of this kind. Its first payload word
+ * has the true kind in the low half, and in the high the argument of a short record. */
+enum {
+	KIND_EXTENDED = KIND_LONG | 2
+};
+
+static inline bool kind_is_extended(unsigned kind)
+{
+	return kind > UINT8_MAX;
+}
 
 /* Words that frame the records of any stream. They carry no time. */
 enum {

@@ -1,7 +1,6 @@
 /* The recorder's side of tracerun.h. A literal name is defined once and then costs one word. Any
  * other travels with its event, so the process keeps no table of names. */
 #include "shim/format/annotations.h"
-#include "shim/gate.h"
 #include "shim/shim.h"
 
 #define TRACERUN_DISABLE

@@ -1,7 +1,7 @@
 /* The perf events of --counters, which each thread counts for itself. */
 #pragma once
 
-#include "shim/stream.h"
+#include "shim/shim.h"
 
 /* Defines them in a new spool, and starts the calling thread's. */
 void counters_start_process(void);

@@ -2,7 +2,7 @@
  * is unlikely to reach; but it may close or reuse any, so check one before each use. */
 #pragma once
 
-#include "shim/sys.h"
+#include "shim/shim.h"
 #include "wrappers/io/unseen.h"
 
 #include <fcntl.h>

@@ -2,7 +2,6 @@
 
 #include "shim/format/observations.h"
 #include "shim/shim.h"
-#include "shim/spool.h"
 #include "wrappers/counters/held_fd.h"
 
 #include <sys/stat.h>

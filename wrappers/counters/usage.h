@@ -2,7 +2,7 @@
  * signal handlers. */
 #pragma once
 
-#include "shim/stream.h"
+#include "shim/shim.h"
 
 /* In a new process. */
 void usage_start(void);

@@ -1,5 +1,4 @@
 /* The hooks that -finstrument-functions has each function call. */
-#include "shim/depth_limit.h"
 #include "shim/shim.h"
 
 SHIM_EXPORT void __cyg_profile_func_enter(void *function, void *site);
@@ -49,7 +48,7 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t f
 	if (!point || point->treatment == POINT_EXCLUDED)
 		return;
 	if (settings.max_depth &&
-	    !(hook ? depth_limit_enter : depth_limit_leave)(stream, point->id, frame))
+	    !(hook ? depth_limit_enter : depth_limit_leave)(&stream->depth_limit, point->id, frame))
 		return;
 
 	if (__atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) == POINT_COUNTED) {

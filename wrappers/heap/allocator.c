@@ -1,8 +1,6 @@
 #include "wrappers/heap/allocator.h"
 
-#include "shim/dynamic.h"
 #include "shim/shim.h"
-#include "wrappers/heap/heap.h"
 
 #define OPERATOR_NEW "_Znwm"
 

@@ -1,9 +1,7 @@
 #include "wrappers/heap/heap.h"
 
 #include "shim/shim.h"
-#include "shim/spool.h"
 #include "wrappers/heap/allocator.h"
-#include "wrappers/stacks/memo.h"
 #include "wrappers/stacks/walk.h"
 
 #include <limits.h>
@@ -22,7 +20,7 @@ enum {
 };
 
 static struct heap_definition *heap; /* NULL unless it is traced. */
-static struct memo sites;            /* By the hash of their callers. */
+static struct map sites;             /* By the hash of their callers. */
 static uint32_t site_count;
 static uint64_t recorded_bytes, recorded_peak, last_tick, sizes_in_tick;
 
@@ -43,7 +41,7 @@ static void start_heap(void)
 	const char *obstacle;
 
 	heap = NULL;
-	sites = (struct memo){ 0 };
+	sites = (struct map){ 0 };
 	site_count = recorded_bytes = recorded_peak = 0;
 	if (!settings.heap)
 		return;
@@ -63,10 +61,7 @@ SHIM_HOOK(HOOK_PROCESS_START, start_heap);
 /* Other loaded code may come to lie at the same addresses. */
 static void forget_sites(void)
 {
-	process_lock();
-	for (size_t i = 0; sites.table && i <= sites.table->mask; i++)
-		__atomic_store_n(&sites.table->entries[i].value, 0, __ATOMIC_RELAXED);
-	process_unlock();
+	map_forget(&sites, NULL);
 }
 SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_sites);
 
@@ -127,13 +122,12 @@ static struct heap_site_definition *define_site(uint64_t key, const uintptr_t *c
 	for (size_t i = 0; i < count; i++) {
 		place_t call = walk_rule(&(struct walk){ callers[i] - 1 })->place;
 
-		definition.callers[i] =
-			call ? call + 1 : definition_place((const void *)callers[i]);
+		definition.callers[i] = call ? call + 1 : place_of((const void *)callers[i]);
 	}
 	process_lock();
-	if (!(site = (void *)memo_get(&sites, key)) &&
+	if (!(site = (void *)map_get(&sites, key)) &&
 	    (site = definition_put(DEFINE_HEAP_SITE, &definition, sizeof definition, NULL, 0))) {
-		memo_set(&sites, key, (uintptr_t)site);
+		map_set(&sites, key, (uintptr_t)site);
 		site_count++;
 	}
 	process_unlock();
@@ -145,9 +139,9 @@ static struct heap_site_definition *site_of(const uintptr_t *callers, size_t cou
 	uint64_t key = 0;
 
 	for (size_t i = 0; i < count; i++)
-		key = memo_hash(key ^ callers[i]);
+		key = table_mix(key ^ callers[i]);
 
-	struct heap_site_definition *site = (void *)memo_get(&sites, key | 1);
+	struct heap_site_definition *site = (void *)map_get(&sites, key | 1);
 	if (likely(site) || (count > 1 && site_count >= MOST_SITES))
 		return site;
 	return define_site(key | 1, callers, count);

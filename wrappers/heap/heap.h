@@ -2,11 +2,8 @@
  * errno, and do nothing unless the heap is traced. */
 #pragma once
 
-#include "shim/api.h"
+#include "shim/shim.h"
 #include "wrappers/heap/blocks.h"
-
-/* Every sanitizer that has an allocator defines it. */
-#define SANITIZER_ALLOCATOR_SYMBOL "__sanitizer_get_allocated_size"
 
 /* After an allocation, which may have failed. `site` is where the allocator returns to. */
 void heap_allocated(const void *address, size_t size, const void *site) SHIM_API(heap_allocated);

@@ -2,7 +2,7 @@
  * and streams that it opens. Modules may use this. */
 #pragma once
 
-#include "shim/api.h"
+#include "shim/shim.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,5 @@
 #include "wrappers/io/unseen.h"
 
-#include "wrappers/io/async.h"
-#include "wrappers/io/file_call.h"
 #include "wrappers/io/names.h"
 
 #include <fcntl.h>
@@ -161,10 +159,8 @@ static void compare_with_kernel(void)
 			definition_put(DEFINE_IO_UNSEEN, &unseen, sizeof unseen, NULL, 0);
 }
 
-static void look_for_unseen_io(void)
+void unseen_look_for_any(void)
 {
-	file_abandon_all();
-	async_finish_all();
 	if (!(settings.interfaces & INTERFACE_IO) || process_in_vfork_child())
 		return;
 	for (int fd = 3; fd < SEARCHED_DESCRIPTORS; fd++)
@@ -172,4 +168,3 @@ static void look_for_unseen_io(void)
 	add_last_batches();
 	compare_with_kernel();
 }
-SHIM_HOOK(HOOK_PROCESS_END, look_for_unseen_io);

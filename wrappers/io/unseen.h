@@ -23,3 +23,6 @@ SHIM_INLINE void unseen_discount(int fd, enum io_mode mode, uint64_t bytes)
 void unseen_note_io_uring(void);
 void unseen_check_for_io_uring(int fd);
 void unseen_note_mapping(uint64_t bytes);
+
+/* As the process ends, once all that the wrappers know has been counted. */
+void unseen_look_for_any(void);

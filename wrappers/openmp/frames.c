@@ -24,7 +24,7 @@ struct openmp_thread *openmp_thread_make(void)
 	if ((openmp_self = spare_threads))
 		spare_threads = openmp_self->next_spare;
 	else
-		openmp_self = memory_keep(sizeof *openmp_self);
+		openmp_self = arena_take(sizeof *openmp_self);
 	process_unlock();
 	return openmp_self;
 }

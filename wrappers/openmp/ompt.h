@@ -2,7 +2,7 @@
  * layouts, and GCC installs no header for them. */
 #pragma once
 
-#include "shim/api.h"
+#include "shim/shim.h"
 
 #include <stdint.h>
 

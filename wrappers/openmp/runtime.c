@@ -31,7 +31,7 @@ static struct runtime *runtime_of(const void *function)
 	struct runtime *runtime = runtimes;
 	while (runtime && runtime->landmark != landmark)
 		runtime = runtime->next;
-	if (!runtime && (runtime = memory_keep(sizeof *runtime))) {
+	if (!runtime && (runtime = arena_take(sizeof *runtime))) {
 		*runtime = (struct runtime){ object.start, object.end, landmark,
 					     real_unloads, has_ompt,   runtimes };
 		__atomic_store_n(&runtimes, runtime, __ATOMIC_RELEASE);

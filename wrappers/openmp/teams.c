@@ -42,7 +42,7 @@ static struct roster *roster_of(const struct fork *fork, uint32_t size)
 	size_t bytes = sizeof *roster + size * sizeof *roster->seats;
 	process_lock();
 	if (!(roster = find_roster(master, level, size)) &&
-	    (roster = bytes < SPOOL_UNIT ? memory_keep(bytes) : memory_map(bytes))) {
+	    (roster = bytes < SPOOL_UNIT ? arena_take(bytes) : memory_map(bytes))) {
 		*roster = (struct roster){ master->rosters, ++last_roster, level, size };
 		__atomic_store_n(&master->rosters, roster, __ATOMIC_RELEASE);
 	}
@@ -53,7 +53,7 @@ static struct roster *roster_of(const struct fork *fork, uint32_t size)
 struct fork *team_fork(const void *code, unsigned requested)
 {
 	struct openmp_thread *self = openmp_thread();
-	struct fork *fork = self ? self->spare_forks ?: memory_keep(sizeof *fork) : NULL;
+	struct fork *fork = self ? self->spare_forks ?: arena_take(sizeof *fork) : NULL;
 
 	if (!fork)
 		return NULL;

@@ -1,6 +1,5 @@
 /* The calls that start a program. Each passes tracing on, whatever environment it is given. */
-#include "shim/environment.h"
-#include "shim/lifetime.h"
+#include "shim/shim.h"
 #include "wrappers/io/file_call.h"
 #include "wrappers/process/children.h"
 

@@ -1,5 +1,4 @@
 /* The ways out that run no exit handlers. */
-#include "shim/lifetime.h"
 #include "shim/shim.h"
 
 #include <stdlib.h>

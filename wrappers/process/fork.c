@@ -1,5 +1,5 @@
 /* The calls that copy a process. */
-#include "shim/lifetime.h"
+#include "shim/shim.h"
 #include "wrappers/process/children.h"
 
 #include <errno.h>

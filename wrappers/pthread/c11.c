@@ -1,6 +1,6 @@
 /* C11's threads, mutexes and condition variables. glibc builds them on pthreads, with the same
  * layouts, but without passing through those wrappers. */
-#include "shim/objects.h"
+#include "shim/shim.h"
 #include "wrappers/pthread/lock_calls.h"
 #include "wrappers/pthread/thread_life.h"
 

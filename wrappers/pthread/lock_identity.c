@@ -26,12 +26,14 @@ static struct {
 	bool noted_full, noted_shared, out_of_room;
 } totals;
 
+struct map lock_table;
 static SHIM_THREAD_LOCAL uint32_t last_mark;
 
 static void forget_parents_locks(void)
 {
 	memset(&totals, 0, sizeof totals);
 	last_mark = 0;
+	lock_table = (struct map){ 0 };
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_parents_locks);
 
@@ -134,12 +136,12 @@ static struct stored_lock *define(struct stored_lock wanted)
 
 static struct lock *add_address(void *address, struct stored_lock wanted, uint64_t mark)
 {
-	struct lock *lock = memory_keep(sizeof *lock);
+	struct lock *lock = arena_take(sizeof *lock);
 	struct stored_lock *stored = lock ? define(wanted) : NULL;
 
 	if (stored)
 		begin_life(lock, stored, mark);
-	if (stored && lock_table_add(address, lock))
+	if (stored && map_set(&lock_table, (uintptr_t)address, (uintptr_t)lock))
 		return lock;
 	__atomic_store_n(&totals.out_of_room, true, __ATOMIC_RELAXED);
 	return NULL;
@@ -159,7 +161,7 @@ static struct stored_lock *define_reuse(struct lock *lock, struct stored_lock wa
 			"it made more than 65,536 locks at reused addresses; waits for later ones "
 			"that another process held are not shown");
 
-	struct lock_series *series = memory_keep(sizeof *series);
+	struct lock_series *series = arena_take(sizeof *series);
 	wanted.series = site;
 	wanted.shared_mark = 0;
 	if (!series || !(series->stored = define(wanted)))
@@ -171,7 +173,7 @@ static struct stored_lock *define_reuse(struct lock *lock, struct stored_lock wa
 
 static struct lock *define_lock(void *address, uint32_t site, struct lock_use use, uint64_t mark)
 {
-	struct stored_lock wanted = { .definition.address = definition_place(address) };
+	struct stored_lock wanted = { .definition.address = place_of(address) };
 
 	if (lock_may_be_shared(address, use.type) && !place_module(wanted.definition.address) &&
 	    memory_is_shared(address))

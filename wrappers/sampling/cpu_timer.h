@@ -2,7 +2,7 @@
  * at only at the kernel's own tick, the jiffy. */
 #pragma once
 
-#include "shim/sys.h"
+#include "shim/shim.h"
 #include "wrappers/sampling/tick_signal.h"
 
 #include <time.h>

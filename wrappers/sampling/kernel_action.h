@@ -1,7 +1,7 @@
 /* A signal's action as the kernel has it, which is not libc's struct sigaction. */
 #pragma once
 
-#include "shim/sys.h"
+#include "shim/shim.h"
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 

@@ -2,7 +2,6 @@
 #include "shim/format/annotations.h"
 #include "shim/format/observations.h"
 #include "shim/shim.h"
-#include "shim/spool.h"
 #include "wrappers/counters/counters.h"
 #include "wrappers/counters/usage.h"
 #include "wrappers/sampling/handlers.h"
@@ -77,6 +76,14 @@ static void start_ticks(void)
 				 "in a container allow perf_event_open",
 	};
 
+	/* Its versions of libc's functions, which a tick calls, may wait for the interrupted code.
+	 */
+	if (real_find_in(_r_debug.r_map, "__tsan_init") || real_find("__tsan_init")) {
+		if (!__atomic_exchange_n(&told_of[TICKER_NONE], true, __ATOMIC_RELAXED))
+			definition_note(
+				"it was not sampled, since it is built with ThreadSanitizer");
+		return;
+	}
 	is_counted = true;
 	if (__atomic_add_fetch(&ticking_threads, 1, __ATOMIC_RELAXED) > MOST_TICKING_THREADS) {
 		if (!__atomic_exchange_n(&told_of_threads, true, __ATOMIC_RELAXED))

@@ -1,7 +1,6 @@
 #include "wrappers/sampling/perf_mapping.h"
 
 #include "shim/shim.h"
-#include "shim/spool.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -2,7 +2,6 @@
 
 #include "shim/format/observations.h"
 #include "shim/shim.h"
-#include "wrappers/stacks/memo.h"
 #include "wrappers/stacks/walk.h"
 
 enum {
@@ -11,12 +10,12 @@ enum {
 	MOST_STACKS = 2000000,
 };
 
-static struct memo stacks; /* By parent and function. */
+static struct map stacks; /* By parent and function. */
 static uint32_t last_stack;
 
 static void start_stacks(void)
 {
-	stacks = (struct memo){ 0 };
+	stacks = (struct map){ 0 };
 	last_stack = 0;
 	if (settings.sample_hz || settings.callstacks)
 		definition_put(DEFINE_STACKS_WANTED, &settings.sample_hz, sizeof settings.sample_hz,
@@ -27,16 +26,16 @@ SHIM_HOOK(HOOK_PROCESS_START, start_stacks);
 static uint32_t stack_with(uint32_t parent, uint32_t function)
 {
 	uint64_t key = (uint64_t)parent << 32 | function;
-	uint32_t id = (uint32_t)memo_get(&stacks, key);
+	uint32_t id = (uint32_t)map_get(&stacks, key);
 
 	if (likely(id) || last_stack == MOST_STACKS)
 		return id;
 
 	process_lock();
 	struct stack_definition definition = { last_stack + 1, parent, function };
-	if (!(id = (uint32_t)memo_get(&stacks, key)) && last_stack < MOST_STACKS &&
+	if (!(id = (uint32_t)map_get(&stacks, key)) && last_stack < MOST_STACKS &&
 	    definition_put(DEFINE_STACK, &definition, sizeof definition, NULL, 0)) {
-		memo_set(&stacks, key, id = ++last_stack);
+		map_set(&stacks, key, id = ++last_stack);
 		if (last_stack == MOST_STACKS)
 			definition_note("it had over 2,000,000 distinct call paths, so later ones "
 					"lack their inner frames");

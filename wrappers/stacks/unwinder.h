@@ -5,7 +5,7 @@
  * computes from those is a formula that holds for every frame at that instruction. */
 #pragma once
 
-#include "shim/objects.h"
+#include "shim/shim.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,6 @@
 
 #include "shim/format/observations.h"
 #include "shim/shim.h"
-#include "wrappers/stacks/memo.h"
 
 #include <errno.h>
 
@@ -14,23 +13,23 @@ enum {
 
 static const struct frame_rule unknown_code = { .function = STACK_FUNCTION_UNKNOWN };
 
-static struct memo rules;     /* By instruction. */
-static struct memo functions; /* Ids, by their start. */
+static struct map rules;     /* By instruction. */
+static struct map functions; /* Ids, by their start. */
 static uint32_t next_function;
 
 static SHIM_THREAD_LOCAL uintptr_t readable_pages[REMEMBERED_PAGES];
 
 static void forget_rules(void)
 {
-	rules = functions = (struct memo){ 0 };
+	rules = functions = (struct map){ 0 };
 	next_function = STACK_FUNCTION_FIRST;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_rules);
 
 static void forget_unloaded_rules(void)
 {
-	memo_forget_unloaded(&rules);
-	memo_forget_unloaded(&functions);
+	map_forget(&rules, object_exists_at);
+	map_forget(&functions, object_exists_at);
 }
 SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_unloaded_rules);
 
@@ -39,13 +38,13 @@ SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_unloaded_rules);
 static uint32_t function_id(uintptr_t start, place_t place)
 {
 	struct stack_function_definition definition = { .id = next_function, .start = place };
-	uint32_t known = (uint32_t)memo_get(&functions, start);
+	uint32_t known = (uint32_t)map_get(&functions, start);
 
 	if (known)
 		return known;
 	if (!definition_put(DEFINE_STACK_FUNCTION, &definition, sizeof definition, NULL, 0))
 		return STACK_FUNCTION_UNKNOWN;
-	memo_set(&functions, start, definition.id);
+	map_set(&functions, start, definition.id);
 	return next_function++;
 }
 
@@ -62,10 +61,10 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 	if (!unwinder_started() || !object_at((const void *)address, &object))
 		return &unknown_code;
 
-	place_t place = definition_place((const void *)address);
+	place_t place = place_of((const void *)address);
 	process_lock();
-	struct frame_rule *rule = (struct frame_rule *)memo_get(&rules, address);
-	if (!rule && (rule = memory_keep(sizeof *rule))) {
+	struct frame_rule *rule = (struct frame_rule *)map_get(&rules, address);
+	if (!rule && (rule = arena_take(sizeof *rule))) {
 		uintptr_t start = unwinder_describe(&object, address, &rule->layout);
 
 		rule->place = place;
@@ -74,7 +73,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 		rule->in_libc =
 			strstr(object.name, "/libc.so.") || strstr(object.name, "/libpthread.so.");
 		rule->in_mpi_module = strstr(object.name, "lib/tracerun/mpi-");
-		memo_set(&rules, address, (uintptr_t)rule);
+		map_set(&rules, address, (uintptr_t)rule);
 	}
 	process_unlock();
 	return rule ?: &unknown_code;
@@ -82,7 +81,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 
 const struct frame_rule *walk_rule(const struct walk *walk)
 {
-	return (const struct frame_rule *)memo_get(&rules, walk->address)
+	return (const struct frame_rule *)map_get(&rules, walk->address)
 		       ?: learn_rule(walk->address);
 }
 
@@ -93,7 +92,7 @@ const struct frame_rule *walk_rule(const struct walk *walk)
 static bool is_readable(uintptr_t address)
 {
 	uintptr_t page = address / SMALLEST_PAGE;
-	uintptr_t *remembered = &readable_pages[memo_hash(page) % REMEMBERED_PAGES];
+	uintptr_t *remembered = &readable_pages[table_mix(page) % REMEMBERED_PAGES];
 
 	if (!page || address % sizeof address)
 		return false;

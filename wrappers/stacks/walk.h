@@ -2,8 +2,8 @@
  * interrupted: an instruction that was met before costs no lock and no system call. */
 #pragma once
 
-#include "shim/api.h"
 #include "shim/format.h"
+#include "shim/shim.h"
 #include "wrappers/stacks/unwinder.h"
 
 #include <ucontext.h>

@@ -1,6 +1,7 @@
 /* The module that --heap preloads. It stands in front of whichever allocator the program has; C++'s
  * new and Fortran's allocate come through malloc(). */
-#include "shim/real.h"
+#include "shim/shim.h"
+#include "wrappers/heap/allocator.h"
 #include "wrappers/heap/heap.h"
 
 #include <link.h>

@@ -6,8 +6,8 @@
  * with what is safe to know, and completed or made void afterwards. */
 #pragma once
 
-#include "wrappers/mpi/module/comms.h"
 #include "wrappers/mpi/module/requests.h"
+#include "wrappers/mpi/module/world.h"
 
 /* MPI's own locks, sockets and calls to itself. */
 #define MUTED_IN_MPI (INTERFACE_MPI | INTERFACE_MPI_QUERIES | INTERFACE_PTHREAD | INTERFACE_WAIT)

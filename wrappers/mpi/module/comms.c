@@ -1,16 +1,14 @@
 #include "wrappers/mpi/module/comms.h"
 
 #include "wrappers/mpi/module/groups.h"
-#include "wrappers/mpi/module/world.h"
-
-#include <pthread.h>
+#include "wrappers/mpi/module/running.h"
 
 enum {
 	MAX_DIMENSIONS = 255 /* OTF2's limit. */
 };
 
 const struct comm unknown_comm;
-struct handle_table comm_table;
+struct map comm_table;
 
 const struct comm *comm_remember(MPI_Comm handle, struct comm comm)
 {
@@ -130,20 +128,4 @@ const struct comm *comm_define_link(MPI_Comm handle, struct mpi_link_definition 
 	if (PMPI(Comm_remote_group)(handle, &far) == MPI_SUCCESS)
 		definition.remote_group = group_define_link(link, far);
 	return comm_define(handle, definition);
-}
-
-__attribute__((noinline)) const struct comm *comm_adopt(MPI_Comm handle)
-{
-	static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
-	const struct comm *comm = comm_find(handle);
-
-	if (comm->id)
-		return comm;
-	pthread_mutex_lock(&adopting);
-	world_start_unseen();
-	comm = comm_find(handle);
-	if (!comm->id)
-		comm = comm_define(handle, (struct mpi_comm_definition){ .origin = ORIGIN_UNSEEN });
-	pthread_mutex_unlock(&adopting);
-	return comm;
 }

@@ -12,7 +12,7 @@ struct comm {
 
 /* Stands for a handle that is invalid or not yet known. Its id is 0. */
 extern const struct comm unknown_comm;
-extern struct handle_table comm_table;
+extern struct map comm_table;
 
 static inline const struct comm *comm_find(MPI_Comm handle)
 {
@@ -30,9 +30,6 @@ const struct comm *comm_define_copy(MPI_Comm handle, MPI_Comm original);
 
 /* Defines the inter-communicator that a link has produced. */
 const struct comm *comm_define_link(MPI_Comm handle, struct mpi_link_definition link);
-
-/* Finds a valid communicator, and defines it if its creation was not seen. */
-const struct comm *comm_adopt(MPI_Comm handle);
 
 /* Call it before MPI frees the handle, which another thread may get at once. Returns what was
  * known, for comm_remember() if the call fails. */

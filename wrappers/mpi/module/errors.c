@@ -1,6 +1,6 @@
 #include "wrappers/mpi/module/errors.h"
 
-#include "wrappers/mpi/module/world.h"
+#include "wrappers/mpi/module/running.h"
 
 enum {
 	MOST_HANDLERS = 64 /* Different functions. Further ones go to MPI as they are. */

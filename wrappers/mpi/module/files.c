@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct handle_table files;
+static struct map files;
 
 static struct file *file_find(MPI_File handle)
 {

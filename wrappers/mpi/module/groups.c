@@ -1,6 +1,6 @@
 #include "wrappers/mpi/module/groups.h"
 
-#include "wrappers/mpi/module/world.h"
+#include "wrappers/mpi/module/running.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,12 +18,12 @@ struct member {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct link *links; /* Newest first. */
-static struct handle_table ids_by_hash;
+static struct map ids_by_hash;
 
 static uint32_t define_runs(const struct mpi_run *runs, uint32_t count)
 {
 	size_t size = count * sizeof *runs;
-	uint32_t *id = handle_claim(&ids_by_hash, bytes_hash(0, runs, size), sizeof *id);
+	uint32_t *id = handle_claim(&ids_by_hash, table_hash_bytes(runs, size), sizeof *id);
 
 	if (!id || size >= RECORD_MAX_PAYLOAD)
 		return 0;

@@ -8,6 +8,7 @@
 #include "wrappers/mpi/module/errors.h"
 #include "wrappers/mpi/module/files.h"
 #include "wrappers/mpi/module/freed.h"
+#include "wrappers/mpi/module/init.h"
 #include "wrappers/mpi/module/messages.h"
 #include "wrappers/mpi/module/starts.h"
 #include "wrappers/mpi/module/transfers.h"

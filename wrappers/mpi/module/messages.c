@@ -1,6 +1,6 @@
 #include "wrappers/mpi/module/messages.h"
 
-static struct handle_table probed_comms;
+static struct map probed_comms;
 
 static bool is_real(uint32_t peer)
 {

@@ -55,7 +55,7 @@ uint64_t requests_horizon(void)
 
 static struct shard *lock_shard(MPI_Request handle)
 {
-	struct shard *shard = &shards[handle_hash((uintptr_t)handle) >> (64 - SHARD_BITS)];
+	struct shard *shard = &shards[table_mix((uintptr_t)handle) % SHARDS];
 
 	while (threaded && __atomic_test_and_set(&shard->locked, __ATOMIC_ACQUIRE))
 		SYS(sched_yield);

@@ -13,14 +13,8 @@ struct open_transfers {
 	bool is_get, complete_here;
 };
 
-static bool threaded;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct index all_open;
-
-void transfers_expect_threads(void)
-{
-	threaded = true;
-}
 
 static struct open_transfers *find_own(struct index_key key, bool is_get)
 {
@@ -55,7 +49,7 @@ uint32_t transfers_open(struct mpi_call *call, uint32_t window, uint32_t target,
 	struct index_key key = { window, target };
 	uint32_t id = 0;
 
-	if (!threaded || !span_recorded(&call->span))
+	if (!threads_may_share_windows || !span_recorded(&call->span))
 		return 0;
 	pthread_mutex_lock(&lock);
 
@@ -72,7 +66,7 @@ uint32_t transfers_open(struct mpi_call *call, uint32_t window, uint32_t target,
 
 void transfers_sync_begin(struct mpi_call *call)
 {
-	if (threaded)
+	if (threads_may_share_windows)
 		call->since = span_recorded(&call->span) ? call->span.time : clock_ticks();
 }
 
@@ -102,7 +96,7 @@ static void complete(struct mpi_call *call, struct open_transfers *open,
 void transfers_complete(struct mpi_call *call, uint32_t window, uint32_t target,
 			enum mpi_completion completion)
 {
-	if (!threaded)
+	if (!threads_may_share_windows)
 		return;
 	pthread_mutex_lock(&lock);
 

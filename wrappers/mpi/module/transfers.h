@@ -5,9 +5,6 @@
 
 #include "wrappers/mpi/module/call.h"
 
-/* Call it before a second thread uses MPI. Until then, the rest does nothing. */
-void transfers_expect_threads(void);
-
 /* Returns the id for a transfer that has no request, or 0 if that is left to the converter. */
 uint32_t transfers_open(struct mpi_call *call, uint32_t window, uint32_t target, bool is_get);
 

@@ -9,7 +9,7 @@ struct window {
 	uint32_t partners[2]; /* A group for each enum epoch. */
 };
 
-static struct handle_table windows;
+static struct map windows;
 
 static struct window *window_find(MPI_Win handle)
 {

@@ -1,15 +1,14 @@
 #include "wrappers/mpi/module/world.h"
 
-#include "wrappers/mpi/module/collectives.h"
 #include "wrappers/mpi/module/groups.h"
-#include "wrappers/mpi/module/transfers.h"
+#include "wrappers/mpi/module/requests.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
-static bool initialized, finalized;
+bool threads_may_share_windows;
 
 static uint64_t job_key(void)
 {
@@ -18,7 +17,7 @@ static uint64_t job_key(void)
 	uint64_t key = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
-		key = handle_hash(key) + text_hash(getenv(variables[i]));
+		key = table_hash(key) + text_hash(getenv(variables[i]));
 	return key;
 }
 
@@ -53,7 +52,7 @@ static void define_world(void)
 	struct mpi_world_definition world = { job_key(), starter_pid(), rank, size };
 
 	definition_put(DEFINE_MPI_WORLD, &world, sizeof world, NULL, 0);
-	process_set_flag(SPOOL_PEERS_STARTED);
+	spool_set_flag(SPOOL_PEERS_STARTED);
 }
 
 /* ---- Spawns */
@@ -63,7 +62,7 @@ static uint64_t port_owner(const char *port)
 {
 	const char *colon = port ? strrchr(port, ':') : NULL;
 
-	return colon ? bytes_hash(0, port, colon - port) : 0;
+	return colon ? table_hash_bytes(port, colon - port) : 0;
 }
 
 uint64_t world_spawner_name(void)
@@ -81,107 +80,33 @@ uint64_t world_spawner_name(void)
 	return name;
 }
 
-/* ---- Sessions */
+/* ---- Starting */
 
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
-
-/* Any open session can name the world's group. */
-static struct session {
-	struct session *next;
-	MPI_Session handle;
-} * sessions;
-static pthread_mutex_t sessions_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static bool has_session(void)
-{
-	return __atomic_load_n(&sessions, __ATOMIC_RELAXED);
-}
-
-static bool session_group(MPI_Group *group)
-{
-	pthread_mutex_lock(&sessions_lock);
-
-	bool found = sessions && PMPI(Group_from_session_pset)(sessions->handle, "mpi://WORLD",
-							       group) == MPI_SUCCESS;
-
-	pthread_mutex_unlock(&sessions_lock);
-	return found;
-}
-
 void world_session_opened(MPI_Session handle)
 {
-	struct session *session = malloc(sizeof *session);
-
-	if (!session)
-		return;
 	requests_expect_threads();
-	transfers_expect_threads();
-	pthread_mutex_lock(&sessions_lock);
-	*session = (struct session){ sessions, handle };
-	sessions = session;
-	pthread_mutex_unlock(&sessions_lock);
+	threads_may_share_windows = true;
+	world_add_session(handle);
 	define_world();
 }
-
-void world_session_closing(const MPI_Session *handle)
-{
-	pthread_mutex_lock(&sessions_lock);
-	for (struct session **place = &sessions; handle && *place; place = &(*place)->next) {
-		struct session *session = *place;
-
-		if (session->handle == *handle) {
-			*place = session->next;
-			free(session);
-			break;
-		}
-	}
-	pthread_mutex_unlock(&sessions_lock);
-}
-
-#else
-
-static bool has_session(void)
-{
-	return false;
-}
-
-static bool session_group(MPI_Group *group)
-{
-	return false;
-}
-
 #endif
 
-/* ---- The world model */
-
-bool world_is_running(void)
-{
-	return (initialized && !finalized) || has_session();
-}
-
-bool world_group(MPI_Group *group)
-{
-	if (initialized && !finalized)
-		return PMPI(Comm_group)(MPI_COMM_WORLD, group) == MPI_SUCCESS;
-	return session_group(group);
-}
-
-/* `since` is when MPI began to start. */
-static void start(uint64_t since)
+void world_start(uint64_t since)
 {
 	int ready = 0, over = 0, level = MPI_THREAD_MULTIPLE;
 	MPI_Comm parent;
 
 	PMPI(Initialized)(&ready);
 	PMPI(Finalized)(&over);
-	if (initialized || !ready || over)
+	if (world_phase != WORLD_UNSTARTED || !ready || over)
 		return;
-	initialized = true;
+	world_phase = WORLD_INITIALIZED;
 	PMPI(Query_thread)(&level);
 	if (level == MPI_THREAD_MULTIPLE)
 		requests_expect_threads();
 	if (level >= MPI_THREAD_SERIALIZED)
-		transfers_expect_threads();
+		threads_may_share_windows = true;
 	define_world();
 	comm_define(MPI_COMM_WORLD,
 		    (struct mpi_comm_definition){ OBJECT_COMM_WORLD, ORIGIN_WORLD });
@@ -193,34 +118,18 @@ static void start(uint64_t since)
 						 .since = since });
 }
 
-void world_start_unseen(void)
+__attribute__((noinline)) const struct comm *comm_adopt(MPI_Comm handle)
 {
-	start(0);
-}
+	static pthread_mutex_t adopting = PTHREAD_MUTEX_INITIALIZER;
+	const struct comm *comm = comm_find(handle);
 
-void world_init_begin(struct mpi_call *call)
-{
-	call->since = clock_ticks();
-	collective_announce(call, OBJECT_COMM_WORLD, OPERATION_CREATE_HANDLE, ROOT_NONE);
-}
-
-void world_init_end(struct mpi_call *call)
-{
-	start(call->since);
-	call->operation.collective.created = OBJECT_COMM_WORLD;
-	collective_end(call, NO_VOLUME);
-}
-
-void world_finalize_begin(struct mpi_call *call)
-{
-	groups_release();
-	collective_announce(call, OBJECT_COMM_WORLD, OPERATION_DESTROY_HANDLE, ROOT_NONE);
-}
-
-void world_finalize_end(struct mpi_call *call)
-{
-	finalized = true;
-	collective_end(call, NO_VOLUME);
-	comm_forget(MPI_COMM_WORLD);
-	comm_forget(MPI_COMM_SELF);
+	if (comm->id)
+		return comm;
+	pthread_mutex_lock(&adopting);
+	world_start(0);
+	comm = comm_find(handle);
+	if (!comm->id)
+		comm = comm_define(handle, (struct mpi_comm_definition){ .origin = ORIGIN_UNSEEN });
+	pthread_mutex_unlock(&adopting);
+	return comm;
 }

@@ -1,28 +1,21 @@
-/* MPI's start and end, by MPI_Init or by sessions, and this process's place in its world. */
+/* Defines this process's place in its world, and the communicators that it finds there. */
 #pragma once
 
-#include "wrappers/mpi/module/library.h"
+#include "wrappers/mpi/module/comms.h"
+#include "wrappers/mpi/module/running.h"
 
-struct mpi_call;
+/* Whether the thread that completes a one-sided transfer may be another than its starter. */
+extern bool threads_may_share_windows;
 
-/* Whether MPI may be asked about its objects. */
-bool world_is_running(void);
+/* Defines the world, once, if MPI has started. `since` is when it began to, or 0. */
+void world_start(uint64_t since);
 
-/* Gives the group of all ranks, which the caller frees. Returns false if MPI is not running. */
-bool world_group(MPI_Group *group);
-
-/* Catches up if MPI was started by a call that bypassed us. */
-void world_start_unseen(void);
+/* Finds a valid communicator, and defines it if its creation was not seen. */
+const struct comm *comm_adopt(MPI_Comm handle);
 
 /* A hash of the name by which the worlds that this process spawns will know it, or 0. */
 uint64_t world_spawner_name(void);
 
-void world_init_begin(struct mpi_call *call);
-void world_init_end(struct mpi_call *call);
-void world_finalize_begin(struct mpi_call *call);
-void world_finalize_end(struct mpi_call *call);
-
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 void world_session_opened(MPI_Session session);
-void world_session_closing(const MPI_Session *session);
 #endif
