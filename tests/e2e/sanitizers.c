@@ -23,21 +23,22 @@ static void assert_unharmed(const char *compiler, bool has_allocator)
 	cr_assert_eq(strstr(report, "churn() at ") == NULL, has_allocator, "%s", report);
 }
 
-#define SANITIZER_TESTS(name, library, has_allocator)                                         \
-	Test(sanitizers, name##_shared)                                                       \
-	{                                                                                     \
-		assert_unharmed("g++ -fsanitize=" #name, has_allocator);                      \
-	}                                                                                     \
-	Test(sanitizers, name##_static)                                                       \
-	{                                                                                     \
-		assert_unharmed("g++ -fsanitize=" #name " -static-" #library, has_allocator); \
-	}                                                                                     \
-	Test(sanitizers, name##_by_clang)                                                     \
-	{                                                                                     \
-		assert_unharmed("clang++ -fsanitize=" #name, has_allocator);                  \
+#define SANITIZER_TEST(name, compiler, has_allocator)     \
+	Test(sanitizers, name)                            \
+	{                                                 \
+		assert_unharmed(compiler, has_allocator); \
 	}
 
-SANITIZER_TESTS(address, libasan, true)
-SANITIZER_TESTS(thread, libtsan, true)
-SANITIZER_TESTS(leak, liblsan, true)
-SANITIZER_TESTS(undefined, libubsan, false)
+#define SANITIZER_TESTS(name, has_allocator)                                  \
+	SANITIZER_TEST(name##_shared, "g++ -fsanitize=" #name, has_allocator) \
+	SANITIZER_TEST(name##_by_clang, "clang++ -fsanitize=" #name, has_allocator)
+
+SANITIZER_TESTS(address, true)
+SANITIZER_TESTS(thread, true)
+SANITIZER_TESTS(leak, true)
+SANITIZER_TESTS(undefined, false)
+
+/* GCC 12's static liblsan does not start on glibc 2.36, traced or not. */
+SANITIZER_TEST(address_static, "g++ -fsanitize=address -static-libasan", true)
+SANITIZER_TEST(thread_static, "g++ -fsanitize=thread -static-libtsan", true)
+SANITIZER_TEST(undefined_static, "g++ -fsanitize=undefined -static-libubsan", false)

@@ -3,8 +3,6 @@
 #include "shim/format/spool.h"
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
-#include "tools/export/export.h"
-#include "tools/otf2/read/trace.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -36,9 +34,15 @@ static FILE *open_draft(struct output *output)
 	return fd < 0 ? NULL : fdopen(fd, "w");
 }
 
+bool output_is_named_like_archive(const char *path)
+{
+	return g_str_has_suffix(path, ".otf2") || g_str_has_suffix(path, ".def") ||
+	       g_str_has_suffix(path, ".evt");
+}
+
 bool output_open(struct output *output, const char *path, GError **error)
 {
-	if (g_str_equal(path, EXPORT_TO_STDOUT)) {
+	if (g_str_equal(path, OUTPUT_TO_STDOUT)) {
 		*output = (struct output){ stdout, g_strdup("to standard output") };
 		return true;
 	}
@@ -46,7 +50,7 @@ bool output_open(struct output *output, const char *path, GError **error)
 	/* A link stays, and the file that it leads to is written. */
 	bool is_link = !is_stream(path) && g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 	g_autofree char *target = (is_link ? realpath(path, NULL) : NULL) ?: g_strdup(path);
-	if (trace_owns_name(target) || g_str_has_suffix(target, SPOOL_SUFFIX))
+	if (output_is_named_like_archive(target) || g_str_has_suffix(target, SPOOL_SUFFIX))
 		return fail(error, "%s is named like a file of a trace; choose another name",
 			    target);
 

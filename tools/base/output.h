@@ -1,10 +1,13 @@
-/* The file that an export writes. A regular file gets its name only once it is complete. */
+/* The file that a report or an export writes. A regular file gets its name only once it is
+ * complete. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#define OUTPUT_TO_STDOUT "-"
 
 struct output {
 	FILE *file;
@@ -19,7 +22,10 @@ enum {
 	OUTPUT_START_SIZE = 4096
 };
 
-/* `path` may be EXPORT_TO_STDOUT. Whatever file is there will be replaced, unless it is named like
+/* Whether `path` is named like a file of an archive, and so is no place for other output. */
+bool output_is_named_like_archive(const char *path);
+
+/* `path` may be OUTPUT_TO_STDOUT. Whatever file is there will be replaced, unless it is named like
  * part of a trace. */
 bool output_open(struct output *output, const char *path, GError **error);
 

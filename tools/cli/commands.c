@@ -2,6 +2,8 @@
 
 #include "tools/base/message.h"
 
+#include <stdio.h>
+
 const struct command commands[] = {
 #define COMMAND(name, arguments, summary) { #name, arguments, summary, command_##name },
 #include "tools/cli/commands.def"
@@ -17,70 +19,44 @@ const struct command *command_find(const char *name)
 	return NULL;
 }
 
-GStrv command_parse(int argc, char **argv, const GOptionEntry *options, unsigned least,
-		    unsigned most)
+static GStrv parse(struct parser parser, int argc, char **argv, unsigned least, unsigned most)
 {
 	const struct command *command = command_find(argv[0]);
-	g_autofree char *program = g_strconcat("tracerun ", command->name, NULL);
-	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
 	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) operands = NULL;
-	const GOptionEntry rest[] = {
-		{ G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands },
-		{ 0 },
-	};
+	int first = arguments_parse(&parser, argc, argv, &error);
 
-	g_set_prgname(program);
-	g_option_context_set_summary(context, command->summary);
-	if (options)
-		g_option_context_add_main_entries(context, options, NULL);
-	g_option_context_add_main_entries(context, rest, NULL);
-	if (!g_option_context_parse(context, &argc, &argv, &error)) {
-		message("%s; see `%s --help`", error->message, program);
-		return NULL;
+	if (parser.wants_help) {
+		printf("Usage: tracerun %s [OPTIONS] %s\n\n%s\n\nOptions:\n", command->name,
+		       command->arguments, command->summary);
+		arguments_print_help(parser.flags);
+		exit(0);
 	}
-	if (!operands)
-		operands = g_new0(char *, 1);
-	if (g_strv_length(operands) < least || g_strv_length(operands) > most) {
-		message("usage: %s [OPTIONS] %s", program, command->arguments);
-		return NULL;
-	}
-	return g_steal_pointer(&operands);
+	if (first < 0)
+		message("%s; see `tracerun %s --help`", error->message, command->name);
+	else if ((unsigned)(argc - first) < least || (unsigned)(argc - first) > most)
+		message("usage: tracerun %s [OPTIONS] %s", command->name, command->arguments);
+	else
+		return g_strdupv(argv + first);
+	return NULL;
 }
 
-/* GLib gives an option's callback no data of its own. */
-static GArray *recording_values;
-
-static gboolean take_recording_option(const char *name, const char *value, void *data,
-				      GError **error)
+GStrv command_parse(int argc, char **argv, const struct flag *flags, unsigned least, unsigned most)
 {
-	for (enum option_id id = 0; id < OPTION_COUNT; id++)
-		if (name[1] == '-' ? g_str_equal(name + 2, option_rows[id].name)
-				   : name[1] == option_rows[id].letter)
-			options_add(recording_values, id, value ?: "1", name);
-	return TRUE;
+	return parse((struct parser){ flags }, argc, argv, least, most);
 }
 
 GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,
 			      GArray *values, unsigned least, unsigned most)
 {
-	g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 1);
+	g_autofree struct flag *flags = g_new0(struct flag, count + 1);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct option_row *row = &option_rows[ids[i]];
-
-		entries[i] = (GOptionEntry){
-			row->name,
-			row->letter,
-			row->argument ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-			G_OPTION_ARG_CALLBACK,
-			take_recording_option,
-			ids[i] == OPTION_output ? "Write the archive to this folder" : row->help,
-			row->argument,
-		};
+		flags[i] = option_flag(ids[i]);
+		if (ids[i] == OPTION_output)
+			flags[i].help = "Write the archive to this folder";
 	}
-	recording_values = values;
-	return command_parse(argc, argv, entries, least, most);
+	return parse((struct parser){ flags, .take = options_take, .data = values }, argc, argv,
+		     least, most);
 }
 
 int command_failed(const GError *error)

@@ -28,8 +28,7 @@ const struct command *command_find(const char *name);
 
 /* Parses a subcommand's options and serves --help. Returns the operands, of which there must be
  * `least` to `most`, or NULL after telling the user what is wrong. */
-GStrv command_parse(int argc, char **argv, const GOptionEntry *options, unsigned least,
-		    unsigned most);
+GStrv command_parse(int argc, char **argv, const struct flag *flags, unsigned least, unsigned most);
 
 /* Likewise for a subcommand that takes `count` of the recording options, which go into `values`. */
 GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,

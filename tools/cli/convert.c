@@ -8,6 +8,7 @@
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
 #include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/limits.h"
 #include "tools/otf2/write/placement.h"
 #include "tools/spool/reader.h"
 
@@ -178,7 +179,7 @@ int command_convert(int argc, char **argv)
 	if (!plan_make(&plan, options, &error))
 		return command_failed(error);
 
-	finish_lift_limits();
+	limits_lift();
 	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error))
 		return command_failed(error);
 

@@ -65,8 +65,8 @@ int command_diff(int argc, char **argv)
 {
 	struct report_options given = { .top = REPORT_TOP_UNSET };
 	g_autofree char *fail_above = NULL;
-	const GOptionEntry options[] = {
-		{ "fail-above", 0, 0, G_OPTION_ARG_STRING, &fail_above,
+	const struct flag options[] = {
+		{ "fail-above", 0, FLAG_TEXT, &fail_above,
 		  "Exit with status 1 if the second run took more than this much longer",
 		  "PERCENT" },
 		REPORT_OPTION_ENTRIES(given, "text, csv or json"),

@@ -32,13 +32,13 @@ static const struct format *find_format(const char *name, const char *path)
 static const struct format *choose_format(const char *name, const char *path)
 {
 	const struct format *format = find_format(name, path ? path : "");
-	bool to_stdout = g_strcmp0(path, EXPORT_TO_STDOUT) == 0;
+	bool to_stdout = g_strcmp0(path, OUTPUT_TO_STDOUT) == 0;
 
 	if (!format)
 		message("there is no format \"%s\"; use perfetto, json, folded or optrack", name);
 	else if (!path || !*path)
 		message("name the output with -o PATH, or use -o - for standard output");
-	else if (trace_owns_name(path))
+	else if (output_is_named_like_archive(path))
 		message("%s is named like a file of an OTF2 archive; choose another name", path);
 	else if (to_stdout && format->write == export_optrack)
 		message("optrack has a file for each thread; name a folder with -o");
@@ -68,15 +68,15 @@ static int run(const struct format *format, const char *input, struct selection 
 int command_export(int argc, char **argv)
 {
 	g_autofree char *format_name = NULL, *path = NULL;
-	gboolean force = FALSE;
+	bool force = false;
 	struct selection_options chosen = { 0 };
-	const GOptionEntry options[] = {
-		{ "format", 0, 0, G_OPTION_ARG_STRING, &format_name,
+	const struct flag options[] = {
+		{ "format", 0, FLAG_TEXT, &format_name,
 		  "perfetto, json, folded or optrack (default: by PATH's ending, else perfetto)",
 		  "FORMAT" },
-		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+		{ "output", 'o', FLAG_TEXT, &path,
 		  "The file, or - for standard output; for optrack, a folder", "PATH" },
-		{ "force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace the optrack logs in PATH" },
+		{ "force", 'f', FLAG_SWITCH, &force, "Replace the optrack logs in PATH" },
 		SELECTION_OPTION_ENTRIES(chosen),
 		{ 0 },
 	};

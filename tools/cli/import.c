@@ -22,18 +22,17 @@ static bool usable(const char *format, const struct optrack_import *request)
 int command_import(int argc, char **argv)
 {
 	g_autofree char *output = NULL, *map = NULL;
-	gboolean text = FALSE, force = FALSE;
+	bool text = false, force = false;
 	int jobs = 0;
-	const GOptionEntry options[] = {
-		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The folder to write to",
-		  "DIR" },
-		{ "text", 0, 0, G_OPTION_ARG_NONE, &text,
+	const struct flag options[] = {
+		{ "output", 'o', FLAG_TEXT, &output, "The folder to write to", "DIR" },
+		{ "text", 0, FLAG_SWITCH, &text,
 		  "Write the text files of WiredTiger's decoder, not an archive" },
-		{ "mapfile", 'm', 0, G_OPTION_ARG_FILENAME, &map,
+		{ "mapfile", 'm', FLAG_TEXT, &map,
 		  "The map of function names (default: the one beside each log)", "MAP" },
-		{ "jobs", 'j', 0, G_OPTION_ARG_INT, &jobs,
+		{ "jobs", 'j', FLAG_NUMBER, &jobs,
 		  "Logs to read at once (default: one for each processor)", "N" },
-		{ "force", 'f', 0, G_OPTION_ARG_NONE, &force, "Replace an archive in DIR" },
+		{ "force", 'f', FLAG_SWITCH, &force, "Replace an archive in DIR" },
 		{ 0 },
 	};
 	g_auto(GStrv) operands = command_parse(argc, argv, options, 2, UINT_MAX);

@@ -3,7 +3,9 @@
 #include "tools/job/run/launcher.h"
 #include "tools/job/run/program.h"
 
-static void print_help(void)
+#include <stdio.h>
+
+static void print_help(const struct flag *flags)
 {
 	g_autofree char *interfaces = plan_interface_names();
 
@@ -18,9 +20,7 @@ static void print_help(void)
 	for (const struct command *command = commands; command->name; command++)
 		printf("  %-10s%s\n", command->name, command->summary);
 	printf("\nOptions:\n");
-	options_print_help(stdout);
-	printf("  %-31s %s\n  %-31s %s\n", "-h, --help", "Show this help", "-V, --version",
-	       "Show the version");
+	arguments_print_help(flags);
 	printf("\nINTERFACES are some of: %s.\n"
 	       "Each option has a variable, such as TRACERUN_OUTPUT or TRACERUN_MAX_SIZE, which "
 	       "also serves\n"
@@ -33,14 +33,21 @@ int command_record(int argc, char **argv)
 	g_autoptr(GArray) options = options_new();
 	g_autoptr(GError) error = NULL;
 	AUTO_PLAN plan = { 0 };
-	char request = 0;
-	int first = options_add_arguments(options, argc, argv, &request, &error);
+	bool wants_version = false;
+	struct flag flags[OPTION_COUNT + 2] = {
+		[OPTION_COUNT] = { "version", 'V', FLAG_SWITCH, &wants_version, "Show the version" }
+	};
+	struct parser parser = { flags, true, options_take, options };
 
-	if (request == 'h')
-		print_help();
-	else if (request == 'V')
+	for (enum option_id id = 0; id < OPTION_COUNT; id++)
+		flags[id] = option_flag(id);
+
+	int first = arguments_parse(&parser, argc, argv, &error);
+	if (parser.wants_help)
+		print_help(flags);
+	else if (wants_version)
 		puts("tracerun " TRACERUN_VERSION);
-	if (request)
+	if (parser.wants_help || wants_version)
 		return 0;
 
 	options_add_environment(options);
@@ -48,6 +55,6 @@ int command_record(int argc, char **argv)
 		fail(&error, "no command to trace; try `tracerun ./app`, or see `tracerun --help`");
 	if (!error && plan_make(&plan, options, &error))
 		return launch(&plan, argv + first);
-	message("%s", error->message);
+	message("%s%s", error->message, first < 0 ? "; see `tracerun --help`" : "");
 	return EXIT_LAUNCHER_FAILED;
 }

@@ -66,11 +66,11 @@ static void add_tree(struct report_request *request, bool named_tables)
 int command_report(int argc, char **argv)
 {
 	struct report_options given = { .top = REPORT_TOP_UNSET };
-	gboolean tree = FALSE, suggest_filter = FALSE;
-	const GOptionEntry options[] = {
+	bool tree = false, suggest_filter = false;
+	const struct flag options[] = {
 		REPORT_OPTION_ENTRIES(given, "text, csv, json or html"),
-		{ "tree", 0, 0, G_OPTION_ARG_NONE, &tree, "Show the call paths too" },
-		{ "suggest-filter", 0, 0, G_OPTION_ARG_NONE, &suggest_filter,
+		{ "tree", 0, FLAG_SWITCH, &tree, "Show the call paths too" },
+		{ "suggest-filter", 0, FLAG_SWITCH, &suggest_filter,
 		  "In place of the report, write a filter file that drops short, frequent "
 		  "functions" },
 		{ 0 },

@@ -25,10 +25,12 @@ static bool take_snapshot(const char *folder, struct plan *plan, bool *whole, GE
 	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
 	g_autofree char *output =
 		plan->output ? g_strdup(plan->output) : next_snapshot_folder(folder);
-	struct convert_request request = {
-		spools,        output, { plan->filter }, plan->settings.quiet, job_image_is_running,
-		procfs_can_see
-	};
+	struct convert_request request = { spools,
+					   output,
+					   { plan->filter },
+					   plan->settings.quiet,
+					   procfs_image_is_running,
+					   procfs_can_see };
 
 	if (!spools->len && folder_has(folder, "traces.otf2"))
 		return fail(

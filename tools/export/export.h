@@ -1,14 +1,13 @@
 /* A trace in the formats of other tools. Each export streams: one location at a time. */
 #pragma once
 
+#include "tools/base/output.h"
 #include "tools/otf2/read/selection.h"
-
-#define EXPORT_TO_STDOUT "-"
 
 struct export_request {
 	struct trace *trace;
 	const struct selection *selection; /* Bound to the trace. */
-	const char *path;                  /* A file or EXPORT_TO_STDOUT; for optrack, a folder. */
+	const char *path;                  /* A file or OUTPUT_TO_STDOUT; for optrack, a folder. */
 	bool force;                        /* Replace the logs in that folder. */
 };
 

@@ -88,7 +88,7 @@ bool report_request_parse(struct report_request *request, struct report_options 
 	    !choose_format(request, format, error) ||
 	    !choose_tables(request, tables, offered, error))
 		return false;
-	if (request->path && trace_owns_name(request->path))
+	if (request->path && output_is_named_like_archive(request->path))
 		return fail(error,
 			    "%s is named like a file of an OTF2 archive; choose another name",
 			    request->path);

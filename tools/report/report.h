@@ -25,13 +25,13 @@ enum {
 
 /* clang-format off */
 #define REPORT_OPTION_ENTRIES(options, formats) \
-	{ "format", 0, 0, G_OPTION_ARG_STRING, &(options).format, \
+	{ "format", 0, FLAG_TEXT, &(options).format, \
 	  formats " (default: by FILE's ending, else text)", "FORMAT" }, \
-	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &(options).path, \
+	{ "output", 'o', FLAG_TEXT, &(options).path, \
 	  "Write to FILE; for several CSV tables, to this folder", "FILE" }, \
-	{ "table", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(options).tables, \
+	{ "table", 0, FLAG_TEXTS, &(options).tables, \
 	  "Only these tables, or all (default for CSV: regions)", "NAME,..." }, \
-	{ "top", 0, 0, G_OPTION_ARG_INT, &(options).top, \
+	{ "top", 0, FLAG_NUMBER, &(options).top, \
 	  "The most rows in a table, or 0 for all (default for text: 10)", "N" }, \
 	SELECTION_OPTION_ENTRIES((options).selection)
 /* clang-format on */

@@ -66,6 +66,8 @@ static inline bool spool_reader_next(struct spool_reader *reader, struct record 
 			(struct record){ kind, word_argument(word), reader->epoch | (uint32_t)word,
 					 reader->next, payload_words * 8 };
 		reader->next += payload_words;
+		if (G_UNLIKELY(kind == KIND_EXTENDED) && payload_words)
+			record_extend(record);
 		if (G_LIKELY(kind > WORD_EPOCH))
 			return true;
 		if (kind == WORD_EPOCH)

@@ -13,6 +13,16 @@ struct record {
 	size_t size;         /* Bytes, in whole words. */
 };
 
+/* Turns a record of KIND_EXTENDED into what it stands for. */
+static inline void record_extend(struct record *record)
+{
+	const uint64_t *words = record->payload;
+
+	if (kind_is_extended((uint32_t)*words))
+		*record = (struct record){ (uint32_t)*words, *words >> 32, record->ticks, words + 1,
+					   record->size - sizeof *words };
+}
+
 /* The payload as a `type`, or NULL if it is too short for that. */
 #define record_as(record, type) \
 	((record)->size >= sizeof(type) ? (const type *)(record)->payload : NULL)

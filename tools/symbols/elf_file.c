@@ -99,7 +99,6 @@ struct elf_file *elf_file_open(const char *path, const struct module_definition 
 		elf_file_close(file);
 		return NULL;
 	}
-	file->symbols = read_symbols(file->module);
 	return file;
 }
 
@@ -111,14 +110,23 @@ void elf_file_close(struct elf_file *file)
 	g_free(file);
 }
 
-const GArray *elf_file_symbols(const struct elf_file *file)
+Elf *elf_file_image(const struct elf_file *file)
 {
+	Dwarf_Addr bias;
+
+	return dwfl_module_getelf(file->module, &bias);
+}
+
+const GArray *elf_file_symbols(struct elf_file *file)
+{
+	if (!file->symbols)
+		file->symbols = read_symbols(file->module);
 	return file->symbols;
 }
 
-const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address)
+const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address)
 {
-	const struct elf_symbol *all = (const struct elf_symbol *)file->symbols->data;
+	const struct elf_symbol *all = (const struct elf_symbol *)elf_file_symbols(file)->data;
 	guint after = 0;
 
 	for (guint high = file->symbols->len; after < high;) {
@@ -145,8 +153,7 @@ char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_sys
 
 bool elf_file_from_clang(const struct elf_file *file)
 {
-	Dwarf_Addr bias;
-	Elf *elf = dwfl_module_getelf(file->module, &bias);
+	Elf *elf = elf_file_image(file);
 	size_t names;
 
 	if (!elf || elf_getshdrstrndx(elf, &names))

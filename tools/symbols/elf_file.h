@@ -1,7 +1,10 @@
-/* One open ELF file, with its separate debug file if it has one. */
+/* One open ELF file, with its separate debug file if it has one. Nothing else opens them. */
 #pragma once
 
-#include "tools/symbols/symbols.h"
+#include "shim/format.h"
+
+#include <glib.h>
+#include <libelf.h>
 
 struct elf_file;
 
@@ -18,11 +21,14 @@ struct elf_file *elf_file_open(const char *path, const struct module_definition 
 			       const char **trouble);
 void elf_file_close(struct elf_file *file);
 
+/* The file itself, which is not for the caller to end; or NULL. */
+Elf *elf_file_image(const struct elf_file *file);
+
 /* struct elf_symbol, by start and without aliases. */
-const GArray *elf_file_symbols(const struct elf_file *file);
+const GArray *elf_file_symbols(struct elf_file *file);
 
 /* The symbol that covers `address`, or NULL. */
-const struct elf_symbol *elf_file_symbol_at(const struct elf_file *file, uint64_t address);
+const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address);
 
 /* The source file, for the caller to free, and `*line`; or NULL. */
 char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_system_headers,

@@ -69,12 +69,12 @@ static uint32_t take_field(struct script *script)
 /* Often one of the first of an interface's range, since those are the ones in use. */
 static unsigned take_kind(struct script *script)
 {
-	static const uint8_t ranges[] = { KINDS_CORE + 4,    KINDS_PTHREAD,     KINDS_IO,
+	static const uint8_t ranges[] = { EVENT_ENTER,       KINDS_PTHREAD,     KINDS_IO,
 					  KINDS_MPI,         KINDS_MPI + 8,     KINDS_OPENMP,
 					  KINDS_ANNOTATIONS, KINDS_OBSERVATIONS };
 	unsigned choice = take_byte(script);
 
-	return choice < KINDS_END ? choice : ranges[choice % 8] + choice / 8 % 8;
+	return choice < KIND_LONG ? choice : ranges[choice % 8] + choice / 8 % 8;
 }
 
 static void put_record(struct script *script, unsigned stream)

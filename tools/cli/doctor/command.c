@@ -1,52 +1,10 @@
 #include "tools/base/text.h"
 #include "tools/cli/doctor/doctor.h"
 #include "tools/job/run/program.h"
+#include "tools/symbols/elf_traits.h"
 
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-struct contents {
-	bool is_elf, has_hooks, has_names, has_lines, is_go;
-};
-
-static bool imports_hooks(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
-{
-	Elf_Data *data = elf_getdata(section, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-		if (!g_strcmp0(elf_strptr(elf, header->sh_link, symbol.st_name),
-			       "__cyg_profile_func_enter"))
-			return symbol.st_shndx == SHN_UNDEF;
-	return false;
-}
-
-static struct contents read_contents(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	Elf *elf = elf_version(EV_CURRENT) && fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
-	size_t names = 0;
-	struct contents contents = { .is_elf = elf && !elf_getshdrstrndx(elf, &names) };
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; contents.is_elf && (section = elf_nextscn(elf, section)) &&
-				      gelf_getshdr(section, &header);) {
-		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
-
-		contents.has_hooks |=
-			header.sh_type == SHT_DYNSYM && imports_hooks(elf, section, &header);
-		contents.has_names |= header.sh_type == SHT_SYMTAB;
-		contents.has_lines |= g_str_equal(name, ".debug_line");
-		contents.is_go |= g_str_equal(name, ".go.buildinfo");
-	}
-	elf_end(elf);
-	if (fd >= 0)
-		close(fd);
-	return contents;
-}
 
 static void examine_mpi(const char *libraries)
 {
@@ -83,7 +41,7 @@ static void examine_libraries(char *path)
 static bool examine_program(char *path)
 {
 	g_autofree char *obstacle = program_obstacle(path), *shown = text_printable(path);
-	struct contents contents = read_contents(path);
+	struct elf_traits contents = elf_traits_of(path);
 
 	printf("\nIn %s:\n", shown);
 	if (obstacle) {
@@ -129,7 +87,7 @@ bool doctor_examine_command(char **command)
 	for (char **word = command + 1; *word; word++) {
 		g_autofree char *other = g_find_program_in_path(*word);
 
-		if (other && read_contents(other).is_elf)
+		if (other && elf_traits_of(other).is_elf)
 			traceable &= examine_program(other);
 	}
 	return traceable;

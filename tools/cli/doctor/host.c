@@ -8,6 +8,7 @@
 #include "tools/job/run/program.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>

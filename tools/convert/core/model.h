@@ -7,9 +7,8 @@
 #include "tools/symbols/symbols.h"
 
 enum {
-#define TRANSLATOR(name) TRANSLATOR_##name,
-#include "tools/convert/core/translators.def"
-#undef TRANSLATOR
+#define RECORD_KINDS(name, ...) TRANSLATOR_##name,
+#include "shim/interfaces.def"
 	TRANSLATOR_COUNT
 };
 

@@ -125,7 +125,7 @@ static void other_event(struct replay *replay, const struct record *record)
 	struct track *track = replay->track;
 	unsigned number = record->kind & ~KIND_LONG;
 
-	if (number < KINDS_PTHREAD) {
+	if (number < KINDS_CORE_END) {
 		core_event(replay, record);
 		return;
 	}

@@ -19,14 +19,9 @@ static const struct {
 	OTF2_Paradigm paradigm;
 	const char *file;
 } origins[] = {
-	{ INTERFACE_PTHREAD, OTF2_PARADIGM_PTHREAD, "PTHREAD" },
-	{ INTERFACE_IO, OTF2_PARADIGM_NONE, "POSIX_IO" },
-	{ INTERFACE_STDIO, OTF2_PARADIGM_NONE, "ISOC" },
-	{ INTERFACE_WAIT, OTF2_PARADIGM_NONE, "POSIX_WAIT" },
-	{ INTERFACE_PROCESS, OTF2_PARADIGM_NONE, "POSIX_PROCESS" },
-	{ INTERFACE_MPI | INTERFACE_MPI_QUERIES, OTF2_PARADIGM_MPI, "MPI" },
-	{ INTERFACE_OPENMP, OTF2_PARADIGM_OPENMP, "OMP" },
-	{ INTERFACE_ANNOTATIONS, OTF2_PARADIGM_USER, NULL },
+#define CALL_GROUP(NAME, bit, words, paradigm, file, time) \
+	{ INTERFACE_##NAME, OTF2_PARADIGM_##paradigm, file },
+#include "shim/interfaces.def"
 };
 
 struct region_description describe_call(const struct call_definition *call)

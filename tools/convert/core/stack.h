@@ -1,5 +1,5 @@
 /* A track's open regions, and the Enter and Leave records that they give. It mends what a jump, an
- * exception or a death left unbalanced. Only track.c, replay.c and observe/ look inside. */
+ * exception or a death left unbalanced. Translators use it through open_regions.h. */
 #pragma once
 
 #include "tools/convert/core/catalogue.h"

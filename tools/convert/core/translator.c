@@ -1,16 +1,18 @@
 #include "tools/convert/core/translator.h"
 
 const struct translator *const translators[TRANSLATOR_COUNT] = {
-#define TRANSLATOR(name) &name##_translator,
-#include "tools/convert/core/translators.def"
-#undef TRANSLATOR
+#define RECORD_KINDS(name, ...) &name##_translator,
+#include "shim/interfaces.def"
 };
 
 int translator_of_kind(unsigned kind)
 {
-	kind &= ~KIND_LONG;
-	for (int i = 0; i < TRANSLATOR_COUNT; i++)
-		if (kind >= translators[i]->first_kind && kind < translators[i]->end_kind)
-			return i;
-	return -1;
+	switch (kind & ~KIND_LONG) {
+#define RECORD_KINDS(name, NAME, first, end) \
+	case (first)...(end) - 1:            \
+		return TRANSLATOR_##name;
+#include "shim/interfaces.def"
+	default:
+		return -1;
+	}
 }

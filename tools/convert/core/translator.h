@@ -9,13 +9,11 @@
 
 #include "tools/convert/clocks/evidence.h"
 #include "tools/convert/core/model.h"
-#include "tools/convert/core/track.h"
+#include "tools/convert/core/open_regions.h"
 #include "tools/convert/unify/registry.h"
 #include "tools/spool/record.h"
 
 struct translator {
-	enum kind_range first_kind, end_kind;
-
 	void *(*start)(struct conversion *conversion);
 	/* Each definition of each process, in the order written. Times are not final yet. */
 	void (*define)(void *state, struct process *process, const struct record *record);
@@ -48,9 +46,8 @@ struct translator {
 	void (*finish)(void *state);
 };
 
-#define TRANSLATOR(name) extern const struct translator name##_translator;
-#include "tools/convert/core/translators.def"
-#undef TRANSLATOR
+#define RECORD_KINDS(name, ...) extern const struct translator name##_translator;
+#include "shim/interfaces.def"
 
 extern const struct translator *const translators[TRANSLATOR_COUNT];
 

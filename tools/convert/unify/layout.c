@@ -107,21 +107,26 @@ static void write_property(const struct process *process, OTF2_GlobalDefWriter *
 static void describe_left_out(struct process *process)
 {
 	static const struct {
-		uint32_t interfaces;
-		const char *kind;
-	} kinds[] = {
-		{ INTERFACE_MPI, LEFT_OUT_MPI },
-		{ INTERFACE_PTHREAD | INTERFACE_OPENMP | INTERFACE_PROCESS | INTERFACE_WAIT,
-		  LEFT_OUT_SYNC },
-		{ INTERFACE_IO | INTERFACE_STDIO, LEFT_OUT_IO },
-		{ INTERFACE_WAIT, LEFT_OUT_SLEEP },
+		uint32_t interface;
+		const char *time;
+	} groups[] = {
+#define CALL_GROUP(NAME, bit, words, paradigm, file, time) { INTERFACE_##NAME, time },
+#include "shim/interfaces.def"
 	};
+	static const char *const kinds[] = { LEFT_OUT_MPI, LEFT_OUT_SYNC, LEFT_OUT_IO,
+					     LEFT_OUT_SLEEP };
 	uint32_t left_out = process->catalogue->left_out |
 			    process->conversion->request->rules.skipped_interfaces;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (left_out & kinds[i].interfaces)
-			process_set_text(process, PROPERTY_LEFT_OUT, kinds[i].kind);
+	for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+		bool is_hidden = false;
+
+		for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+			is_hidden |= (left_out & groups[i].interface) &&
+				     strstr(groups[i].time, kinds[kind]);
+		if (is_hidden)
+			process_set_text(process, PROPERTY_LEFT_OUT, kinds[kind]);
+	}
 }
 
 static void describe_constructors(struct process *process)

@@ -6,7 +6,6 @@
 #include "tools/base/text.h"
 #include "tools/job/hosts/storage.h"
 #include "tools/job/lifetime/job.h"
-#include "tools/job/lifetime/job_liveness.h"
 #include "tools/job/lifetime/procfs.h"
 #include "tools/spool/reader.h"
 
@@ -193,7 +192,7 @@ static bool is_in_use(const char *path, const struct spool *spool)
 	struct stat status;
 
 	if (spool)
-		return job_image_is_running(spool->header);
+		return procfs_image_is_running(spool->header);
 	return !stat(path, &status) && time(NULL) - status.st_mtime < HEADER_SECONDS;
 }
 

@@ -9,6 +9,7 @@
 #include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/limits.h"
 #include "tools/job/lifetime/procfs.h"
 #include "tools/job/run/collector.h"
 #include "tools/spool/damage.h"
@@ -16,9 +17,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -31,23 +30,6 @@ enum {
 	KEEPER_NAP_SECONDS = 2,
 	LONGEST_NAP_MICROSECONDS = 200000,
 };
-
-void finish_lift_limits(void)
-{
-	static const int resources[] = { RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_AS, RLIMIT_DATA,
-					 RLIMIT_CPU };
-	cpu_set_t all;
-
-	for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
-		struct rlimit limit;
-
-		if (!getrlimit(resources[i], &limit))
-			setrlimit(resources[i], &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-	}
-	(void)signal(SIGXFSZ, SIG_IGN);
-	memset(&all, 0xff, sizeof all);
-	sched_setaffinity(0, sizeof all, &all);
-}
 
 struct job_liveness finish_await(const char *folder, bool whole_launch, double patience)
 {
@@ -72,10 +54,10 @@ static void trim_spools(const GPtrArray *paths)
 		struct stat status;
 
 		if (spool && procfs_can_see(&spool->header->identity) &&
-		    !job_image_is_running(spool->header))
+		    !procfs_image_is_running(spool->header))
 			spool_seal(spool);
 		/* One that has marked itself done may still be running its last exit handlers. */
-		if (spool && job_process_is_gone(spool->header) && !stat(spool->path, &status) &&
+		if (spool && procfs_process_is_gone(spool->header) && !stat(spool->path, &status) &&
 		    (uint64_t)status.st_size > spool->header->used)
 			own_shorten(spool->path, spool->header->used);
 		spool_free(spool);
@@ -294,7 +276,7 @@ enum job_activity finish_if_last(const char *folder, bool failed)
 {
 	g_autoptr(GError) error = NULL;
 
-	finish_lift_limits();
+	limits_lift();
 	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, &error)) {
 		g_autofree char *word = text_shell_word(folder);
 
@@ -327,7 +309,7 @@ void finish_leave_keeper(const char *folder)
 		return;
 	/* A batch system warns every process of the job before it kills them. */
 	(void)signal(SIGTERM, SIG_IGN);
-	finish_lift_limits();
+	limits_lift();
 	while (!access(post, F_OK)) {
 		uint32_t pid = job_find_process(folder);
 

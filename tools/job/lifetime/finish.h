@@ -27,6 +27,3 @@ void finish_leave_keeper(const char *folder);
  * ranks went into an archive in `folder`. The caller holds the lock. */
 bool finish_convert(const char *folder, struct convert_request request, bool keep_raw, bool *whole,
 		    GError **error);
-
-/* Undoes the limits and the binding to a core that were meant for the traced program. */
-void finish_lift_limits(void);

@@ -8,24 +8,6 @@
 
 #include <unistd.h>
 
-static bool exists(const struct process_identity *identity)
-{
-	struct process_identity now;
-
-	return procfs_can_see(identity) && procfs_identify(identity->pid, &now) &&
-	       (now.start_time == identity->start_time || procfs_has_other_time(identity->pid));
-}
-
-bool job_image_is_running(const struct spool_header *header)
-{
-	return header->state == SPOOL_RUNNING && exists(&header->identity);
-}
-
-bool job_process_is_gone(const struct spool_header *header)
-{
-	return procfs_can_see(&header->identity) && !exists(&header->identity);
-}
-
 static char *key_of(const struct process_identity *identity)
 {
 	return g_strdup_printf("%u %" G_GUINT64_FORMAT " %s", identity->pid, identity->start_time,
@@ -66,7 +48,7 @@ static bool has_newcomer(const GPtrArray *spools, GHashTable *latest)
 			continue;
 		if (spool->header->state == SPOOL_REPLACED &&
 		    g_hash_table_lookup(latest, key) == spool &&
-		    identity->pid != (uint32_t)getpid() && exists(identity))
+		    identity->pid != (uint32_t)getpid() && procfs_exists(identity))
 			return true;
 		spool_index(spool, false);
 		spool_each_definition(spool, look_for_newcomer, &search);
@@ -106,7 +88,7 @@ struct job_liveness job_liveness_here(const char *folder, bool whole_launch)
 		uint32_t pid = spool->header->identity.pid;
 		if (g_hash_table_contains(latest, key))
 			continue;
-		if (pid != (uint32_t)getpid() && job_image_is_running(spool->header))
+		if (pid != (uint32_t)getpid() && procfs_image_is_running(spool->header))
 			return (struct job_liveness){ JOB_RUNNING, pid };
 		g_hash_table_insert(latest, g_steal_pointer(&key), spool);
 	}
@@ -160,7 +142,7 @@ uint32_t job_find_process(const char *folder)
 	for (guint i = 0; i < paths->len && !pid; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
 
-		if (spool && exists(&spool->header->identity))
+		if (spool && procfs_exists(&spool->header->identity))
 			pid = spool->header->identity.pid;
 		spool_free(spool);
 	}

@@ -34,9 +34,3 @@ uint32_t job_find_process(const char *folder);
 
 /* Whether any of these spools is more than that of a launcher or a job starter. */
 bool job_has_traced_process(const GPtrArray *paths);
-
-/* Whether that image is running on this host. */
-bool job_image_is_running(const struct spool_header *header);
-
-/* Whether its process is known to exist no longer. */
-bool job_process_is_gone(const struct spool_header *header);

@@ -2,47 +2,22 @@
 
 #include "shim/format/process.h"
 #include "tools/base/message.h"
+#include "tools/collect/store.h"
 #include "tools/job/hosts/host.h"
 #include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/job.h"
 #include "tools/job/lifetime/procfs.h"
+#include "tools/spool/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-struct child_record {
-	uint64_t word;
-	struct child_definition child;
-};
-
-struct placeholder_file {
-	struct spool_header header;
-	struct chunk_header chunk;
-	struct child_record
-		children[(SPOOL_UNIT - sizeof(struct chunk_header)) / sizeof(struct child_record)];
-};
-_Static_assert(sizeof(struct placeholder_file) == 2 * SPOOL_UNIT, "a header and one chunk");
-
 struct placeholder {
-	int fd;
+	struct spool_writer *writer;
 	char *folder; /* The one that this host spools in. */
-	uint64_t max_size;
-	size_t child_count;
-	struct placeholder_file file;
 };
-
-static bool store(const struct placeholder *placeholder, size_t offset, size_t size)
-{
-	const char *bytes = (const char *)placeholder + offsetof(struct placeholder, file);
-
-	return pwrite(placeholder->fd, bytes + offset, size, (off_t)offset) == (ssize_t)size;
-}
-
-#define STORE(placeholder, field)                                    \
-	store(placeholder, offsetof(struct placeholder_file, field), \
-	      sizeof(placeholder)->file.field)
 
 static int create_file(const char *folder, uint32_t pid)
 {
@@ -70,89 +45,76 @@ struct placeholder *placeholder_open(const char *folder, uint32_t pid, enum spoo
 	if (*job.local_folder)
 		folder = job.local_folder;
 
-	struct placeholder *placeholder = g_new0(struct placeholder, 1);
-	struct spool_header *header = &placeholder->file.header;
 	struct starter_rank rank = starter_rank();
+	struct spool_header header = { .flags = SPOOL_PLACEHOLDER,
+				       .state = state,
+				       .clock_kind = job.settings.clock_kind,
+				       .clock_space = procfs_clock_space(job.settings.clock_kind),
+				       .rank = rank.rank,
+				       .ranks = rank.ranks };
+	int fd = create_file(folder, pid), cause = errno;
 
-	*header = (struct spool_header){
-		.version = SPOOL_VERSION,
-		.first_chunk = SPOOL_UNIT,
-		.used = sizeof placeholder->file,
-		.chunk_count = 1,
-		.flags = SPOOL_PLACEHOLDER,
-		.state = state,
-		.clock_kind = job.settings.clock_kind,
-		.first_pair = clock_read_pair(job.settings.clock_kind),
-		.clock_space = procfs_clock_space(job.settings.clock_kind),
-		.rank = rank.rank,
-		.ranks = rank.ranks,
-	};
-	memcpy(header->magic, SPOOL_MAGIC, sizeof header->magic);
-	procfs_identify(pid, &header->identity);
-	header->latest_pairs[0] = header->first_pair;
-	placeholder->file.chunk =
-		(struct chunk_header){ CHUNK_MAGIC, SPOOL_UNIT, CHUNK_DEFINITIONS };
+	procfs_identify(pid, &header.identity);
+	if (fd >= 0) {
+		struct spool_writer *writer = spool_writer_new(fd, &header, job.settings.max_size);
 
-	placeholder->folder = g_strdup(folder);
-	placeholder->max_size = job.settings.max_size;
-	placeholder->fd = create_file(folder, pid);
-	if (placeholder->fd >= 0 && store(placeholder, 0, sizeof placeholder->file))
-		return placeholder;
+		/* This takes the room for its children while a full disk can still be reported. */
+		spool_writer_put(writer, SPOOL_DEFINITIONS, 0, DEFINE_NOTE, "", 1);
+		spool_writer_flush(writer);
+		if (!(cause = (int)writer->header.stop_error))
+			return g_memdup2(&(struct placeholder){ writer, g_strdup(folder) },
+					 sizeof(struct placeholder));
+		spool_writer_free(writer);
+	}
 	fail(error,
 	     "cannot write to %s: %s; free some space, raise `ulimit -f` or choose another folder "
 	     "with -o",
-	     folder, g_strerror(placeholder->fd < 0 ? errno : ENOSPC));
-	placeholder_free(placeholder);
+	     folder, g_strerror(cause));
 	return NULL;
 }
 
 uint32_t placeholder_pid(const struct placeholder *placeholder)
 {
-	return placeholder->file.header.identity.pid;
+	return placeholder->writer->header.identity.pid;
 }
 
 struct store *placeholder_open_store(const struct placeholder *beside)
 {
-	struct spool_header header = { .clock_kind = beside->file.header.clock_kind,
-				       .clock_space = beside->file.header.clock_space };
+	struct spool_header header = { .clock_kind = beside->writer->header.clock_kind,
+				       .clock_space = beside->writer->header.clock_space };
 	int fd = create_file(beside->folder, (uint32_t)getpid());
 
 	procfs_identify((uint32_t)getpid(), &header.identity);
-	return fd < 0 ? NULL : store_new(fd, &header, beside->max_size);
+	return fd < 0 ? NULL : store_new(fd, &header, beside->writer->max_size);
 }
 
 uint64_t placeholder_ticks(const struct placeholder *placeholder)
 {
-	return clock_read(placeholder->file.header.clock_kind);
+	return clock_read(placeholder->writer->header.clock_kind);
 }
 
 void placeholder_note_child(struct placeholder *placeholder, unsigned kind, uint32_t pid,
 			    int wait_status, uint64_t ticks)
 {
-	struct spool_header *header = &placeholder->file.header;
-	size_t index = placeholder->child_count++;
+	struct spool_writer *writer = placeholder->writer;
+	struct child_definition child = { pid, wait_status, ticks,
+					  clock_nanoseconds(CLOCK_BOOTTIME) };
 
-	placeholder->file.children[index] = (struct child_record){
-		word_make(kind, (uint32_t)words_for(sizeof(struct child_definition)), 0),
-		{ pid, wait_status, ticks, clock_nanoseconds(CLOCK_BOOTTIME) },
-	};
-	header->latest_pairs[0] = clock_read_pair(header->clock_kind);
-	STORE(placeholder, children);
-	STORE(placeholder, header.latest_pairs);
+	spool_writer_put(writer, SPOOL_DEFINITIONS, 0, kind, &child, sizeof child);
+	writer->header.latest_pairs[0] = clock_read_pair(writer->header.clock_kind);
+	spool_writer_flush(writer);
 }
 
 void placeholder_mark_done(struct placeholder *placeholder)
 {
-	placeholder->file.header.end_ticks = placeholder_ticks(placeholder);
-	placeholder->file.header.state = SPOOL_EXITED;
-	STORE(placeholder, header.end_ticks);
-	STORE(placeholder, header.state);
+	placeholder->writer->header.end_ticks = placeholder_ticks(placeholder);
+	placeholder->writer->header.state = SPOOL_EXITED;
+	spool_writer_flush(placeholder->writer);
 }
 
 void placeholder_free(struct placeholder *placeholder)
 {
-	if (placeholder->fd >= 0)
-		close(placeholder->fd);
+	spool_writer_free(placeholder->writer);
 	g_free(placeholder->folder);
 	g_free(placeholder);
 }

@@ -82,3 +82,21 @@ bool procfs_can_see(const struct process_identity *identity)
 {
 	return identity->pid_space == own_pid_space() && g_str_equal(identity->host, procfs_host());
 }
+
+bool procfs_exists(const struct process_identity *identity)
+{
+	struct process_identity now;
+
+	return procfs_can_see(identity) && procfs_identify(identity->pid, &now) &&
+	       (now.start_time == identity->start_time || procfs_has_other_time(identity->pid));
+}
+
+bool procfs_image_is_running(const struct spool_header *header)
+{
+	return header->state == SPOOL_RUNNING && procfs_exists(&header->identity);
+}
+
+bool procfs_process_is_gone(const struct spool_header *header)
+{
+	return procfs_can_see(&header->identity) && !procfs_exists(&header->identity);
+}

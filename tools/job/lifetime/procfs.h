@@ -20,3 +20,12 @@ bool procfs_can_see(const struct process_identity *identity);
 
 /* The text of /proc/PID/NAME, for the caller to free; or NULL. `size` may be NULL. */
 char *procfs_read(uint32_t pid, const char *name, size_t *size);
+
+/* Whether that process can be seen on this host, done or not. */
+bool procfs_exists(const struct process_identity *identity);
+
+/* Whether that image is running on this host. */
+bool procfs_image_is_running(const struct spool_header *header);
+
+/* Whether its process is known to exist no longer. */
+bool procfs_process_is_gone(const struct spool_header *header);

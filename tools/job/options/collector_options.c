@@ -1,4 +1,4 @@
-#include "tools/job/run/collector.h"
+#include "tools/job/options/collector_options.h"
 
 #include "tools/base/message.h"
 #include "tools/collect/groups.h"

@@ -1,9 +1,5 @@
 #include "tools/job/options/options.h"
 
-#include "tools/base/message.h"
-
-#include <string.h>
-
 const struct option_row option_rows[OPTION_COUNT] = {
 #define OPTION(id, ...) { __VA_ARGS__ },
 #include "tools/job/options/options.def"
@@ -64,84 +60,19 @@ void options_add_environment(GArray *options)
 	}
 }
 
-/* Finds the option that `word` starts with, and sets `*attached` to a value in the same word. */
-static enum option_id recognise(const char *word, const char **attached)
+struct flag option_flag(enum option_id id)
 {
-	enum option_id id = 0;
+	const struct option_row *row = &option_rows[id];
+	enum flag_kind kind = !row->argument          ? FLAG_TAKEN_SWITCH
+			      : id == OPTION_throttle ? FLAG_TAKEN_OPTIONAL
+						      : FLAG_TAKEN;
 
-	for (; id < OPTION_COUNT; id++) {
-		const struct option_row *row = &option_rows[id];
-		size_t end = 2 + strlen(row->name);
-
-		if (word[1] == '-' && g_str_has_prefix(word + 2, row->name) &&
-		    (!word[end] || word[end] == '=')) {
-			*attached = word[end] ? word + end + 1 : NULL;
-			break;
-		}
-		if (word[1] == row->letter) {
-			*attached = word[2] ? word + 2 : NULL;
-			break;
-		}
-	}
-	return id;
+	return (struct flag){ row->name, row->letter, kind, (void *)row, row->help, row->argument };
 }
 
-/* --throttle alone switches it on, so the next word may be the command. */
-static bool takes_next_word(enum option_id id, const char *next)
+void options_take(const struct flag *flag, const char *text, void *options)
 {
-	if (id == OPTION_throttle)
-		return next &&
-		       (!g_ascii_strcasecmp(next, "on") || !g_ascii_strcasecmp(next, "off"));
-	return option_rows[id].argument;
-}
+	g_autofree char *source = g_strconcat("--", flag->name, NULL);
 
-int options_add_arguments(GArray *options, int argc, char **argv, char *request, GError **error)
-{
-	g_autofree char *rest = NULL; /* Of a cluster of letters, such as -qf. */
-	int next = 1;
-
-	while (rest || (next < argc && argv[next][0] == '-' && argv[next][1])) {
-		g_autofree char *word = rest ? g_steal_pointer(&rest) : g_strdup(argv[next++]);
-		const char *value = NULL;
-
-		if (g_str_equal(word, "--"))
-			break;
-		if (g_str_equal(word, "--help") || g_str_equal(word, "-h"))
-			*request = 'h';
-		else if (g_str_equal(word, "--version") || g_str_equal(word, "-V"))
-			*request = 'V';
-		if (*request)
-			break;
-
-		enum option_id id = recognise(word, &value);
-		if (id == OPTION_COUNT) {
-			fail(error, "unknown option %s; see `tracerun --help`", word);
-			return -1;
-		}
-
-		g_autofree char *source = g_strconcat("--", option_rows[id].name, NULL);
-		if (value && word[1] != '-' && !option_rows[id].argument)
-			rest = g_strconcat("-", g_steal_pointer(&value), NULL);
-		if (!value)
-			value = takes_next_word(id, argv[next]) ? argv[next++] : "1";
-		if (!value || !*value) {
-			fail(error, "%s needs a value: %s", source,
-			     option_rows[id].argument ?: "on or off");
-			return -1;
-		}
-		options_add(options, id, value, source);
-	}
-	return next;
-}
-
-void options_print_help(FILE *out)
-{
-	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-		const struct option_row *row = &option_rows[id];
-		g_autofree char *usage = g_strdup_printf(
-			"%c%c%c --%s %s", row->letter ? '-' : ' ', row->letter ?: ' ',
-			row->letter ? ',' : ' ', row->name, row->argument ?: "");
-
-		fprintf(out, "  %-31s %s\n", usage, row->help);
-	}
+	options_add(options, (const struct option_row *)flag->value - option_rows, text, source);
 }

@@ -1,9 +1,7 @@
 /* The recording options, as the user gave them. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include "tools/base/arguments.h"
 
 enum option_id {
 #define OPTION(id, ...) OPTION_##id,
@@ -23,7 +21,7 @@ extern const struct option_row option_rows[OPTION_COUNT];
 
 struct option_value {
 	enum option_id id;
-	char *text;   /* "1" for a flag on the command line. */
+	char *text;   /* "on" for a switch on the command line. */
 	char *source; /* Such as "--ring" or "TRACERUN_RING", for messages. */
 };
 
@@ -35,14 +33,12 @@ void options_add_environment(GArray *options);
 
 void options_add(GArray *options, enum option_id id, const char *text, const char *source);
 
-/* Adds options from the start of `argv`. Returns the index of the first other argument, or -1.
- * `*request` becomes 'h' or 'V' at --help or --version. */
-int options_add_arguments(GArray *options, int argc, char **argv, char *request, GError **error);
+/* For the parser: an option as a flag, and what adds such a flag to `options`. */
+struct flag option_flag(enum option_id id);
+void options_take(const struct flag *flag, const char *text, void *options);
 
 /* The last value of that option, or NULL. */
 const struct option_value *options_find(const GArray *options, enum option_id id);
 
 /* The caller frees it. */
 char *option_variable(enum option_id id);
-
-void options_print_help(FILE *out);

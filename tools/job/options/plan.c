@@ -2,9 +2,9 @@
 
 #include "tools/base/message.h"
 #include "tools/filter/scorep.h"
+#include "tools/job/options/collector_options.h"
 #include "tools/job/options/counters.h"
 #include "tools/job/options/values.h"
-#include "tools/job/run/collector.h"
 
 #include <string.h>
 #ifdef __x86_64__
@@ -20,28 +20,40 @@ enum {
 };
 
 static const struct {
-	const char *name;
-	uint32_t interfaces;
-} interface_names[] = {
-	{ "functions", INTERFACE_FUNCTIONS },
-	{ "pthread", INTERFACE_PTHREAD },
-	{ "io", INTERFACE_IO | INTERFACE_STDIO | INTERFACE_WAIT },
-	{ "posix-io", INTERFACE_IO },
-	{ "stdio", INTERFACE_STDIO },
-	{ "wait", INTERFACE_WAIT },
-	{ "process", INTERFACE_PROCESS },
-	{ "mpi", INTERFACE_MPI | INTERFACE_MPI_QUERIES },
-	{ "openmp", INTERFACE_OPENMP },
-	{ "annotations", INTERFACE_ANNOTATIONS },
+	uint32_t interface;
+	const char *words;
+} call_groups[] = {
+#define CALL_GROUP(NAME, bit, words, ...) { INTERFACE_##NAME, words },
+#include "shim/interfaces.def"
 };
 
 char *plan_interface_names(void)
 {
-	GString *names = g_string_new(NULL);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(interface_names); i++)
-		g_string_append_printf(names, "%s%s", i ? ", " : "", interface_names[i].name);
-	return g_string_free(names, FALSE);
+	for (size_t i = 0; i < G_N_ELEMENTS(call_groups); i++) {
+		g_auto(GStrv) words = g_strsplit(call_groups[i].words, " ", -1);
+
+		for (char **word = words; *word; word++)
+			if (!g_ptr_array_find_with_equal_func(names, *word, g_str_equal, NULL))
+				g_ptr_array_add(names, g_strdup(*word));
+	}
+	g_ptr_array_add(names, NULL);
+	return g_strjoinv(", ", (char **)names->pdata);
+}
+
+static uint32_t interfaces_named(const char *name)
+{
+	g_autofree char *wanted = g_ascii_strdown(name, -1);
+	uint32_t interfaces = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(call_groups); i++) {
+		g_auto(GStrv) words = g_strsplit(call_groups[i].words, " ", -1);
+
+		if (g_strv_contains((const char *const *)words, wanted))
+			interfaces |= call_groups[i].interface;
+	}
+	return interfaces;
 }
 
 static bool add_interfaces(const struct option_value *value, uint32_t *interfaces, GError **error)
@@ -49,14 +61,8 @@ static bool add_interfaces(const struct option_value *value, uint32_t *interface
 	g_auto(GStrv) words = g_strsplit_set(value->text, ", \t\r\n", -1);
 
 	for (char **word = words; *word; word++) {
-		size_t i = 0;
-
-		while (i < G_N_ELEMENTS(interface_names) &&
-		       g_ascii_strcasecmp(*word, interface_names[i].name))
-			i++;
-		if (i < G_N_ELEMENTS(interface_names)) {
-			*interfaces |= interface_names[i].interfaces;
-		} else if (**word) {
+		*interfaces |= interfaces_named(*word);
+		if (**word && !interfaces_named(*word)) {
 			g_autofree char *names = plan_interface_names();
 
 			return fail(error, "%s names no interface \"%s\"; choose from %s",

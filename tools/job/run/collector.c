@@ -2,8 +2,9 @@
 
 #include "tools/base/message.h"
 #include "tools/collect/collection.h"
-#include "tools/job/lifetime/finish.h"
 #include "tools/job/lifetime/job.h"
+#include "tools/job/lifetime/job_liveness.h"
+#include "tools/job/lifetime/limits.h"
 #include "tools/job/lifetime/placeholder_spool.h"
 #include "tools/job/lifetime/procfs.h"
 
@@ -133,7 +134,7 @@ static void leave_parent(int listener)
 		dup2(null, fd);
 	dup2(listener, LISTENER);
 	closefrom(LISTENER + 1);
-	finish_lift_limits();
+	limits_lift();
 	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = note_termination }, NULL);
 	sigfillset(&blocked);
 	sigdelset(&blocked, SIGTERM);

@@ -3,12 +3,7 @@
  * a second of the job's end on that host. */
 #pragma once
 
-#include "tools/collect/collection.h"
 #include "tools/job/lifetime/placeholder_spool.h"
-#include "tools/job/options/options.h"
-
-bool collector_read_options(const GArray *options, struct collection_settings *settings,
-			    GError **error);
 
 /* Returns once the placeholder's process and all that it will start are being followed, having told
  * the user of what cannot be had. Does nothing unless the job asks for a collector. */

@@ -13,6 +13,7 @@
 #include "tools/job/run/job_start.h"
 #include "tools/symbols/symbols.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

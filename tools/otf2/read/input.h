@@ -1,7 +1,7 @@
 /* What the files of tools/otf2/read share, and nobody else needs: OTF2's reader and its ids. */
 #pragma once
 
-#include "tools/otf2/read/trace.h"
+#include "tools/otf2/read/model.h"
 
 /* OTF2 ids to definitions. Ids are mostly small and dense, but some writers scatter them. */
 struct id_map {

@@ -1,6 +1,7 @@
 /* The part of a trace that --from, --to and --ranks choose. */
 #pragma once
 
+#include "tools/base/arguments.h"
 #include "tools/otf2/read/trace.h"
 
 /* The options' texts, each NULL if not given. */
@@ -8,14 +9,14 @@ struct selection_options {
 	char *from, *to, *ranks;
 };
 
-/* Rows for a command's GOptionEntry table. */
+/* Rows for a command's table of flags. */
 /* clang-format off */
 #define SELECTION_OPTION_ENTRIES(options) \
-	{ "from", 0, 0, G_OPTION_ARG_STRING, &(options).from, \
+	{ "from", 0, FLAG_TEXT, &(options).from, \
 	  "Start this long after the trace does: seconds, or a time such as 250ms", "TIME" }, \
-	{ "to", 0, 0, G_OPTION_ARG_STRING, &(options).to, \
+	{ "to", 0, FLAG_TEXT, &(options).to, \
 	  "End this long after the trace starts", "TIME" }, \
-	{ "ranks", 0, 0, G_OPTION_ARG_STRING, &(options).ranks, \
+	{ "ranks", 0, FLAG_TEXT, &(options).ranks, \
 	  "Only these MPI ranks, such as 0,4-7; without MPI, these processes", "LIST" }
 /* clang-format on */
 

@@ -1,7 +1,7 @@
 /* The state of one events_read(), shared by its loop and the record callbacks. */
 #pragma once
 
-#include "tools/otf2/read/events.h"
+#include "tools/otf2/read/event.h"
 #include "tools/otf2/read/input.h"
 
 struct stream {

@@ -67,12 +67,6 @@ static char *find_anchor(const char *path, GError **error)
 	return NULL;
 }
 
-bool trace_owns_name(const char *path)
-{
-	return g_str_has_suffix(path, ANCHOR_SUFFIX) || g_str_has_suffix(path, ".def") ||
-	       g_str_has_suffix(path, ".evt");
-}
-
 /* OTF2 would print a page of its own call stack for each failure. */
 static OTF2_ErrorCode keep_quiet(void *data, const char *file, uint64_t line, const char *function,
 				 OTF2_ErrorCode code, const char *format, va_list args)

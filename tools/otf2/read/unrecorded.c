@@ -1,6 +1,7 @@
 /* Finds the time of which a thread's events say nothing, and delivers each stretch of it as a call
  * of the trace's `unrecorded` region. Such a call lies between two events, so it holds none. */
 #include "tools/otf2/read/attributes.h"
+#include "tools/otf2/read/events.h"
 
 #include <string.h>
 

@@ -82,9 +82,9 @@ static OTF2_CallbackCode pass_barrier(void *data, OTF2_CollectiveContext *contex
 static OTF2_CallbackCode hear_success(void *data, OTF2_CollectiveContext *context, void *status,
 				      uint32_t count, OTF2_Type type, uint32_t root)
 {
-	if (count != 1 || (type != OTF2_TYPE_INT32 && type != OTF2_TYPE_UINT32))
+	if (count != 1 || type != OTF2_TYPE_INT64)
 		return OTF2_CALLBACK_ERROR;
-	*(int32_t *)status = OTF2_SUCCESS;
+	*(int64_t *)status = OTF2_SUCCESS;
 	return OTF2_CALLBACK_SUCCESS;
 }
 

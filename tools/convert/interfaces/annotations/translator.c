@@ -147,8 +147,6 @@ static void finish(void *state)
 }
 
 const struct translator annotations_translator = {
-	.first_kind = KINDS_ANNOTATIONS,
-	.end_kind = KINDS_OBSERVATIONS,
 	.start = start,
 	.define = define,
 	.event = event,

@@ -238,8 +238,6 @@ static void finish(void *data)
 }
 
 const struct translator collected_translator = {
-	.first_kind = (enum kind_range)KINDS_COLLECTED,
-	.end_kind = KINDS_END,
 	.start = start,
 	.unify = unify,
 	.prepare = prepare,

@@ -122,8 +122,6 @@ static void event(void *state, struct track *track, const struct record *record)
 }
 
 const struct translator io_translator = {
-	.first_kind = KINDS_IO,
-	.end_kind = KINDS_MPI,
 	.start = io_start,
 	.define = io_define,
 	.prepare = prepare,

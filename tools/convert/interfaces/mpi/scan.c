@@ -22,7 +22,7 @@ void mpi_scan(const struct process *process,
 		for (struct record record; spool_reader_next(&reader, &record);) {
 			unsigned number = record.kind & ~KIND_LONG;
 
-			if (number >= KINDS_MPI && number < KINDS_OPENMP &&
+			if (number >= KINDS_MPI && number < KINDS_MPI_END &&
 			    !mpi_skip_void(&void_events, &record))
 				visit(data, stream, &record);
 		}

@@ -142,8 +142,6 @@ static void finish(void *data)
 }
 
 const struct translator mpi_translator = {
-	.first_kind = KINDS_MPI,
-	.end_kind = KINDS_OPENMP,
 	.start = start,
 	.define = define,
 	.is_job_wide = is_job_wide,

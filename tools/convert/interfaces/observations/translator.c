@@ -222,8 +222,6 @@ static void finish(void *data)
 }
 
 const struct translator observations_translator = {
-	.first_kind = KINDS_OBSERVATIONS,
-	.end_kind = (enum kind_range)KINDS_OBSERVATIONS_END,
 	.start = start,
 	.define = define,
 	.is_job_wide = is_job_wide,

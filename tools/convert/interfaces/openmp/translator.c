@@ -188,8 +188,6 @@ static void finish(void *data)
 }
 
 const struct translator openmp_translator = {
-	.first_kind = KINDS_OPENMP,
-	.end_kind = KINDS_ANNOTATIONS,
 	.define = define,
 	.prepare = prepare,
 	.begin_track = begin_track,

@@ -257,8 +257,6 @@ static void finish(void *data)
 }
 
 const struct translator process_translator = {
-	.first_kind = KINDS_PROCESS,
-	.end_kind = KINDS_IO,
 	.start = start,
 	.define = define,
 	.is_job_wide = is_job_wide,

@@ -185,8 +185,6 @@ static void finish(void *data)
 }
 
 const struct translator pthread_translator = {
-	.first_kind = KINDS_PTHREAD,
-	.end_kind = KINDS_PROCESS,
 	.define = define,
 	.prepare = prepare,
 	.begin_track = begin_track,
