@@ -12,19 +12,19 @@
 	__asm__(".symver " #function ", " #name "@" version)
 
 /* The same as REAL(), for that version. */
-#define REAL_VERSION(name, number)                                                   \
-	({                                                                           \
-		static struct real_slot real_slot_ = { #name, .version = (number) }; \
-		(__typeof__(&name))real_address(&real_slot_);                        \
+#define REAL_VERSION(symbol, number)                                                           \
+	({                                                                                     \
+		static struct real_slot real_slot_ = { .name = #symbol, .version = (number) }; \
+		(__typeof__(&symbol))real_address(&real_slot_);                                \
 	})
 
-/* Passes on the calls of x86-64's first version of `name` unrecorded. */
-#define PASS_ON_FIRST_VERSION(name, parameters, arguments)                          \
-	SHIM_EXPORT int tracerun_first_##name parameters;                           \
-	SHIM_EXPORT int tracerun_first_##name parameters                            \
-	{                                                                           \
-		static struct real_slot slot = { #name, .version = "GLIBC_2.2.5" }; \
-                                                                                    \
-		return ((int(*) parameters)real_address(&slot))arguments;           \
-	}                                                                           \
-	EARLIER_VERSION(tracerun_first_##name, name, "GLIBC_2.2.5")
+/* Passes on the calls of x86-64's first version of `symbol` unrecorded. */
+#define PASS_ON_FIRST_VERSION(symbol, parameters, arguments)                                  \
+	SHIM_EXPORT int tracerun_first_##symbol parameters;                                   \
+	SHIM_EXPORT int tracerun_first_##symbol parameters                                    \
+	{                                                                                     \
+		static struct real_slot slot = { .name = #symbol, .version = "GLIBC_2.2.5" }; \
+                                                                                              \
+		return ((int(*) parameters)real_address(&slot))arguments;                     \
+	}                                                                                     \
+	EARLIER_VERSION(tracerun_first_##symbol, symbol, "GLIBC_2.2.5")

@@ -18,6 +18,14 @@ static void assert_same_archive(const char *a, const char *b)
 		must_run("otf2-print -I %s/traces.otf2 | grep -iv 'identifier\\|anchor'", b).out);
 }
 
+/* Ranks number their definitions in their own order, so the events are compared by name. */
+static void assert_same_events(const char *a, const char *b)
+{
+	must_run("events() { otf2-print $1/traces.otf2 | sed 's/ <[0-9]*>//g' | sort; };"
+		 "events %s >a.events && events %s | diff a.events - >&2 && grep -q ENTER a.events",
+		 a, b);
+}
+
 Test(folders, missing_ranks_are_named_and_can_be_added_later)
 {
 	generate("trace");
@@ -66,8 +74,8 @@ MPI_TEST(sharing, three_ranks_convert_to_the_same_archive)
 	generate("trace");
 	must_run("tracerun convert -o alone trace");
 	assert_contains(must_run("$MPIRUN -np 3 tracerun convert trace").err,
-			"3 of 3 ranks shared the conversion");
-	assert_same_archive("trace", "alone");
+			"3 ranks shared the conversion");
+	assert_same_events("trace", "alone");
 	assert_text(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n");
 }
 
@@ -84,9 +92,9 @@ MPI_TEST(sharing, what_the_events_leave_in_memory_is_gathered)
 	assert_contains(alone, "throttled");
 	assert_contains(alone, "was in ");
 	assert_contains(shared, alone);
-	assert_contains(shared, "4 of 4 ranks");
+	assert_contains(shared, "4 ranks shared");
 	assert_contains(must_run("otf2-print -G shared/traces.otf2").out, "COUNTED_ACQUISITIONS");
-	assert_same_archive("shared", "alone");
+	assert_same_events("shared", "alone");
 }
 
 MPI_TEST(sharing, a_fault_is_reported_once)
@@ -133,30 +141,66 @@ MPI_TEST(sharing, ids_that_only_the_events_give_stay_right)
 /* Runs `tracerun ARGUMENTS` as a rank of two, the way that srun would. */
 #define AS_TASK "SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID="
 
-Test(sharing, the_leader_does_the_share_of_a_helper_that_fails)
+Test(sharing, ranks_that_form_no_world_leave_the_work_to_one)
 {
 	generate("trace");
 	must_run("tracerun convert -o alone trace");
 
-	struct outcome outcome =
-		must_run("(ulimit -f 1; " AS_TASK "1 tracerun convert trace) & " AS_TASK
-			 "0 tracerun convert trace && wait $!");
-	assert_contains(outcome.err, "1 of 2 ranks shared");
+	struct outcome outcome = must_run(AS_TASK "1 tracerun convert trace & " AS_TASK
+						  "0 tracerun convert trace && wait $!");
+	assert_contains(outcome.err, "could not form an MPI world");
 	assert_same_archive("trace", "alone");
 }
 
-Test(sharing, the_leader_reads_only_its_own_part_of_the_profile)
+/* Runs `arguments` on two ranks, and lists in opened.RANK the files that each opens. */
+static void watch_two_ranks(const char *arguments)
 {
 	need_command("strace");
+	must_run("$MPIRUN -np 2 sh -c 'exec strace -f -e trace=openat "
+		 "-o opened.$OMPI_COMM_WORLD_RANK$PMI_RANK tracerun %s'",
+		 arguments);
+}
+
+MPI_TEST(sharing, each_spool_is_opened_by_one_rank)
+{
+	generate("trace");
+	watch_two_ranks("convert trace");
+	assert_text(
+		must_run("for r in 0 1; do grep -o '[^/\"]*\\.spool' opened.$r | sort -u; done |"
+			 "sort | uniq -c | awk '{ print $1 }' | uniq -c | xargs")
+			.out,
+		"12 1\n");
+}
+
+MPI_TEST(sharing, each_rank_reads_its_own_part_of_the_profile)
+{
 	generate("trace");
 	must_run("tracerun convert trace");
-
-	must_run(AS_TASK
-		 "1 tracerun report --table regions trace & " AS_TASK
-		 "0 strace -f -o opened -e trace=open,openat tracerun report --table regions "
-		 "trace >shared && wait $!");
-	must_run("tracerun report --table regions trace | cmp - shared");
+	watch_two_ranks("report --table regions trace");
 	/* Every file is opened once to check it. */
-	assert_text(must_run("grep -c traces/0.evt opened; grep -c traces/11.evt opened").out,
+	assert_text(must_run("grep -c traces/0.evt opened.0; grep -c traces/11.evt opened.0").out,
 		    "2\n1\n");
+}
+
+MPI_TEST(sharing, a_killed_rank_loses_no_spool)
+{
+	generate("trace");
+	must_run("tracerun convert -o alone trace; ls trace/raw >before");
+	need_command("strace");
+	cr_assert_neq(shell_run("timeout 60 $MPIRUN -np 1 tracerun convert trace : -np 1 strace -f "
+				"-o /dev/null -P $PWD/trace/raw/$(tail -n 1 before) -e trace=close "
+				"-e inject=close:signal=KILL tracerun convert trace")
+			      .status,
+		      0);
+	must_run("ls trace/raw | cmp - before && $MPIRUN -np 2 tracerun convert trace");
+	assert_same_events("trace", "alone");
+}
+
+MPI_TEST(sharing, samples_are_converted_too)
+{
+	must_run("cc -g -O1 \"$PROGRAMS/observe/split.c\" -o app && tracerun -o trace "
+		 "--no-convert --sample 1000 sh -c './app & ./app; wait' && "
+		 "tracerun convert -o alone trace && $MPIRUN -np 3 tracerun convert trace");
+	assert_same_events("trace", "alone");
+	must_run("grep -q CALLING_CONTEXT_SAMPLE a.events");
 }

@@ -165,12 +165,12 @@ Test(user_files, names_that_tracerun_chooses_replace_only_their_like)
 
 Test(user_files, only_one_module_of_the_tools_can_remove_or_replace_a_file)
 {
-	/* The collector's store only lengthens a file that it has just created. */
+	/* The spool writer only lengthens a file that it has just created. */
 	cr_assert_str_eq(
 		must_run("cd \"$SOURCE\"; grep -rlE --include=*.c "
 			 "'\\b(g_)?(unlink(at)?|remove|rmdir|rename(at2?)?|f?truncate|creat|"
 			 "file_set_contents(_full)?)\\(|\\| O_TRUNC|f(re)?open\\([^\"]*, \"w[^x]' "
 			 "tools | sort")
 			.out,
-		"tools/collect/store.c\ntools/base/own_files.c\n");
+		"tools/base/own_files.c\ntools/spool/writer.c\n");
 }
