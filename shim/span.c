@@ -2,6 +2,14 @@
 
 #include "shim/gate.h"
 
+void (*span_long_call_watcher)(struct stream *stream, uint64_t time);
+
+void span_report_long_call(struct stream *stream, uint64_t time)
+{
+	if (span_long_call_watcher)
+		span_long_call_watcher(stream, time);
+}
+
 struct span span_enter_slowly(const struct call *call, const void *site, uintptr_t frame,
 			      uint64_t taken)
 {

@@ -110,11 +110,25 @@ SHIM_INLINE void span_put_word(struct span *span, unsigned kind, uint32_t argume
 		stream_put_word(span->stream, kind, argument, span->time);
 }
 
+enum {
+	/* About 0.2 ms, of which taking a stack costs under a hundredth. */
+	SPAN_LONG_TICKS = 500000
+};
+
+/* If it is set, it is called as each call returns that took longer than that. */
+extern void (*span_long_call_watcher)(struct stream *stream, uint64_t time);
+void span_report_long_call(struct stream *stream, uint64_t time) SHIM_API(span_report_long_call);
+
 /* Reads the clock, as soon as the real call is back. */
 SHIM_INLINE void span_returned(struct span *span)
 {
-	if (span_recorded(span))
-		span->time = clock_ticks();
+	if (!span_recorded(span))
+		return;
+
+	uint64_t entered = span->time;
+	span->time = clock_ticks();
+	if (unlikely(span->time - entered > SPAN_LONG_TICKS))
+		span_report_long_call(span->stream, span->time);
 }
 
 SHIM_INLINE void span_leave(struct span *span)

@@ -13,6 +13,13 @@ enum io_definition_kind {
 	DEFINE_IO_UNSEEN,
 	/* Empty. Some asynchronous operation was finished by another thread than its issuer. */
 	DEFINE_IO_HANDED_OVER,
+	DEFINE_IO_CHANNEL,
+};
+
+/* The file is a pipe or a connected socket. */
+struct io_channel_definition {
+	uint32_t file;
+	uint32_t key; /* The same at both ends, and never 0. */
 };
 
 struct io_file_definition {

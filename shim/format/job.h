@@ -58,6 +58,7 @@ struct job_settings {
 	bool callstacks;
 	bool heap;
 	bool usage; /* Each process's CPU time and memory. Counters come only with it. */
+	bool samples_by_default;
 	uint32_t counter_count;
 	struct job_counter counters[JOB_MAX_COUNTERS];
 };

@@ -24,6 +24,22 @@ enum mpi_definition {
 	DEFINE_MPI_FILE,
 	DEFINE_MPI_INCOMPLETE_RECEIVES, /* No payload. Some receives hold MESSAGE_ANY or
 					   BYTES_UNKNOWN. */
+	DEFINE_MPI_PENDING_RECEIVES,
+};
+
+enum {
+	PENDING_REQUESTS = 128,
+	PENDING_CALLS = 16,
+	PENDING_NONE = INT32_MAX, /* As a communicator. */
+};
+
+/* What the latest receives and probes that have not ended are waiting for. It is updated in place,
+ * and shows why a job hangs. */
+struct mpi_pending_receives {
+	struct mpi_pending_receive {
+		uint32_t comm, request;
+		uint32_t peer, tag; /* Either may be MESSAGE_ANY. */
+	} slots[PENDING_REQUESTS + PENDING_CALLS];
 };
 
 struct mpi_world_definition {

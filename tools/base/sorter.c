@@ -1,11 +1,6 @@
 #include "tools/base/sorter.h"
 
-#include "tools/base/message.h"
-#include "tools/base/own_files.h"
-
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
+#include "tools/base/scratch.h"
 
 enum {
 	BLOCK_BYTES = 1 << 20,      /* Sorted in memory, then written as one run. */
@@ -23,8 +18,7 @@ struct sorter {
 	size_t record_bytes;
 	GArray *block;
 	bool block_is_sorted;
-	int fd, failure; /* An errno, or 0. */
-	off_t file_bytes;
+	struct scratch file;
 	GArray *runs;
 
 	bool reading;
@@ -41,7 +35,7 @@ struct sorter *sorter_new(size_t record_bytes)
 	sorter->record_bytes = record_bytes;
 	sorter->block = g_array_new(FALSE, FALSE, record_bytes);
 	sorter->block_is_sorted = true;
-	sorter->fd = -1;
+	sorter->file = SCRATCH_EMPTY;
 	sorter->runs = g_array_new(FALSE, FALSE, sizeof(struct run));
 	return sorter;
 }
@@ -52,8 +46,7 @@ void sorter_free(struct sorter *sorter)
 		return;
 	for (guint i = 0; i < sorter->runs->len; i++)
 		g_free(g_array_index(sorter->runs, struct run, i).buffer);
-	if (sorter->fd >= 0)
-		close(sorter->fd);
+	scratch_close(&sorter->file);
 	g_array_unref(sorter->runs);
 	g_array_unref(sorter->block);
 	g_free(sorter->heap);
@@ -76,39 +69,14 @@ static void sort_block(struct sorter *sorter)
 	sorter->block_is_sorted = true;
 }
 
-/* Returns 0 or an errno. */
-static int append_to_file(struct sorter *sorter, const char *bytes, size_t count)
-{
-	if (sorter->fd < 0) {
-		g_autofree char *path = NULL;
-		g_autofree char *stem = g_build_filename(g_get_tmp_dir(), "sort", NULL);
-
-		sorter->fd = own_create_draft(stem, 0600, &path);
-		if (sorter->fd < 0)
-			return errno;
-		own_remove(path);
-	}
-	while (count) {
-		ssize_t written = write(sorter->fd, bytes, count);
-
-		if (written < 0)
-			return errno;
-		bytes += written;
-		count -= written;
-		sorter->file_bytes += written;
-	}
-	return 0;
-}
-
 static void write_run(struct sorter *sorter)
 {
-	struct run run = { .offset = sorter->file_bytes };
+	struct run run = { .offset = sorter->file.bytes };
 
 	sort_block(sorter);
-	if (!sorter->failure)
-		sorter->failure = append_to_file(sorter, sorter->block->data,
-						 sorter->block->len * sorter->record_bytes);
-	run.end = sorter->file_bytes;
+	scratch_append(&sorter->file, sorter->block->data,
+		       sorter->block->len * sorter->record_bytes);
+	run.end = sorter->file.bytes;
 	g_array_append_val(sorter->runs, run);
 	g_array_set_size(sorter->block, 0);
 }
@@ -130,12 +98,8 @@ static bool refill(struct sorter *sorter, struct run *run)
 {
 	ssize_t bytes = MIN((off_t)sorter->buffer_bytes, run->end - run->offset);
 
-	if (bytes == 0)
+	if (bytes == 0 || !scratch_read(&sorter->file, run->buffer, bytes, run->offset))
 		return false;
-	if (pread(sorter->fd, run->buffer, bytes, run->offset) != bytes) {
-		sorter->failure = EIO;
-		return false;
-	}
 	run->offset += bytes;
 	run->next = run->buffer;
 	run->filled = run->buffer + bytes;
@@ -175,7 +139,7 @@ static void start_merge(struct sorter *sorter)
 	sorter->buffer_bytes = MAX(records, LEAST_BUFFERED_RECORDS) * sorter->record_bytes;
 	sorter->heap = g_new(struct run *, sorter->runs->len);
 	sorter->heap_size = 0;
-	for (guint i = 0; i < sorter->runs->len && !sorter->failure; i++) {
+	for (guint i = 0; i < sorter->runs->len && !sorter->file.failure; i++) {
 		struct run *run = &g_array_index(sorter->runs, struct run, i);
 
 		run->buffer = g_malloc(sorter->buffer_bytes);
@@ -210,12 +174,10 @@ const void *sorter_next(struct sorter *sorter)
 	else if (sorter->heap_size)
 		advance_merge(sorter);
 	sorter->reading = true;
-	return sorter->heap_size && !sorter->failure ? sorter->heap[0]->next : NULL;
+	return sorter->heap_size && !sorter->file.failure ? sorter->heap[0]->next : NULL;
 }
 
 bool sorter_check(const struct sorter *sorter, GError **error)
 {
-	return !sorter->failure ||
-	       fail(error, "cannot use a scratch file in %s: %s; set TMPDIR to a folder with room",
-		    g_get_tmp_dir(), g_strerror(sorter->failure));
+	return scratch_check(&sorter->file, error);
 }

@@ -56,3 +56,36 @@ char *text_shell_word(const char *raw)
 
 	return plain ? g_strdup(raw) : g_shell_quote(raw);
 }
+
+char *text_ranges(const uint32_t *numbers, size_t count, size_t most)
+{
+	GString *text = g_string_new(NULL);
+	size_t first = 0;
+
+	for (size_t last = 0; first < count && most; first = ++last, most--) {
+		while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+			last++;
+		g_string_append_printf(text, "%s%u", first ? "," : "", numbers[first]);
+		if (last > first)
+			g_string_append_printf(text, "-%u", numbers[last]);
+	}
+	if (first < count)
+		g_string_append_printf(text, " and %zu more", count - first);
+	return g_string_free(text, FALSE);
+}
+
+char *text_short_name(const char *text)
+{
+	/* Brackets that follow a name, with all inside them; the result type before a template; and
+	 * what tells only overloads apart. An operator keeps its own signs. */
+	static const char pattern[] = "operator(?:\\(\\)|[<>=-]+)(*SKIP)(*FAIL)|\\(anonymous "
+				      "namespace\\)::|\\[abi:\\w+\\]| \\[clone [^]]*\\]"
+				      "|^(?:void|auto|bool|int|long|float|double) (?=[\\w:]+<)"
+				      "|(?<=[\\w)\\]=>+*-])(<(?:[^<>]++|(?1))*>)|(?<=[\\w)\\]=<>+*-"
+				      "])(\\((?:[^()]++|(?2))*\\))(?: const)?";
+	static GRegex *noise;
+
+	if (g_once_init_enter(&noise))
+		g_once_init_leave(&noise, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+	return g_regex_replace_literal(noise, text, -1, 0, "", 0, NULL) ?: g_strdup(text);
+}

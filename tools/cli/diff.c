@@ -40,8 +40,9 @@ static int compare(const struct report_request *request, const struct analysis *
 	double percent = comparison_percent_slower(before, after);
 	if (percent <= allowed_percent)
 		return 0;
-	message("%s took %.1f%% longer than %s; --fail-above allows %g%%", after->trace->path,
-		percent, before->trace->path, allowed_percent);
+	message("%s took %.1f%% longer than %s; --fail-above allows %g%%",
+		after->parts.run->trace->path, percent, before->parts.run->trace->path,
+		allowed_percent);
 	return EXIT_SLOWER;
 }
 

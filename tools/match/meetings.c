@@ -41,6 +41,8 @@ static void number_calls(struct meetings *meetings)
 	for (const struct attendance *call; (call = sorter_next(meetings->by_member));) {
 		number = call->key.major == member ? number + 1 : 0;
 		member = call->key.major;
+		if (call->begins_round)
+			number = (number | UINT32_MAX) + 1;
 		memcpy(numbered, call, meetings->record_bytes);
 		numbered->key = (struct sort_key){ call->group, number };
 		router_add(meetings->by_meeting,

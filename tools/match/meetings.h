@@ -9,7 +9,8 @@
 struct attendance {
 	struct sort_key key; /* Set here. In a meeting, `minor` is N, from 0. */
 	uint32_t group, member;
-	uint64_t order; /* Rises with the calls of one member. */
+	uint64_t order;    /* Rises with the calls of one member. */
+	bool begins_round; /* Members may have missed meetings before this one, which all attend. */
 };
 
 struct meetings;

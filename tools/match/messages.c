@@ -2,6 +2,10 @@
 
 #include "tools/match/channels.h"
 
+enum {
+	RECEIVES_PER_PROBE = 8
+};
+
 struct half {
 	struct channel_end head; /* Its key is the time of posting, and the order of posting. */
 	struct message_end end;
@@ -32,7 +36,8 @@ struct messages {
 		uint64_t end;
 	} gap; /* The latest. */
 	GArray *completed;
-	struct message_end probe; /* The blocking probe since the last receive, if `left` is set. */
+	struct message_end probe;   /* The latest blocking probe, */
+	unsigned receives_to_probe; /* and how many more receives it may have waited for. */
 };
 
 struct messages *messages_new(const struct trace *trace)
@@ -98,31 +103,31 @@ static void complete(struct messages *messages, const struct half *half, const s
 	}
 
 	struct completed completed = { frame->depth, *half };
-	completed.half.end.entered = frame->entered;
-	completed.half.end.completing_tag = frame->tag;
-	if (!half->head.is_send && messages->probe.left &&
+	completed.half.end.entered = frame->waiting_since;
+	completed.half.end.completing_tag = frame_waiting_tag(frame);
+	if (!half->head.is_send && messages->receives_to_probe &&
 	    messages->probe.location == half->end.location) {
-		completed.half.end.entered = messages->probe.entered;
-		completed.half.end.left = messages->probe.left;
-		completed.half.end.completing_tag = messages->probe.completing_tag;
-		messages->probe.left = 0;
-		sorter_add(messages->halves, &completed.half);
-		return;
+		completed.half.end.probe_entered = messages->probe.entered;
+		completed.half.end.probe_left = messages->probe.left;
+		completed.half.end.probe_tag = messages->probe.completing_tag;
+		messages->receives_to_probe--;
 	}
 	g_array_append_val(messages->completed, completed);
 }
 
-/* A probe has no record, but waits for the message that is received next. */
+/* A probe has no record, but waits for one of the messages that are received next. */
 static void note_probe(struct messages *messages, const struct event *event)
 {
 	const struct frame *frame = event->frame;
 
-	if (g_str_equal(frame->region->name, "MPI_Probe") ||
-	    g_str_equal(frame->region->name, "MPI_Mprobe"))
-		messages->probe = (struct message_end){ .entered = frame->entered,
-							.left = event->time,
-							.location = event->location->index,
-							.completing_tag = frame->tag };
+	if (!g_str_equal(frame->region->name, "MPI_Probe") &&
+	    !g_str_equal(frame->region->name, "MPI_Mprobe"))
+		return;
+	messages->probe = (struct message_end){ .entered = frame->waiting_since,
+						.left = event->time,
+						.location = event->location->index,
+						.completing_tag = frame->tag };
+	messages->receives_to_probe = RECEIVES_PER_PROBE;
 }
 
 static void leave_call(struct messages *messages, const struct event *event)
@@ -245,6 +250,8 @@ static void hand_over(const void *sent, const void *received, void *data)
 		.receive = receive ? &receive->end : NULL,
 		.sender = matcher->trace->processes->pdata[either->head.channel.sender],
 		.receiver = matcher->trace->processes->pdata[either->head.channel.receiver],
+		.communicator =
+			matcher->trace->communicators->pdata[either->head.channel.communicator],
 		.tag = either->head.channel.tag,
 		.bytes = either->bytes,
 	};

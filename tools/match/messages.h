@@ -11,15 +11,18 @@
 struct message_end {
 	uint64_t time;   /* Of its SEND or RECEIVE event. */
 	uint64_t posted; /* Entry of the call that started it, such as MPI_Irecv. */
-	/* The call that completed it, such as MPI_Wait, or the probe before that; 0 if none did. */
+	/* The call that completed it, such as MPI_Wait, with the polls before; 0 if none did. */
 	uint64_t entered, left;
-	uint32_t location;                    /* Its index. */
-	uint32_t posting_tag, completing_tag; /* The tags of those two calls' frames. */
+	/* A blocking probe shortly before a receive, which may have waited for it; else 0. */
+	uint64_t probe_entered, probe_left;
+	uint32_t location;                               /* Its index. */
+	uint32_t posting_tag, completing_tag, probe_tag; /* The tags of those calls' frames. */
 };
 
 struct message {
 	const struct message_end *send, *receive; /* One is NULL if the trace lacks it. */
 	const struct process *sender, *receiver;
+	const struct communicator *communicator;
 	uint32_t tag;
 	uint64_t bytes;
 };

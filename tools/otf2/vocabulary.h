@@ -6,7 +6,7 @@
 
 /* STRING on the Enter of a wrapped call: "FUNCTION at FILE:LINE", "FUNCTION" or "MODULE+0xN".
  * An instrumented function's Enter has it only where it differs from that region's last one on the
- * location; "" means unknown. */
+ * location; "" means unknown. The sample of a crash has it too. */
 #define ATTRIBUTE_CALL_SITE "CallSite"
 /* UINT8 on a Leave or an IoOperationComplete that was not recorded: an enum inferred_leave. */
 #define ATTRIBUTE_INFERRED "Inferred"
@@ -21,6 +21,29 @@
  * its thread has used since the sample before. */
 #define ATTRIBUTE_SAMPLE_WEIGHT "SampleWeight"
 #define ATTRIBUTE_CPU_TIME "CpuTime"
+/* UINT8 on a CallingContextSample, unless it is 0: enum sample_state. */
+#define ATTRIBUTE_SAMPLE_STATE "SampleState"
+/* STRING on a CallingContextSample, where it has changed: the CPUs that the thread may run on, such
+ * as "0-3,8". */
+#define ATTRIBUTE_CPUS "AllowedCpus"
+/* CALLING_CONTEXT on the Enter of a wrapped call that was long or was sampled: its caller. */
+#define ATTRIBUTE_CALLER "Caller"
+/* UINT64 on the Enter of an MPI call: the nanoseconds just before it that went on polls which were
+ * only counted. */
+#define ATTRIBUTE_POLLED "Polled"
+/* UINT64 on a Leave: the condition variable, semaphore, barrier or futex that the call waited for,
+ * or woke. It is an address, with OBJECT_SHARED_BIT if other processes may use it too. */
+#define ATTRIBUTE_WAITS_FOR "WaitsFor"
+#define ATTRIBUTE_WAKES "Wakes"
+#define OBJECT_SHARED_BIT (UINT64_C(1) << 63)
+/* UINT64 on a Leave: how many threads that barrier waits for. */
+#define ATTRIBUTE_BARRIER_THREADS "BarrierThreads"
+/* UINT64, always 1, on the Leave of a wait that timed out or found nothing. */
+#define ATTRIBUTE_WAIT_FAILED "WaitFailed"
+/* UINT64 on a Leave: the id of a lock that was taken as the call began. */
+#define ATTRIBUTE_WAITS_FOR_LOCK "WaitsForLock"
+/* UINT64 on an IoOperationBegin on a pipe or socket: a number that both of its ends have. */
+#define ATTRIBUTE_CHANNEL "Channel"
 /* UINT64 on ProgramBegin, ThreadBegin and IoOperationBegin, as Score-P names them. */
 #define ATTRIBUTE_PROCESS_ID "ProcessId"
 #define ATTRIBUTE_THREAD_ID "ThreadId"
@@ -30,6 +53,17 @@ enum inferred_leave {
 	INFERRED_UNWOUND = 1, /* By a jump, an exception or the thread's exit. */
 	INFERRED_CUT_OFF = 2, /* Still open when the process or the recording ended. */
 };
+
+/* The first two say why the thread was off its CPU since the sample before. */
+enum sample_state {
+	STATE_SLEPT = 1,
+	STATE_PREEMPTED = 2,
+	STATE_CRASHED = 4, /* It shows where a fatal signal struck. */
+};
+
+/* The names of the interrupt generator: as an option asked for it, and by default. */
+#define SAMPLING_TIMER_NAME "CPU time of the thread"
+#define DEFAULT_SAMPLING_TIMER_NAME "CPU time of the thread, by default"
 
 enum gap_cause {
 	GAP_LOST = 1,      /* Overwritten, damaged, or after the recording stopped. */
@@ -79,6 +113,11 @@ enum gap_cause {
 #define PROPERTY_LOCK_GROUP "TRACERUN::LOCK_GROUP::"
 /* UINT64, named likewise: a number, above 0, that each process which shares the lock has for it. */
 #define PROPERTY_SHARED_LOCK "TRACERUN::SHARED_LOCK::"
+/* STRING, the name followed by a decimal ATTRIBUTE_WAITS_FOR: that object's symbol. */
+#define PROPERTY_OBJECT_NAME "TRACERUN::OBJECT_NAME::"
+/* STRING, any number of them: a receive or probe that never ended. Parted by tabs: the sender's
+ * rank in the job and the tag, each -1 for any, and the communicator's name. */
+#define PROPERTY_PENDING_RECEIVE "TRACERUN::PENDING_RECEIVE"
 
 /* ---- Properties of a location */
 
@@ -124,6 +163,10 @@ enum cpu_state {
 #define PARAMETER_FLOW_END "TRACERUN::FLOW_END"
 /* The description of a counter's metric member. Its values, from any thread, are the process's. */
 #define METRIC_ANNOTATED "Set by the program"
+
+/* ---- Sampled functions
+ * Their paradigm is SAMPLING. Unless it is the user's own code, the description is the name of the
+ * file that holds it. */
 
 /* ---- Counters and the heap */
 

@@ -1,19 +1,41 @@
 #include "tools/report/catalogue.h"
 
 const struct table_kind *const catalogue[] = {
-	&summary_table,       &findings_table,   &tree_table,       &regions_table,
-	&wait_sites_table,    &waits_table,      &late_work_table,  &messages_table,
-	&message_sizes_table, &locks_table,      &lock_waits_table, &files_table,
-	&io_sizes_table,      &counters_table,   &metrics_table,    &metric_values_table,
-	&heap_table,          &heap_sites_table, &leaks_table,      &efficiency_table,
-	&launches_table,      &noise_table,      &off_cpu_table,    &kernel_table,
-	&critical_path_table, &threads_table,    &notes_table,      NULL,
+	&summary_table,
+	&findings_table,
+	&stacks_table,
+	&tree_table,
+	&regions_table,
+	&wait_sites_table,
+	&waits_table,
+	&late_work_table,
+	&messages_table,
+	&message_sizes_table,
+	&locks_table,
+	&lock_waits_table,
+	&files_table,
+	&io_sizes_table,
+	&counters_table,
+	&metrics_table,
+	&metric_values_table,
+	&heap_table,
+	&heap_sites_table,
+	&leaks_table,
+	&efficiency_table,
+	&launches_table,
+	&noise_table,
+	&off_cpu_table,
+	&kernel_table,
+	&critical_path_table,
+	&threads_table,
+	&notes_table,
+	NULL,
 };
 
 void catalogue_rank(struct table *table, const struct analysis *analysis,
 		    const struct process *process)
 {
-	if (analysis->trace->ranks->len == 0)
+	if (analysis->parts.run->trace->ranks->len == 0)
 		table_count(table, process->index);
 	else if (process->rank != NO_RANK)
 		table_count(table, process->rank);

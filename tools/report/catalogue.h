@@ -7,7 +7,8 @@
 extern const struct table_kind *const catalogue[];
 
 /* tables_overview.c */
-extern const struct table_kind summary_table, findings_table, threads_table, notes_table;
+extern const struct table_kind summary_table, findings_table, stacks_table, threads_table,
+	notes_table;
 /* tables_launches.c */
 extern const struct table_kind efficiency_table, launches_table;
 /* tables_system.c */

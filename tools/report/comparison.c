@@ -47,8 +47,8 @@ static void tally_activities(struct tally *tally, const struct analysis *analysi
 		"other",    "not recorded"
 	};
 
-	for (guint i = 0; i < analysis->trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
+	for (guint i = 0; i < analysis->parts.run->trace->locations->len; i++) {
+		const struct thread_summary *thread = &analysis->parts.run->threads[i];
 
 		for (int activity = 0;
 		     thread->selected && !thread->is_helper && activity < ACTIVITY_COUNT;
@@ -62,10 +62,12 @@ static void tally_activities(struct tally *tally, const struct analysis *analysi
 /* By name alone, since lines move between two versions of a program. */
 static void tally_regions(struct tally *tally, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->trace->regions->len; i++)
-		tally_add(tally, ((const struct region *)analysis->trace->regions->pdata[i])->name,
-			  analysis->profile->regions[i].exclusive,
-			  analysis->profile->regions[i].calls);
+	for (guint i = 0; i < analysis->parts.run->trace->regions->len; i++)
+		tally_add(tally,
+			  ((const struct region *)analysis->parts.run->trace->regions->pdata[i])
+				  ->name,
+			  analysis->parts.profile->regions[i].exclusive,
+			  analysis->parts.profile->regions[i].calls);
 }
 
 static void tally_wait(struct tally *tally, const char *kind, const struct place *place,
@@ -81,15 +83,15 @@ static void tally_wait(struct tally *tally, const char *kind, const struct place
 
 static void tally_waits(struct tally *tally, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->waits->sites->len; i++) {
+	for (guint i = 0; i < analysis->parts.waits->sites->len; i++) {
 		const struct wait_site *site =
-			&g_array_index(analysis->waits->sites, struct wait_site, i);
+			&g_array_index(analysis->parts.waits->sites, struct wait_site, i);
 
 		tally_wait(tally, wait_kind_key(site->worst->kind), site->worst->place, site->time,
 			   site->count);
 	}
-	for (guint i = 0; i < analysis->locks->conflicts->len; i++) {
-		const struct lock_conflict *conflict = analysis->locks->conflicts->pdata[i];
+	for (guint i = 0; i < analysis->parts.locks->conflicts->len; i++) {
+		const struct lock_conflict *conflict = analysis->parts.locks->conflicts->pdata[i];
 
 		tally_wait(tally, "lock_contention", conflict->place, conflict->time,
 			   conflict->count);
@@ -176,7 +178,7 @@ static void add_entry(struct table *table, const struct entry *entry)
 
 static uint64_t elapsed(const struct analysis *analysis)
 {
-	return analysis->end - analysis->begin;
+	return analysis->parts.run->end - analysis->parts.run->begin;
 }
 
 static void tally_run(struct tally *tally, const struct table_kind *kind,
@@ -194,8 +196,8 @@ void comparison_fill(struct table *table, const struct analysis *before,
 		     const struct analysis *after)
 {
 	if (table->kind == &elapsed_table) {
-		table_text(table, before->trace->path);
-		table_text(table, after->trace->path);
+		table_text(table, before->parts.run->trace->path);
+		table_text(table, after->parts.run->trace->path);
 		add_times(table, elapsed(before), elapsed(after));
 		return;
 	}

@@ -21,9 +21,9 @@ static uint64_t recorded_calls(const struct region_profile *profile)
 /* By region index: whether a call of MPI, of a thread function or of I/O was made beneath it. */
 static bool *find_callers_of_wrappers(const struct analysis *analysis)
 {
-	const struct calltree *tree = analysis->tree;
+	const struct calltree *tree = analysis->parts.run->tree;
 	g_autofree bool *leads_there = g_new0(bool, tree->nodes->len);
-	bool *is_caller = g_new0(bool, analysis->trace->regions->len);
+	bool *is_caller = g_new0(bool, analysis->parts.run->trace->regions->len);
 
 	for (guint id = tree->nodes->len - 1; id > 0; id--) {
 		const struct call_node *node = calltree_node(tree, id);
@@ -49,9 +49,9 @@ static void divide_functions(const struct analysis *analysis, GPtrArray *exclude
 {
 	g_autofree bool *is_caller = find_callers_of_wrappers(analysis);
 
-	for (guint i = 0; i < analysis->trace->regions->len; i++) {
-		struct region *region = analysis->trace->regions->pdata[i];
-		const struct region_profile *profile = &analysis->profile->regions[i];
+	for (guint i = 0; i < analysis->parts.run->trace->regions->len; i++) {
+		struct region *region = analysis->parts.run->trace->regions->pdata[i];
+		const struct region_profile *profile = &analysis->parts.profile->regions[i];
 
 		if (region->paradigm != OTF2_PARADIGM_COMPILER || !*region->name)
 			continue;
@@ -61,7 +61,7 @@ static void divide_functions(const struct analysis *analysis, GPtrArray *exclude
 		else
 			g_ptr_array_add(kept, region);
 	}
-	g_ptr_array_sort_with_data(excluded, most_calls_first, analysis->profile->regions);
+	g_ptr_array_sort_with_data(excluded, most_calls_first, analysis->parts.profile->regions);
 }
 
 /* ---- GCC's flag */
@@ -154,12 +154,12 @@ static void write_saving(FILE *out, const struct analysis *analysis, const GPtrA
 	for (guint i = 0; i < excluded->len; i++)
 		events += EVENTS_PER_CALL *
 			  recorded_calls(
-				  &analysis->profile->regions
+				  &analysis->parts.profile->regions
 					   [((const struct region *)excluded->pdata[i])->index]);
 
-	double share = MIN(1, (double)events / MAX(analysis->records, 1));
-	g_autofree char *saved = text_bytes(share * analysis->trace->file_bytes);
-	g_autofree char *whole = text_bytes(analysis->trace->file_bytes);
+	double share = MIN(1, (double)events / MAX(analysis->parts.run->records, 1));
+	g_autofree char *saved = text_bytes(share * analysis->parts.run->trace->file_bytes);
+	g_autofree char *whole = text_bytes(analysis->parts.run->trace->file_bytes);
 	fprintf(out,
 		"# This filter would save about %s of %s (%.0f%%).\n"
 		"# Use it with `tracerun --filter FILE`, or as SCOREP_FILTERING_FILE.\n",
@@ -184,7 +184,7 @@ void render_filter(FILE *out, const struct analysis *analysis)
 	for (guint i = 0; i < excluded->len; i++) {
 		const struct region *region = excluded->pdata[i];
 
-		write_rule(out, region, &analysis->profile->regions[region->index]);
+		write_rule(out, region, &analysis->parts.profile->regions[region->index]);
 	}
 	fputs("SCOREP_REGION_NAMES_END\n", out);
 }

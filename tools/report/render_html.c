@@ -164,8 +164,8 @@ static char *serialise_tables(const GPtrArray *tables, size_t room)
 
 static json_object *new_row(const struct analysis *analysis, const struct timeline_row *row)
 {
-	const struct thread_summary *thread = &analysis->threads[row->location];
-	g_autofree char *label = analysis_thread_label(analysis, row->location);
+	const struct thread_summary *thread = &analysis->parts.run->threads[row->location];
+	g_autofree char *label = run_thread_label(analysis->parts.run, row->location);
 	g_autofree char *id = g_strdup_printf("%" G_GUINT64_FORMAT, thread->location->id);
 	json_object *object = json_object_new_object();
 
@@ -202,8 +202,8 @@ static json_object *new_kernel_names(const struct timeline *timeline)
 /* By place index, for the places that the timeline shows: [name, site, activity]. */
 static json_object *new_places(const struct analysis *analysis)
 {
-	const GArray *rows = analysis->timeline->rows;
-	g_autofree bool *is_done = g_new0(bool, analysis->tree->places->len);
+	const GArray *rows = analysis->parts.timeline->rows;
+	g_autofree bool *is_done = g_new0(bool, analysis->parts.run->tree->places->len);
 	json_object *places = json_object_new_object();
 	size_t bytes = 0;
 
@@ -212,7 +212,7 @@ static json_object *new_places(const struct analysis *analysis)
 
 		for (guint n = 0; n < calls->len && bytes < MOST_PLACE_BYTES; n++) {
 			const struct place *place =
-				analysis->tree->places->pdata
+				analysis->parts.run->tree->places->pdata
 					[g_array_index(calls, struct timeline_slice, n).owner];
 
 			if (is_done[place->index])
@@ -238,10 +238,10 @@ static json_object *new_places(const struct analysis *analysis)
 static json_object *new_line(const struct analysis *analysis, const struct series *series)
 {
 	g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(struct series_point));
-	g_autofree char *label = series_owner_label(series, analysis);
+	g_autofree char *label = series_owner_label(series, analysis->parts.run);
 	json_object *line = json_object_new_object();
 
-	for (guint i = 0; i < analysis->series->slot_count; i++)
+	for (guint i = 0; i < analysis->parts.series->slot_count; i++)
 		if (!isnan(series->slots[i].value))
 			g_array_append_val(points, series->slots[i]);
 	g_array_append_val(points, series->last);
@@ -254,7 +254,7 @@ static json_object *new_line(const struct analysis *analysis, const struct serie
 static json_object *new_chart(const struct analysis *analysis, const struct metric *metric)
 {
 	json_object *lines = json_object_new_array();
-	const GPtrArray *all = analysis->series->all;
+	const GPtrArray *all = analysis->parts.series->all;
 
 	for (guint i = 0; i < all->len && json_object_array_length(lines) < MOST_CHART_LINES; i++)
 		if (((const struct series *)all->pdata[i])->metric == metric)
@@ -276,7 +276,7 @@ static json_object *new_chart(const struct analysis *analysis, const struct metr
 
 static json_object *new_charts(const struct analysis *analysis)
 {
-	const GPtrArray *metrics = analysis->trace->metrics;
+	const GPtrArray *metrics = analysis->parts.run->trace->metrics;
 	json_object *charts = json_object_new_array();
 
 	for (guint i = 0; i < metrics->len && json_object_array_length(charts) < MOST_CHARTS; i++) {
@@ -290,15 +290,15 @@ static json_object *new_charts(const struct analysis *analysis)
 
 static char *serialise_timeline(const struct analysis *analysis)
 {
-	const struct timeline *timeline = analysis->timeline;
+	const struct timeline *timeline = analysis->parts.timeline;
 	json_object *object = json_object_new_object(), *rows = json_object_new_array();
 
 	for (guint i = 0; i < timeline->rows->len; i++)
 		json_object_array_add(
 			rows,
 			new_row(analysis, &g_array_index(timeline->rows, struct timeline_row, i)));
-	json_object_object_add(object, "begin", json_object_new_uint64(analysis->begin));
-	json_object_object_add(object, "end", json_object_new_uint64(analysis->end));
+	json_object_object_add(object, "begin", json_object_new_uint64(analysis->parts.run->begin));
+	json_object_object_add(object, "end", json_object_new_uint64(analysis->parts.run->end));
 	json_object_object_add(object, "slotsBegin", json_object_new_uint64(timeline->slots_begin));
 	json_object_object_add(object, "slotLength", json_object_new_uint64(timeline->slot_length));
 	json_object_object_add(object, "omittedRows",

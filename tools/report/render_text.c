@@ -43,34 +43,47 @@ static void write_wrapped(const struct page *page, const char *lead, char **piec
 	fputc('\n', page->out);
 }
 
-/* One line for each sentence, so that names and places stay whole for grep and for editors. */
-static void write_sentences(const struct page *page, const char *style, const struct cell *cell)
+/* One line for each sentence, so that names and places stay whole for grep and for editors. Unless
+ * `lead` is NULL, the first is a headline and follows that. */
+static void write_sentences(const struct page *page, const char *lead, const char *style,
+			    const struct cell *cell)
 {
 	g_autofree char *text = cell_for_people(cell, CELL_TEXT);
 	g_auto(GStrv) sentences = g_strsplit(text, ". ", -1);
 
-	for (char **sentence = sentences; *sentence; sentence++)
-		fprintf(page->out, "     %s%s%s%s\n", style, *sentence, sentence[1] ? "." : "",
-			page->plain);
+	for (char **sentence = sentences; *sentence; sentence++, lead = NULL)
+		fprintf(page->out, "%s%s%s%s%s\n", lead ?: "     ", lead ? page->alert : style,
+			*sentence, sentence[1] ? "." : "", page->plain);
 }
 
+static void write_title(const struct page *page, const char *number, const struct table *table,
+			guint row)
+{
+	g_autofree char *time = cell_for_people(table_find(table, row, "seconds"), CELL_SECONDS);
+	g_autofree char *share = cell_for_people(table_find(table, row, "share"), CELL_SHARE);
+
+	fprintf(page->out, "%s%s%s", number, page->alert, table_find(table, row, "title")->text);
+	if (table_find(table, row, "seconds")->number > 0)
+		fprintf(page->out, ": %s, %s of the run", time, share);
+	fprintf(page->out, "%s\n", page->plain);
+}
+
+/* One that has a saving leads with its cause. */
 static void write_findings(const struct page *page, const struct table *table)
 {
 	if (!table->rows)
 		fputs("  No loss reaches 1% of the run.\n", page->out);
 	for (guint row = 0; row < table->rows; row++) {
-		g_autofree char *time =
-			cell_for_people(table_find(table, row, "seconds"), CELL_SECONDS);
-		g_autofree char *share =
-			cell_for_people(table_find(table, row, "share"), CELL_SHARE);
+		g_autofree char *number = g_strdup_printf("%s%3u. ", row ? "\n" : "", row + 1);
+		bool has_title = table_find(table, row, "saving_seconds")->is_empty;
 
-		fprintf(page->out, "%s%3u. %s%s", row ? "\n" : "", row + 1, page->alert,
-			table_find(table, row, "title")->text);
-		if (table_find(table, row, "seconds")->number > 0)
-			fprintf(page->out, ": %s, %s of the run", time, share);
-		fprintf(page->out, "%s\n", page->plain);
-		write_sentences(page, "", table_find(table, row, "text"));
-		write_sentences(page, page->faint, table_find(table, row, "advice"));
+		if (has_title)
+			write_title(page, number, table, row);
+		write_sentences(page, has_title ? NULL : number, "",
+				table_find(table, row, "text"));
+		if (!table_find(table, row, "chain")->is_empty)
+			write_sentences(page, NULL, "", table_find(table, row, "chain"));
+		write_sentences(page, NULL, page->faint, table_find(table, row, "advice"));
 	}
 }
 

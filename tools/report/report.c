@@ -138,7 +138,7 @@ struct analysis *report_analyse(const char *path, struct selection *selection,
 
 void report_close(struct analysis *analysis)
 {
-	struct trace *trace = analysis ? analysis->trace : NULL;
+	struct trace *trace = analysis ? analysis->parts.run->trace : NULL;
 
 	analysis_free(analysis);
 	trace_close(trace);

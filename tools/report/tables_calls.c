@@ -7,7 +7,7 @@
 static void add_spread(struct table *table, const struct analysis *analysis,
 		       const struct region *region)
 {
-	struct spread spread = profile_spread(analysis->profile, region);
+	struct spread spread = profile_spread(analysis->parts.profile, region);
 
 	if (spread.members < 2) {
 		table_empty(table, 4);
@@ -16,7 +16,8 @@ static void add_spread(struct table *table, const struct analysis *analysis,
 	table_time(table, spread.least);
 	table_number(table, seconds_of(spread.sum) / spread.members);
 	table_time(table, spread.most);
-	catalogue_rank(table, analysis, analysis->trace->processes->pdata[spread.most_member]);
+	catalogue_rank(table, analysis,
+		       analysis->parts.run->trace->processes->pdata[spread.most_member]);
 }
 
 static void add_calls(struct table *table, const struct region_profile *profile, uint64_t calls)
@@ -29,9 +30,9 @@ static void add_calls(struct table *table, const struct region_profile *profile,
 
 static void fill_regions(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->trace->regions->len; i++) {
-		const struct region *region = analysis->trace->regions->pdata[i];
-		const struct region_profile *profile = &analysis->profile->regions[i];
+	for (guint i = 0; i < analysis->parts.run->trace->regions->len; i++) {
+		const struct region *region = analysis->parts.run->trace->regions->pdata[i];
+		const struct region_profile *profile = &analysis->parts.profile->regions[i];
 
 		if (!profile->calls && !profile->inclusive && !profile->unplaced_calls)
 			continue;
@@ -112,11 +113,11 @@ static bool *choose_paths(struct table *table, const struct calltree *tree)
 
 static void fill_tree(struct table *table, const struct analysis *analysis)
 {
-	g_autofree bool *chosen = choose_paths(table, analysis->tree);
+	g_autofree bool *chosen = choose_paths(table, analysis->parts.run->tree);
 	uint32_t depth = 0;
 
 	for (const struct call_node *node =
-		     calltree_next(calltree_node(analysis->tree, 0), true, &depth);
+		     calltree_next(calltree_node(analysis->parts.run->tree, 0), true, &depth);
 	     node; node = calltree_next(node, chosen[node->id], &depth)) {
 		if (!chosen[node->id])
 			continue;
@@ -156,7 +157,7 @@ const struct table_kind tree_table = {
 
 static void fill_critical_path(struct table *table, const struct analysis *analysis)
 {
-	g_autoptr(GArray) steps = path_steps_of(analysis);
+	const GArray *steps = analysis->path_steps;
 
 	for (guint i = 0; i < steps->len; i++) {
 		const struct path_step *step = &g_array_index(steps, struct path_step, i);

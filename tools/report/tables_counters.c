@@ -29,9 +29,9 @@ static void add_value(struct table *table, double value, const struct metric *me
 
 static void add_counter(struct table *table, const struct analysis *analysis, guint counter)
 {
-	const struct metric *metric = analysis->counts->counters->pdata[counter];
-	const GPtrArray *regions = analysis->trace->regions;
-	g_autofree struct region_count *counts = counts_by_region(analysis->counts, counter);
+	const struct metric *metric = analysis->parts.counts->counters->pdata[counter];
+	const GPtrArray *regions = analysis->parts.run->trace->regions;
+	g_autofree struct region_count *counts = counts_by_region(analysis->parts.counts, counter);
 	double whole = counts[regions->len].inclusive;
 
 	for (guint i = 0; i <= regions->len; i++) {
@@ -51,7 +51,7 @@ static void add_counter(struct table *table, const struct analysis *analysis, gu
 
 static void fill_counters(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; analysis->counts && i < analysis->counts->counters->len; i++)
+	for (guint i = 0; analysis->parts.counts && i < analysis->parts.counts->counters->len; i++)
 		add_counter(table, analysis, i);
 }
 
@@ -91,11 +91,11 @@ static void add_identity(struct table *table, const struct analysis *analysis,
 
 static void fill_metrics(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->series->all->len; i++) {
-		const struct series *series = analysis->series->all->pdata[i];
+	for (guint i = 0; i < analysis->parts.series->all->len; i++) {
+		const struct series *series = analysis->parts.series->all->pdata[i];
 
 		add_identity(table, analysis, series);
-		table_take_text(table, series_owner_label(series, analysis));
+		table_take_text(table, series_owner_label(series, analysis->parts.run));
 		table_number(table, series->least);
 		add_value(table, series->most, series->metric);
 		add_value(table, series->last.value, series->metric);
@@ -125,10 +125,10 @@ const struct table_kind metrics_table = {
 
 static void fill_metric_values(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->series->all->len; i++) {
-		const struct series *series = analysis->series->all->pdata[i];
+	for (guint i = 0; i < analysis->parts.series->all->len; i++) {
+		const struct series *series = analysis->parts.series->all->pdata[i];
 
-		for (guint slot = 0; slot < analysis->series->slot_count; slot++) {
+		for (guint slot = 0; slot < analysis->parts.series->slot_count; slot++) {
 			if (isnan(series->slots[slot].value))
 				continue;
 			add_identity(table, analysis, series);

@@ -13,11 +13,12 @@ static void add_site(struct heap_site *sum, const struct heap_site *part)
 
 static void fill_heap(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->trace->processes->len; i++) {
-		const struct process *process = analysis->trace->processes->pdata[i];
+	for (guint i = 0; i < analysis->parts.run->trace->processes->len; i++) {
+		const struct process *process = analysis->parts.run->trace->processes->pdata[i];
 		struct heap_site sum = { 0 };
 
-		if (!process->heap_sites->len || !selection_has(analysis->selection, process))
+		if (!process->heap_sites->len ||
+		    !selection_has(analysis->parts.run->selection, process))
 			continue;
 		for (guint n = 0; n < process->heap_sites->len; n++)
 			add_site(&sum, &g_array_index(process->heap_sites, struct heap_site, n));
@@ -55,10 +56,10 @@ static GPtrArray *merge_sites(const struct analysis *analysis)
 	g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
 	GPtrArray *sums = g_ptr_array_new_with_free_func(g_free);
 
-	for (guint i = 0; i < analysis->trace->processes->len; i++) {
-		const struct process *process = analysis->trace->processes->pdata[i];
+	for (guint i = 0; i < analysis->parts.run->trace->processes->len; i++) {
+		const struct process *process = analysis->parts.run->trace->processes->pdata[i];
 
-		if (!selection_has(analysis->selection, process))
+		if (!selection_has(analysis->parts.run->selection, process))
 			continue;
 		for (guint n = 0; n < process->heap_sites->len; n++) {
 			const struct heap_site *site =

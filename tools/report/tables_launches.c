@@ -34,9 +34,11 @@ static void add_efficiency(struct table *table, struct efficiency threads, struc
 
 static void fill_efficiency(struct table *table, const struct analysis *analysis)
 {
-	struct efficiency threads = efficiency_of(analysis, EFFICIENCY_OF_THREADS);
+	struct efficiency threads =
+		efficiency_of(analysis->parts.run, analysis->launches, EFFICIENCY_OF_THREADS);
 
-	add_efficiency(table, threads, efficiency_of(analysis, EFFICIENCY_OF_RANKS));
+	add_efficiency(table, threads,
+		       efficiency_of(analysis->parts.run, analysis->launches, EFFICIENCY_OF_RANKS));
 	table_number(table, threads.asleep);
 	table_text(table,
 		   isnan(threads.parallel) ? "useful time, since the trace lacks calls" : NULL);
@@ -60,7 +62,7 @@ const struct table_kind efficiency_table = {
 
 static void add_launch(struct table *table, const struct analysis *analysis, uint32_t launch)
 {
-	const struct selection *selection = analysis->selection;
+	const struct selection *selection = analysis->parts.run->selection;
 	const GPtrArray *processes = analysis->launches->processes->pdata[launch];
 	const struct process *first = processes->pdata[0];
 	uint64_t begin = UINT64_MAX, end = 0, startup = 0, ranks = 0, traced = 0;
@@ -72,7 +74,7 @@ static void add_launch(struct table *table, const struct analysis *analysis, uin
 			break;
 
 		const struct location *main = process->locations->pdata[0];
-		const struct thread_summary *thread = &analysis->threads[main->index];
+		const struct thread_summary *thread = &analysis->parts.run->threads[main->index];
 		if (!thread_is_working(thread))
 			continue;
 		begin = MIN(begin, thread->begin);
@@ -88,14 +90,19 @@ static void add_launch(struct table *table, const struct analysis *analysis, uin
 	table_time(table, selection_clamp(selection, begin));
 	table_time(table, selection_overlap(selection, begin, end));
 	table_time(table, startup / MAX(traced, 1));
-	add_efficiency(table, efficiency_of_launch(analysis, launch, EFFICIENCY_OF_THREADS),
-		       efficiency_of_launch(analysis, launch, EFFICIENCY_OF_RANKS));
+	add_efficiency(table,
+		       efficiency_of_launch(analysis->parts.run, analysis->launches, launch,
+					    EFFICIENCY_OF_THREADS),
+		       efficiency_of_launch(analysis->parts.run, analysis->launches, launch,
+					    EFFICIENCY_OF_RANKS));
 	table_text(table, *first->command ? first->command : NULL);
 }
 
 static void fill_launches(struct table *table, const struct analysis *analysis)
 {
-	uint32_t count = launches_are_apart(analysis) ? launches_count(analysis->launches) : 0;
+	uint32_t count = launches_are_apart(analysis->launches, analysis->parts.run)
+				 ? launches_count(analysis->launches)
+				 : 0;
 
 	for (uint32_t launch = 1; launch <= count; launch++)
 		add_launch(table, analysis, launch);

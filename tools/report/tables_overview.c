@@ -2,8 +2,11 @@
 #include "tools/report/catalogue.h"
 
 #include "tools/analyse/findings/findings.h"
-#include "tools/analyse/findings/gaps.h"
+#include "tools/analyse/findings/hangs.h"
+#include "tools/analyse/findings/notes.h"
 #include "tools/analyse/profile/system.h"
+
+#include <math.h>
 
 static const char *command_of(const struct trace *trace)
 {
@@ -22,27 +25,29 @@ static bool is_hidden(unsigned hidden_activities, enum activity activity, uint64
 
 static void add_share(struct table *table, const struct analysis *analysis, uint64_t time)
 {
-	if (analysis->unknown_time && analysis->unknown_time == analysis->thread_time)
+	if (analysis->parts.run->unknown_time &&
+	    analysis->parts.run->unknown_time == analysis->parts.run->thread_time)
 		table_empty(table, 1);
 	else
-		table_number(table, analysis_share(analysis, time));
+		table_number(table, run_share(analysis->parts.run, time));
 }
 
 static void fill_summary(struct table *table, const struct analysis *analysis)
 {
-	const struct trace *trace = analysis->trace;
+	const struct trace *trace = analysis->parts.run->trace;
 	uint64_t spent[ACTIVITY_COUNT] = { 0 }, idle = 0, ranks = 0, processes = 0, threads = 0;
 
 	for (guint i = 0; i < trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
+		const struct thread_summary *thread = &analysis->parts.run->threads[i];
 		const struct location *location = thread->location;
 
 		if (!thread->selected)
 			continue;
 
 		/* An exec goes on with the process and the thread that made it. */
-		bool is_new = location->thread > 0 || !location->process->is_exec ||
-			      !selection_has(analysis->selection, location->process->parent);
+		bool is_new =
+			location->thread > 0 || !location->process->is_exec ||
+			!selection_has(analysis->parts.run->selection, location->process->parent);
 		threads += is_new && location->type == OTF2_LOCATION_TYPE_CPU_THREAD;
 		processes += is_new && location->thread == 0 &&
 			     location->type != OTF2_LOCATION_TYPE_METRIC;
@@ -56,23 +61,28 @@ static void fill_summary(struct table *table, const struct analysis *analysis)
 
 	table_text(table, trace->path);
 	table_text(table, command_of(trace));
-	table_time(table, analysis->begin);
-	table_time(table, analysis->end - analysis->begin);
+	table_take_text(table, analysis->findings
+				       ? findings_verdict(analysis->parts.run, analysis->findings)
+				       : NULL);
+	table_take_text(table, crowding_describe(analysis->parts.run));
+	table_time(table, analysis->parts.run->begin);
+	table_time(table, analysis->parts.run->end - analysis->parts.run->begin);
 	table_count(table, ranks);
 	table_count(table, processes);
 	table_count(table, threads);
-	table_count(table, analysis->records);
-	table_time(table, analysis->thread_time);
+	table_count(table, analysis->parts.run->records);
+	table_time(table, analysis->parts.run->thread_time);
 	for (int activity = 0; activity < ACTIVITY_UNKNOWN; activity++) {
-		if (is_hidden(analysis->hidden_activities, activity, spent[activity]))
+		if (is_hidden(analysis->parts.run->hidden_activities, activity, spent[activity]))
 			table_empty(table, 1);
 		else
 			add_share(table, analysis, spent[activity]);
 	}
 	add_share(table, analysis, idle);
-	table_time(table, analysis->unknown_time);
-	table_number(table, (double)analysis->unknown_time / (double)MAX(analysis->thread_time, 1));
-	table_number(table, system_joules(analysis));
+	table_time(table, analysis->parts.run->unknown_time);
+	table_number(table, (double)analysis->parts.run->unknown_time /
+				    (double)MAX(analysis->parts.run->thread_time, 1));
+	table_number(table, system_joules(analysis->parts.run));
 }
 
 const struct table_kind summary_table = {
@@ -82,6 +92,8 @@ const struct table_kind summary_table = {
 		(const struct column[]){
 			{ "trace", "trace", CELL_TEXT },
 			{ "command", "command", CELL_TEXT },
+			{ "verdict", "verdict", CELL_TEXT },
+			{ "crowding", "too few cores", CELL_TEXT },
 			{ "begin_seconds", NULL, CELL_SECONDS },
 			{ "seconds", "elapsed", CELL_SECONDS },
 			{ "ranks", "ranks", CELL_COUNT },
@@ -106,9 +118,28 @@ const struct table_kind summary_table = {
 	.needs_only_profile = true,
 };
 
+static void add_cause(struct table *table, const struct analysis *analysis,
+		      const struct finding *finding)
+{
+	table_text(table, finding->cause);
+	table_text(table, finding->cause_site);
+	if (finding->cause_process)
+		catalogue_rank(table, analysis, finding->cause_process);
+	else
+		table_empty(table, 1);
+	if (finding->cause_thread)
+		table_count(table, finding->cause_thread->thread);
+	else
+		table_empty(table, 1);
+	table_number(table, finding->saving ? seconds_of(finding->saving) : NAN);
+	table_number(table,
+		     finding->saving_if_spread ? seconds_of(finding->saving_if_spread) : NAN);
+	table_text(table, finding->chain);
+}
+
 static void fill_findings(struct table *table, const struct analysis *analysis)
 {
-	g_autoptr(GArray) findings = findings_of(analysis);
+	const GArray *findings = analysis->findings;
 
 	for (guint i = 0; i < findings->len; i++) {
 		const struct finding *finding = &g_array_index(findings, struct finding, i);
@@ -116,25 +147,27 @@ static void fill_findings(struct table *table, const struct analysis *analysis)
 		table_text(table, finding->kind);
 		table_text(table, finding->title);
 		table_time(table, finding->time);
-		table_number(table, analysis_share(analysis, finding->time));
+		table_number(table, run_share(analysis->parts.run, finding->time));
 		table_text(table, finding->site);
 		table_text(table, finding->text);
 		table_text(table, finding->advice);
 		catalogue_launch(table, finding->launch);
+		add_cause(table, analysis, finding);
 		if (!finding->moment.end) {
 			table_empty(table, 3);
 			continue;
 		}
 		table_time(table, finding->moment.begin);
 		table_time(table, finding->moment.end);
-		table_count(table, analysis_location(analysis, finding->moment.location)->id);
+		table_count(table, run_location(analysis->parts.run, finding->moment.location)->id);
 	}
 }
 
 const struct table_kind findings_table = {
 	.name = "findings",
 	.title = "Findings",
-	.explanation = "The largest losses first. Times are summed over ranks and threads.",
+	.explanation = "The largest saving first; savings add up. Other times are summed over "
+		       "ranks and threads.",
 	.columns =
 		(const struct column[]){
 			{ "kind", NULL, CELL_TEXT },
@@ -145,6 +178,13 @@ const struct table_kind findings_table = {
 			{ "text", NULL, CELL_TEXT },
 			{ "advice", NULL, CELL_TEXT },
 			{ "launch", NULL, CELL_INTEGER },
+			{ "cause", NULL, CELL_TEXT },
+			{ "cause_site", NULL, CELL_TEXT },
+			{ "cause_rank", NULL, CELL_INTEGER },
+			{ "cause_thread", NULL, CELL_INTEGER },
+			{ "saving_seconds", NULL, CELL_SECONDS },
+			{ "saving_if_spread_seconds", NULL, CELL_SECONDS },
+			{ "chain", NULL, CELL_TEXT },
 			{ "begin_seconds", NULL, CELL_SECONDS },
 			{ "end_seconds", NULL, CELL_SECONDS },
 			{ "location", NULL, CELL_INTEGER },
@@ -159,13 +199,14 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 {
 	const struct location *location = thread->location;
 
-	table_take_text(table, analysis_thread_label(analysis, location->index));
+	table_take_text(table, run_thread_label(analysis->parts.run, location->index));
 	table_text(table, location->name);
 	table_count(table, location->id);
 	catalogue_rank(table, analysis, location->process);
 	table_count(table, location->thread);
 	table_text(table, location->process->host);
-	table_time(table, selection_overlap(analysis->selection, thread->begin, thread->end));
+	table_time(table,
+		   selection_overlap(analysis->parts.run->selection, thread->begin, thread->end));
 	for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
 		if (is_hidden(location->process->hidden_activities, activity,
 			      thread->spent[activity]))
@@ -191,8 +232,8 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 static void fill_threads(struct table *table, const struct analysis *analysis)
 {
 	for (int helpers = 0; helpers <= 1; helpers++) {
-		for (guint i = 0; i < analysis->trace->locations->len; i++) {
-			const struct thread_summary *thread = &analysis->threads[i];
+		for (guint i = 0; i < analysis->parts.run->trace->locations->len; i++) {
+			const struct thread_summary *thread = &analysis->parts.run->threads[i];
 
 			if (thread->selected && thread->is_helper == helpers &&
 			    thread->location->type != OTF2_LOCATION_TYPE_METRIC)
@@ -236,9 +277,40 @@ const struct table_kind threads_table = {
 	.order = "critical_seconds",
 };
 
+static void fill_stacks(struct table *table, const struct analysis *analysis)
+{
+	struct results results = parts_results(&analysis->parts);
+	g_autoptr(GArray) stacks = hangs_list_stacks(&results);
+
+	for (guint i = 0; i < stacks->len; i++) {
+		const struct last_stack *stack = &g_array_index(stacks, struct last_stack, i);
+
+		table_count(table, stack->threads);
+		table_text(table, stack->who);
+		table_text(table, stack->stack);
+		table_text(table, stack->awaits);
+	}
+}
+
+const struct table_kind stacks_table = {
+	.name = "stacks",
+	.title = "Where each thread was at the end",
+	.explanation = "The innermost call first. Threads that are alike share a row.",
+	.columns =
+		(const struct column[]){
+			{ "threads", NULL, CELL_COUNT },
+			{ "label", "threads", CELL_TEXT },
+			{ "stack", "stack", CELL_TEXT },
+			{ "waits_for", "the first waits for", CELL_TEXT },
+			{ 0 },
+		},
+	.fill = fill_stacks,
+};
+
 static void fill_notes(struct table *table, const struct analysis *analysis)
 {
-	g_autoptr(GPtrArray) notes = gaps_describe(analysis->gaps);
+	struct results results = parts_results(&analysis->parts);
+	g_autoptr(GPtrArray) notes = notes_of(&results);
 
 	for (guint i = 0; i < notes->len; i++)
 		table_text(table, notes->pdata[i]);

@@ -11,12 +11,13 @@ static void add_noise(struct table *table, const struct analysis *analysis,
 
 	for (guint i = 0; i < process->locations->len; i++) {
 		const struct thread_summary *thread =
-			&analysis->threads[((const struct location *)process->locations->pdata[i])
-						   ->index];
+			&analysis->parts.run->threads
+				 [((const struct location *)process->locations->pdata[i])->index];
 
 		if (!thread->selected || thread->is_helper)
 			continue;
-		life += selection_overlap(analysis->selection, thread->begin, thread->end);
+		life += selection_overlap(analysis->parts.run->selection, thread->begin,
+					  thread->end);
 		sum.has_switches |= thread->has_switches;
 		sum.context_switches += thread->context_switches;
 		sum.preemptions += thread->preemptions;
@@ -36,13 +37,13 @@ static void add_noise(struct table *table, const struct analysis *analysis,
 	table_time(table, sum.off_cpu[CPU_SLEEPING]);
 	table_count(table, sum.context_switches);
 	table_count(table, sum.preemptions);
-	table_text(table, system_main_rival(analysis->system, process));
+	table_text(table, system_main_rival(analysis->parts.system, process));
 }
 
 static void fill_noise(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->trace->processes->len; i++)
-		add_noise(table, analysis, analysis->trace->processes->pdata[i]);
+	for (guint i = 0; i < analysis->parts.run->trace->processes->len; i++)
+		add_noise(table, analysis, analysis->parts.run->trace->processes->pdata[i]);
 }
 
 const struct table_kind noise_table = {
@@ -71,10 +72,10 @@ const struct table_kind noise_table = {
 
 static void fill_off_cpu(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->tree->places->len; i++) {
-		const struct place *place = analysis->tree->places->pdata[i];
+	for (guint i = 0; i < analysis->parts.run->tree->places->len; i++) {
+		const struct place *place = analysis->parts.run->tree->places->pdata[i];
 		const struct off_cpu *off =
-			g_hash_table_lookup(analysis->system->off_cpu_by_place, place);
+			g_hash_table_lookup(analysis->parts.system->off_cpu_by_place, place);
 
 		if (!off)
 			continue;
@@ -121,7 +122,7 @@ static void add_kernel_total(void *name, void *value, void *table)
 
 static void fill_kernel(struct table *table, const struct analysis *analysis)
 {
-	g_hash_table_foreach(analysis->system->kernel_totals, add_kernel_total, table);
+	g_hash_table_foreach(analysis->parts.system->kernel_totals, add_kernel_total, table);
 }
 
 const struct table_kind kernel_table = {

@@ -14,7 +14,7 @@ static int by_sender_and_receiver(const void *left, const void *right)
 
 static void fill_messages(struct table *table, const struct analysis *analysis)
 {
-	g_autoptr(GList) links = g_list_sort(g_hash_table_get_keys(analysis->traffic->links),
+	g_autoptr(GList) links = g_list_sort(g_hash_table_get_keys(analysis->parts.traffic->links),
 					     by_sender_and_receiver);
 
 	for (const GList *at = links; at; at = at->next) {
@@ -66,7 +66,7 @@ static void add_sizes(struct table *table, const struct size_bucket (*buckets)[S
 
 static void fill_message_sizes(struct table *table, const struct analysis *analysis)
 {
-	add_sizes(table, &analysis->traffic->sizes, 1);
+	add_sizes(table, &analysis->parts.traffic->sizes, 1);
 }
 
 const struct table_kind message_sizes_table = {
@@ -150,7 +150,7 @@ static void fill_files(struct table *table, const struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new();
 
-	g_ptr_array_extend(files, analysis->io->files, NULL, NULL);
+	g_ptr_array_extend(files, analysis->parts.io->files, NULL, NULL);
 	g_ptr_array_sort(files, programs_and_slowest_first);
 	for (guint i = 0; i < files->len; i++)
 		add_file(table, files->pdata[i]);
@@ -180,7 +180,7 @@ const struct table_kind files_table = {
 
 static void fill_io_sizes(struct table *table, const struct analysis *analysis)
 {
-	add_sizes(table, analysis->io->sizes, G_N_ELEMENTS(analysis->io->sizes));
+	add_sizes(table, analysis->parts.io->sizes, G_N_ELEMENTS(analysis->parts.io->sizes));
 }
 
 const struct table_kind io_sizes_table = {

@@ -8,18 +8,18 @@
 /* Three cells: its label, its rank and its number within the rank. */
 static void add_thread(struct table *table, const struct analysis *analysis, uint32_t index)
 {
-	const struct location *location = analysis_location(analysis, index);
+	const struct location *location = run_location(analysis->parts.run, index);
 
-	table_take_text(table, analysis_thread_label(analysis, index));
+	table_take_text(table, run_thread_label(analysis->parts.run, index));
 	catalogue_rank(table, analysis, location->process);
 	table_count(table, location->thread);
 }
 
 static void fill_wait_sites(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->waits->sites->len; i++) {
+	for (guint i = 0; i < analysis->parts.waits->sites->len; i++) {
 		const struct wait_site *site =
-			&g_array_index(analysis->waits->sites, struct wait_site, i);
+			&g_array_index(analysis->parts.waits->sites, struct wait_site, i);
 
 		table_text(table, wait_kind_key(site->worst->kind));
 		table_time(table, site->time);
@@ -55,8 +55,8 @@ const struct table_kind wait_sites_table = {
 
 static void fill_waits(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->waits->pairs->len; i++) {
-		const struct wait_pair *pair = analysis->waits->pairs->pdata[i];
+	for (guint i = 0; i < analysis->parts.waits->pairs->len; i++) {
+		const struct wait_pair *pair = analysis->parts.waits->pairs->pdata[i];
 
 		table_text(table, wait_kind_key(pair->kind));
 		add_thread(table, analysis, pair->location);
@@ -66,6 +66,11 @@ static void fill_waits(struct table *table, const struct analysis *analysis)
 		table_text(table, pair->place->region->name);
 		table_text(table, pair->place->site);
 		table_text(table, pair->cause_place->site);
+		if (pair->object_name || !pair->object)
+			table_text(table, pair->object_name);
+		else
+			table_take_text(table, g_strdup_printf("0x%" G_GINT64_MODIFIER "x",
+							       pair->object & ~OBJECT_SHARED_BIT));
 	}
 }
 
@@ -86,6 +91,7 @@ const struct table_kind waits_table = {
 			{ "call", "call", CELL_TEXT },
 			{ "site", "site", CELL_TEXT },
 			{ "cause_site", "cause's site", CELL_TEXT },
+			{ "object", "on", CELL_TEXT },
 			{ 0 },
 		},
 	.fill = fill_waits,
@@ -95,7 +101,7 @@ const struct table_kind waits_table = {
 
 static void fill_late_work(struct table *table, const struct analysis *analysis)
 {
-	const struct lateness *lateness = analysis->lateness;
+	const struct lateness *lateness = analysis->parts.lateness;
 
 	for (guint i = 0; lateness && i < lateness->work->len; i++) {
 		const struct late_work *work = lateness->work->pdata[i];
@@ -140,7 +146,7 @@ static void fill_locks(struct table *table, const struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) locks = g_ptr_array_new();
 
-	g_ptr_array_extend(locks, analysis->locks->all, NULL, NULL);
+	g_ptr_array_extend(locks, analysis->parts.locks->all, NULL, NULL);
 	g_ptr_array_sort(locks, busiest_first);
 	for (guint i = 0; i < locks->len; i++) {
 		const struct lock *lock = locks->pdata[i];
@@ -148,8 +154,9 @@ static void fill_locks(struct table *table, const struct analysis *analysis)
 		if (!lock->acquisitions && !lock->waiting && !lock->holding)
 			continue;
 		table_take_text(table, lock_name(lock));
-		table_text(table,
-			   analysis->trace->processes->len > 1 ? lock->process->label : NULL);
+		table_text(table, analysis->parts.run->trace->processes->len > 1
+					  ? lock->process->label
+					  : NULL);
 		catalogue_rank(table, analysis, lock->process);
 		table_count(table, lock->acquisitions);
 		table_count(table, lock->contended);
@@ -178,8 +185,8 @@ const struct table_kind locks_table = {
 
 static void fill_lock_waits(struct table *table, const struct analysis *analysis)
 {
-	for (guint i = 0; i < analysis->locks->conflicts->len; i++) {
-		const struct lock_conflict *conflict = analysis->locks->conflicts->pdata[i];
+	for (guint i = 0; i < analysis->parts.locks->conflicts->len; i++) {
+		const struct lock_conflict *conflict = analysis->parts.locks->conflicts->pdata[i];
 
 		table_take_text(table, lock_name(conflict->lock));
 		table_time(table, conflict->time);

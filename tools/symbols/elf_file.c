@@ -12,7 +12,7 @@ struct elf_file {
 	Dwfl *session;
 	Dwfl_Module *module;
 	GArray *symbols;
-	GArray *line_index; /* Made at first need: debug sections may have to be inflated. */
+	struct lines *lines; /* Made at first need: debug sections may have to be inflated. */
 	Dwarf_Addr dwarf_bias;
 };
 
@@ -105,7 +105,7 @@ struct elf_file *elf_file_open(const char *path, const struct module_definition 
 void elf_file_close(struct elf_file *file)
 {
 	g_clear_pointer(&file->symbols, g_array_unref);
-	g_clear_pointer(&file->line_index, g_array_unref);
+	g_clear_pointer(&file->lines, lines_free);
 	dwfl_end(file->session);
 	g_free(file);
 }
@@ -141,14 +141,25 @@ const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t addr
 									     : NULL;
 }
 
-char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_system_headers,
-		       uint32_t *line)
+static struct lines *lines_of(struct elf_file *file)
 {
-	if (!file->line_index)
-		file->line_index =
-			lines_index(dwfl_module_getdwarf(file->module, &file->dwarf_bias));
-	return lines_find(file->line_index, address - file->dwarf_bias, outside_system_headers,
-			  line);
+	if (!file->lines)
+		file->lines = lines_new(dwfl_module_getdwarf(file->module, &file->dwarf_bias));
+	return file->lines;
+}
+
+char *elf_file_line_at(struct elf_file *file, uint64_t address, uint32_t *line)
+{
+	const struct lines *lines = lines_of(file);
+
+	return lines_find(lines, address - file->dwarf_bias, line);
+}
+
+GArray *elf_file_inlined_at(struct elf_file *file, uint64_t address)
+{
+	struct lines *lines = lines_of(file);
+
+	return lines_find_inlined(lines, address - file->dwarf_bias);
 }
 
 bool elf_file_from_clang(const struct elf_file *file)

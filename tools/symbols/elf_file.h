@@ -31,7 +31,9 @@ const GArray *elf_file_symbols(struct elf_file *file);
 const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address);
 
 /* The source file, for the caller to free, and `*line`; or NULL. */
-char *elf_file_line_at(struct elf_file *file, uint64_t address, bool outside_system_headers,
-		       uint32_t *line);
+char *elf_file_line_at(struct elf_file *file, uint64_t address, uint32_t *line);
+
+/* As lines_find_inlined(). */
+GArray *elf_file_inlined_at(struct elf_file *file, uint64_t address);
 
 bool elf_file_from_clang(const struct elf_file *file);

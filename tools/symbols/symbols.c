@@ -1,7 +1,9 @@
 #include "tools/symbols/symbols.h"
 
+#include "tools/base/code_origin.h"
 #include "tools/base/descriptors.h"
 #include "tools/symbols/elf_file.h"
+#include "tools/symbols/lines.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>
@@ -21,6 +23,7 @@ struct module {
 	GHashTable *names; /* struct symbol_names, by the symbol's start. */
 	GHashTable
 		*places; /* struct source_place, by address and detail: all ranks ask the same. */
+	GHashTable *inlined; /* What symbols_inlined() gives, by address. */
 };
 
 struct symbol_names {
@@ -42,6 +45,7 @@ static void free_module(void *data)
 	g_clear_pointer(&module->file, elf_file_close);
 	g_hash_table_unref(module->names);
 	g_hash_table_unref(module->places);
+	g_hash_table_unref(module->inlined);
 	g_free(module->identity);
 	g_free(module);
 }
@@ -100,6 +104,8 @@ struct module *symbols_module(struct symbols *symbols, const char *path,
 		module->identity = identity ? g_memdup2(identity, sizeof *identity) : NULL;
 		module->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 		module->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		module->inlined =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 		g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
 	}
 	return module;
@@ -124,6 +130,12 @@ static struct elf_file *file_of(struct symbols *symbols, struct module *module)
 	return module->file;
 }
 
+/* NULL unless it is a mangled name. */
+static const char *demangle(struct symbols *symbols, const char *linker_name)
+{
+	return keep(symbols, cplus_demangle(linker_name, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO));
+}
+
 static const struct symbol_names *names_of(struct symbols *symbols, struct module *module,
 					   const struct elf_symbol *symbol)
 {
@@ -134,12 +146,44 @@ static const struct symbol_names *names_of(struct symbols *symbols, struct modul
 		names = g_new(struct symbol_names, 1);
 		names->linker_name =
 			keep(symbols, g_strndup(symbol->name, strcspn(symbol->name, "@")));
-		names->name = keep(symbols, cplus_demangle(names->linker_name,
-							   DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO))
-				      ?: names->linker_name;
+		names->name = demangle(symbols, names->linker_name) ?: names->linker_name;
 		g_hash_table_insert(module->names, GSIZE_TO_POINTER(symbol->start), names);
 	}
 	return names;
+}
+
+static bool is_own_file(const char *file)
+{
+	return file && !code_is_system_header(file);
+}
+
+static void name_inlined(struct symbols *symbols, const struct inlined_call *call,
+			 struct source_place *place)
+{
+	if (!call->name)
+		return;
+	place->linker_name = keep(symbols, g_strdup(call->linker_name ?: call->name));
+	place->name = demangle(symbols, place->linker_name) ?: keep(symbols, g_strdup(call->name));
+}
+
+static void move_to_own_line(struct symbols *symbols, const GArray *inlined,
+			     struct source_place *place)
+{
+	const struct inlined_call *calls = (const void *)inlined->data;
+	const char *file = place->file;
+	uint32_t line = place->line;
+	guint depth = inlined->len;
+
+	for (; depth && !is_own_file(file); depth--) {
+		file = calls[depth - 1].call_file;
+		line = calls[depth - 1].call_line;
+	}
+	if (!is_own_file(file))
+		return;
+	place->file = keep(symbols, g_strdup(file));
+	place->line = line;
+	if (depth)
+		name_inlined(symbols, &calls[depth - 1], place);
 }
 
 static struct source_place look_up(struct symbols *symbols, struct module *module, uint64_t address,
@@ -161,9 +205,12 @@ static struct source_place look_up(struct symbols *symbols, struct module *modul
 				  g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", base, address));
 	}
 	if (file && detail != SOURCE_NAME)
-		place.file =
-			keep(symbols, elf_file_line_at(file, address, detail == SOURCE_OWN_LINE,
-						       &place.line));
+		place.file = keep(symbols, elf_file_line_at(file, address, &place.line));
+	if (place.file && detail == SOURCE_OWN_LINE) {
+		g_autoptr(GArray) inlined = elf_file_inlined_at(file, address);
+
+		move_to_own_line(symbols, inlined, &place);
+	}
 	return place;
 }
 
@@ -184,6 +231,32 @@ struct source_place symbols_describe(struct symbols *symbols, struct module *mod
 		g_hash_table_insert(module->places, key, place);
 	}
 	return *place;
+}
+
+const GArray *symbols_inlined(struct symbols *symbols, struct module *module, uint64_t address)
+{
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbols->lock);
+	GArray *places = g_hash_table_lookup(module->inlined, GSIZE_TO_POINTER(address));
+
+	if (places)
+		return places;
+	places = g_array_new(FALSE, FALSE, sizeof(struct source_place));
+	g_hash_table_insert(module->inlined, GSIZE_TO_POINTER(address), places);
+
+	g_autoptr(GArray) calls =
+		file_of(symbols, module) ? elf_file_inlined_at(module->file, address) : NULL;
+	for (guint i = 0; calls && i < calls->len; i++) {
+		const struct inlined_call *call = &g_array_index(calls, struct inlined_call, i);
+
+		if (!call->name || !is_own_file(call->file))
+			continue;
+
+		struct source_place place = { .file = keep(symbols, g_strdup(call->file)),
+					      .line = call->line };
+		name_inlined(symbols, call, &place);
+		g_array_append_val(places, place);
+	}
+	return places;
 }
 
 GArray *symbols_functions(struct symbols *symbols, struct module *module)

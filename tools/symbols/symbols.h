@@ -21,7 +21,7 @@ struct source_place {
 enum source_detail {
 	SOURCE_NAME,
 	SOURCE_LINE,
-	/* Slower: a line in a system header gives way to the line that it was inlined at. */
+	/* Slower: the innermost function and line that is in no system header, be it inlined. */
 	SOURCE_OWN_LINE,
 };
 
@@ -36,6 +36,10 @@ struct module *symbols_module(struct symbols *symbols, const char *path,
 /* `module` may be NULL. */
 struct source_place symbols_describe(struct symbols *symbols, struct module *module,
 				     uint64_t address, enum source_detail detail);
+
+/* The functions that are inlined at `address`, but for those of system headers: struct
+ * source_place, the outermost first, each with the line that declares it. */
+const GArray *symbols_inlined(struct symbols *symbols, struct module *module, uint64_t address);
 
 /* The start addresses of the module's functions, as rising uint64_t. */
 GArray *symbols_functions(struct symbols *symbols, struct module *module);

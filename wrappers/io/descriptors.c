@@ -1,5 +1,6 @@
 #include "wrappers/io/descriptors.h"
 
+#include "wrappers/io/channels.h"
 #include "wrappers/io/intern.h"
 #include "wrappers/io/names.h"
 #include "wrappers/io/parent.h"
@@ -37,9 +38,12 @@ static bool identify(struct descriptor *entry, int fd)
 	long flags = SYS(fcntl, fd, F_GETFL);
 	if (flags < 0)
 		return false;
+
+	struct identity identity = identity_of(fd);
 	entry->flags = flags;
-	entry->identity = identity_of(fd);
+	entry->identity = identity.number;
 	entry->file = name_descriptor(fd, AT_FDCWD, NULL);
+	channel_define(fd, entry->file, identity, NULL);
 	return entry->file;
 }
 
@@ -137,10 +141,13 @@ void descriptor_opened(struct span *span, int fd, struct opening opening)
 
 	if (!entry)
 		return;
-	entry->identity = identity_of(fd);
+
+	struct identity identity = identity_of(fd);
+	entry->identity = identity.number;
 	process_lock(); /* Once, for the nested uses below. */
 	entry->flags = opening.flags;
 	entry->file = name_descriptor(fd, opening.folder, opening.path);
+	channel_define(fd, entry->file, identity, NULL);
 	if (entry->file && opening.by_stream)
 		define(entry, fd, IO_LAYER_STDIO);
 	if (entry->file)
@@ -163,6 +170,14 @@ void descriptor_duplicated(struct span *span, int fd, int original)
 	entry->flags = source->flags & ~O_CLOEXEC;
 	define(entry, fd, IO_LAYER_POSIX);
 	put_create(span, entry, IO_LAYER_POSIX, handle);
+}
+
+void descriptor_connected(const struct span *span, int fd, const void *peer)
+{
+	const struct descriptor *entry = span_recorded(span) ? entry_of(fd) : NULL;
+
+	if (entry)
+		channel_define(fd, entry->file, (struct identity){ .mode = S_IFSOCK }, peer);
 }
 
 void descriptor_gained_stream(struct span *span, int fd)

@@ -63,6 +63,7 @@ struct opening {
 /* These follow the real call, and do nothing if it gave a negative `fd`. */
 void descriptor_opened(struct span *span, int fd, struct opening opening);
 void descriptor_duplicated(struct span *span, int fd, int original);
+void descriptor_connected(const struct span *span, int fd, const void *peer);
 void descriptor_gained_stream(struct span *span, int fd);
 
 /* These precede the real call: after it, another thread may already have the same numbers. */

@@ -12,32 +12,31 @@ SHIM_THREAD_LOCAL uint64_t identity_check_due;
 static SHIM_THREAD_LOCAL uint64_t last_cost;
 
 /* Unlike fstat(), this has a network file system neither flush nor ask its server. */
-uint32_t identity_of(int fd)
+struct identity identity_of(int fd)
 {
 #ifdef STATX_BTIME
 	struct statx status = { 0 };
 
-	if (SYS(statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO | STATX_BTIME,
-		&status))
-		return 0;
+	if (SYS(statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+		STATX_TYPE | STATX_INO | STATX_BTIME, &status))
+		return (struct identity){ 0 };
 
 	/* A new file may get the inode of one that was just deleted. */
 	uint64_t born = status.stx_mask & STATX_BTIME ? status.stx_btime.tv_nsec : 0;
 	uint64_t device = (uint64_t)status.stx_dev_major << 20 | status.stx_dev_minor;
+	uint64_t mixed =
+		(status.stx_ino ^ device << 32 ^ born << 16) * UINT64_C(0x9e3779b97f4a7c15);
 
-	return (uint32_t)((status.stx_ino ^ device << 32 ^ born << 16) *
-				  UINT64_C(0x9e3779b97f4a7c15) >>
-			  32)
-		       ?: 1;
+	return (struct identity){ (uint32_t)(mixed >> 32) ?: 1, status.stx_mode };
 #else
-	return 0;
+	return (struct identity){ 0 };
 #endif
 }
 
 bool identity_changed(int fd, uint32_t identity)
 {
 	uint64_t began = clock_ticks();
-	uint32_t found = identity ? identity_of(fd) : 0;
+	uint32_t found = identity ? identity_of(fd).number : 0;
 	uint64_t cost = clock_ticks() - began + 1;
 
 	/* A check that was preempted must not put off the next ones for long. */

@@ -8,8 +8,12 @@
 /* In ticks. */
 extern SHIM_THREAD_LOCAL uint64_t identity_check_due;
 
-/* A number for the file behind `fd`, or 0 if there is none to be had. */
-uint32_t identity_of(int fd);
+struct identity {
+	uint32_t number; /* For the file, or 0 if there is none to be had. */
+	uint32_t mode;   /* As in struct stat. */
+};
 
-/* Whether `fd` no longer has that identity. For use once a check is due. */
+struct identity identity_of(int fd);
+
+/* Whether `fd` no longer has that number. For use once a check is due. */
 bool identity_changed(int fd, uint32_t identity);

@@ -28,8 +28,20 @@ static struct opening socket_opening(int flags)
 CREATE(socket, (int domain, int type, int protocol), (domain, type, protocol), type)
 CREATE(accept, (int fd, void *peer, socklen_t *size), (fd, peer, size), 0)
 CREATE(accept4, (int fd, void *peer, socklen_t *size, int flags), (fd, peer, size, flags), flags)
-PLAIN(SETUP_CALL(connect), int, connect, (int fd, const void *peer, socklen_t size),
-      (fd, peer, size))
+
+WRAPPER(int, connect, (int fd, const void *peer, socklen_t size))
+{
+	struct span span;
+
+	span_enter(&span, SETUP_CALL(connect), CALL_SITE);
+
+	int result = NEXT(connect)(fd, peer, size);
+	span_returned(&span);
+	if (!result || errno == EINPROGRESS)
+		descriptor_connected(&span, fd, peer);
+	span_leave(&span);
+	return result;
+}
 
 WRAPPER(int, socketpair, (int domain, int type, int protocol, int *ends))
 {

@@ -1,5 +1,5 @@
-/* syscall() is how programs reach futexes, and some return from it on another stack. So unless
- * syscalls.c watches the number, this jumps to libc's and leaves no frame. */
+/* Some programs return from syscall() on another stack. So unless syscalls.c watches the number,
+ * this jumps to libc's and leaves no frame. */
 
 	.text
 	.globl syscall

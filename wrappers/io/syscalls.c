@@ -1,6 +1,7 @@
 /* Calls that are not recorded, but close descriptors or give out numbers that others have had. What
  * is behind those is forgotten, and named afresh at its next use. */
 #include "wrappers/io/descriptors.h"
+#include "wrappers/waits/futex.h"
 
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ enum effect {
 	CLOSES_FIRST_ARGUMENT,
 	CLOSES_RANGE,
 	RETURNS_DESCRIPTOR,
+	WAITS_OR_WAKES, /* Recorded by futex.c. */
 };
 
 /* These three are for syscall.S. */
@@ -27,7 +29,7 @@ const uint8_t syscall_is_watched[512] = {
 	[__NR_close] = CLOSES_FIRST_ARGUMENT,     [__NR_close_range] = CLOSES_RANGE,
 	[__NR_openat] = RETURNS_DESCRIPTOR,       [__NR_openat2] = RETURNS_DESCRIPTOR,
 	[__NR_dup] = RETURNS_DESCRIPTOR,          [__NR_dup3] = RETURNS_DESCRIPTOR,
-	[__NR_memfd_create] = RETURNS_DESCRIPTOR,
+	[__NR_memfd_create] = RETURNS_DESCRIPTOR, [__NR_futex] = WAITS_OR_WAKES,
 #ifdef __NR_open
 	[__NR_open] = RETURNS_DESCRIPTOR,         [__NR_creat] = RETURNS_DESCRIPTOR,
 	[__NR_dup2] = RETURNS_DESCRIPTOR,
@@ -45,6 +47,8 @@ long syscall_watched(long number, long a, long b, long c, long d, long e, long f
 				     ? syscall_is_watched[number]
 				     : NO_EFFECT;
 
+	if (effect == WAITS_OR_WAKES)
+		return futex_call(CALL_SITE, a, b, c, d, e, f);
 	if (effect == CLOSES_FIRST_ARGUMENT)
 		descriptors_lost((unsigned)a, (unsigned)a);
 	else if (effect == CLOSES_RANGE && !(unsigned)c)

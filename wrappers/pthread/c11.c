@@ -62,10 +62,11 @@ typedef long any_function(long, long, long, long, long, long);
                                                                             \
 	span_enter(&span, &call, CALL_SITE)
 
-#define WRAP_CALL_ONLY(name, type)                 \
+#define WRAP_CALL(name, type, before)              \
 	WRAP(name, (type argument), ((type)a))     \
 	{                                          \
 		ENTER(name, ROLE_WRAPPER);         \
+		before;                            \
 		int result = REAL(name)(argument); \
 		span_finish(&span);                \
 		return result;                     \
@@ -104,7 +105,7 @@ WRAP(thrd_exit, (int status), ((int)a))
 	__builtin_unreachable();
 }
 
-WRAP_CALL_ONLY(thrd_detach, thrd_t)
+WRAP_CALL(thrd_detach, thrd_t, )
 
 /* ---- Mutexes */
 
@@ -132,15 +133,16 @@ WRAP(mtx_unlock, (mtx_t * lock), ((void *)a))
 
 WRAP(cnd_wait, (cnd_t * condition, mtx_t *lock), ((void *)a, (void *)b))
 {
-	WAIT_FOR_CONDITION(cnd_wait, REAL(cnd_wait)(condition, lock));
+	WAIT_FOR_CONDITION(cnd_wait, (uintptr_t)condition, REAL(cnd_wait)(condition, lock));
 }
 
 WRAP(cnd_timedwait, (cnd_t * condition, mtx_t *lock, const struct timespec *until),
      ((void *)a, (void *)b, (void *)c))
 {
-	WAIT_FOR_CONDITION(cnd_timedwait, REAL(cnd_timedwait)(condition, lock, until));
+	WAIT_FOR_CONDITION(cnd_timedwait, (uintptr_t)condition,
+			   REAL(cnd_timedwait)(condition, lock, until));
 }
 
-WRAP_CALL_ONLY(cnd_signal, cnd_t *)
-WRAP_CALL_ONLY(cnd_broadcast, cnd_t *)
+WRAP_CALL(cnd_signal, cnd_t *, object_put(&span, EVENT_WAKES, (uintptr_t)argument))
+WRAP_CALL(cnd_broadcast, cnd_t *, object_put(&span, EVENT_WAKES, (uintptr_t)argument))
 #endif

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wrappers/pthread/holds.h"
+#include "wrappers/waits/objects.h"
 
 #include <errno.h>
 
@@ -35,6 +36,21 @@ SHIM_INLINE bool robust_is_taken(const volatile void *mutex)
 	return ((const volatile pthread_mutex_t *)mutex)->__data.__lock & FUTEX_TID_MASK;
 }
 
+/* Should the call never return, this says which lock it was waiting for. */
+SHIM_INLINE void name_if_taken(struct span *span, const volatile void *address, enum lock_type type)
+{
+	bool is_taken =
+		type == LOCK_MUTEX
+			? ((const volatile pthread_mutex_t *)address)->__data.__lock
+			: type == LOCK_RWLOCK &&
+				  ((const volatile pthread_rwlock_t *)address)->__data.__readers >
+					  1;
+	const struct lock *lock = unlikely(is_taken) ? lock_find((const void *)address) : NULL;
+
+	if (lock)
+		span_put_word(span, EVENT_WAITS_FOR_LOCK, lock->id);
+}
+
 SHIM_INLINE bool is_held(int error)
 {
 	return likely(!error) || error == EOWNERDEAD;
@@ -56,6 +72,8 @@ SHIM_INLINE bool is_held(int error)
                                                                                                 \
 	if (contended)                                                                          \
 		span_keep(&span, clock_ticks());                                                \
+	if (span_recorded(&span))                                                               \
+		name_if_taken(&span, lock, TYPE_OF(lock));                                      \
 	if (contended || !tries)                                                                \
 		result = REAL(name)(lock);                                                      \
 	uint64_t entered = span.time;                                                           \
@@ -82,11 +100,14 @@ SHIM_INLINE bool is_held(int error)
 	span_finish(&span);                                                        \
 	return result
 
-#define WAIT_FOR_CONDITION(name, real_call)                                                     \
+#define WAIT_FOR_CONDITION(name, object, real_call)                                             \
 	ENTER_LOCK_CALL(name, 0);                                                               \
 	hold_end_of(TYPE_OF(lock), &span, EVENT_LOCK_RELEASE, lock, false);                     \
+	object_put(&span, EVENT_WAITS_FOR, object);                                             \
 	int result = real_call;                                                                 \
 	span_returned(&span);                                                                   \
+	if (result)                                                                             \
+		span_put_word(&span, EVENT_WAIT_FAILED, 0);                                     \
 	if (is_held(ERRNO_OF(result)) || ERRNO_OF(result) == ETIMEDOUT)                         \
 		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, mutex_hold(lock), \
 			      false);                                                           \

@@ -21,7 +21,8 @@
 #define WRAP_UNLOCK(name, type, maybe_shared) \
 	WRAP(name, (type * lock), RELEASE_LOCK(name, maybe_shared))
 #define WRAP_CONDITION_WAIT(name, parameters, arguments) \
-	WRAP(name, parameters, WAIT_FOR_CONDITION(name, REAL(name) arguments))
+	WRAP(name, parameters,                           \
+	     WAIT_FOR_CONDITION(name, object_of_condition(condition), REAL(name) arguments))
 
 #define MUTEX pthread_mutex_t, mutex_hold(lock)
 #define READER pthread_rwlock_t, HOLD_SHARED
@@ -72,10 +73,11 @@ CURRENT_VERSION(pthread_cond_wait, "GLIBC_2.3.2");
 CURRENT_VERSION(pthread_cond_timedwait, "GLIBC_2.3.2");
 
 /* The first versions take another kind of condition variable. */
-#define WRAP_FIRST_CONDITION_WAIT(name, parameters, arguments)                      \
-	SHIM_EXPORT int tracerun_first_##name parameters;                           \
-	WRAP(tracerun_first_##name, parameters,                                     \
-	     WAIT_FOR_CONDITION(name, REAL_VERSION(name, "GLIBC_2.2.5") arguments)) \
+#define WRAP_FIRST_CONDITION_WAIT(name, parameters, arguments)                \
+	SHIM_EXPORT int tracerun_first_##name parameters;                     \
+	WRAP(tracerun_first_##name, parameters,                               \
+	     WAIT_FOR_CONDITION(name, (uintptr_t)condition,                   \
+				REAL_VERSION(name, "GLIBC_2.2.5") arguments)) \
 	EARLIER_VERSION(tracerun_first_##name, name, "GLIBC_2.2.5")
 
 WRAP_FIRST_CONDITION_WAIT(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *lock),

@@ -1,6 +1,7 @@
 #include "wrappers/sampling/handlers.h"
 
 #include "shim/shim.h"
+#include "wrappers/sampling/crash.h"
 #include "wrappers/sampling/kernel_action.h"
 #include "wrappers/sampling/signal_stack.h"
 #include "wrappers/sampling/tick_signal.h"
@@ -153,17 +154,14 @@ static void take_over(int number)
 	struct kernel_action action = kernel_action_exchange(number, NULL), ours = action;
 
 	if (!(action.flags & SA_ONSTACK) || !kernel_action_catches(&action) ||
-	    action.handler == handler_entry || signal_stack_is_shared())
+	    action.handler == handler_entry || crash_is_handler(action.handler) ||
+	    signal_stack_is_shared())
 		return;
 	programs_actions[number] = action;
 	ours.handler = handler_entry;
 	ours.flags |= SA_SIGINFO;
 	ours.mask = ~UINT64_C(0);
-
-	/* Another thread, or SA_RESETHAND, may have changed it meanwhile. */
-	struct kernel_action replaced = kernel_action_exchange(number, &ours);
-	if (replaced.handler != action.handler)
-		kernel_action_exchange(number, &replaced);
+	kernel_action_replace(number, &action, &ours);
 }
 
 void handlers_start(void)
@@ -197,8 +195,12 @@ SHIM_EXPORT int sigaction(int number, const struct sigaction *wanted, struct sig
 
 	if (result || !started)
 		return result;
-	if (earlier)
+	if (earlier) {
+		crash_show_default(number, earlier);
 		show_programs_action(&programs_actions[number], earlier);
+	}
+	if (wanted)
+		crash_watch(number);
 	if (wanted && (wanted->sa_flags & SA_ONSTACK) && !process_in_vfork_child())
 		take_over(number);
 	return 0;
@@ -206,6 +208,9 @@ SHIM_EXPORT int sigaction(int number, const struct sigaction *wanted, struct sig
 
 static sighandler_t programs_handler(int number, sighandler_t handler)
 {
+	crash_watch(number);
+	if (crash_is_handler(handler))
+		return SIG_DFL;
 	return (void *)handler == (void *)handler_entry ? (void *)programs_actions[number].handler
 							: handler;
 }

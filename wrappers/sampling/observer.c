@@ -1,14 +1,18 @@
-/* Decides when stacks and counters are taken: at ticks, at the edges of regions, and at the end. */
+/* Decides when stacks and counters are taken: at ticks, at the edges of regions, after long calls,
+ * and at the end. */
 #include "shim/format/annotations.h"
 #include "shim/format/observations.h"
 #include "shim/shim.h"
 #include "wrappers/counters/counters.h"
 #include "wrappers/counters/usage.h"
+#include "wrappers/sampling/affinity.h"
+#include "wrappers/sampling/crash.h"
 #include "wrappers/sampling/handlers.h"
 #include "wrappers/sampling/signal_stack.h"
 #include "wrappers/sampling/tick_signal.h"
 #include "wrappers/sampling/ticker.h"
 #include "wrappers/stacks/stacks.h"
+#include "wrappers/stacks/unwinder.h"
 
 enum {
 	COUNTER_HZ = 100, /* Where nothing is sampled. */
@@ -43,10 +47,32 @@ static void on_tick(const siginfo_t *info, ucontext_t *context)
 		usage_record_if_due(stream, time);
 		counters_record(stream, stack ? EVENT_COUNTERS : EVENT_COUNTERS_ALONE, time);
 	}
+	if (!stack)
+		return;
+
+	struct weighted_sample sample = { stack, tick.flags, tick.weight_ns, tick.cpu_ns };
+	affinity_record(stream, time);
+	stream_put(stream, EVENT_WEIGHTED_SAMPLE, &sample, sizeof sample, time);
+}
+
+static void on_crash(const ucontext_t *context)
+{
+	struct stream *stream = recording_stream();
+	struct weighted_sample sample = { stream ? stack_of_signal(context) : 0, SAMPLE_OF_CRASH };
+
+	if (sample.stack)
+		stream_put(stream, EVENT_WEIGHTED_SAMPLE, &sample, sizeof sample, clock_ticks());
+}
+
+/* In the child of a fork, the call was entered in another spool. */
+static void on_long_call(struct stream *stream, uint64_t time)
+{
+	if (process_locked() || !stream->id || process_in_vfork_child())
+		return;
+
+	uint32_t stack = stack_of_caller();
 	if (stack)
-		stream_put(stream, EVENT_WEIGHTED_SAMPLE,
-			   (&(struct weighted_sample){ stack, 0, tick.weight_ns, tick.cpu_ns }),
-			   sizeof(struct weighted_sample), time);
+		stream_put_word(stream, EVENT_LONG_CALL_STACK, stack, time);
 }
 
 static void before_record(struct stream *stream, unsigned kind, uint64_t time)
@@ -76,9 +102,7 @@ static void start_ticks(void)
 				 "in a container allow perf_event_open",
 	};
 
-	/* Its versions of libc's functions, which a tick calls, may wait for the interrupted code.
-	 */
-	if (real_find_in(_r_debug.r_map, "__tsan_init") || real_find("__tsan_init")) {
+	if (unwinder_meets_thread_sanitizer()) {
 		if (!__atomic_exchange_n(&told_of[TICKER_NONE], true, __ATOMIC_RELAXED))
 			definition_note(
 				"it was not sampled, since it is built with ThreadSanitizer");
@@ -95,7 +119,8 @@ static void start_ticks(void)
 	enum ticker_kind kind =
 		signal_stack_lend() ? ticker_start(settings.sample_hz ?: COUNTER_HZ) : TICKER_NONE;
 	bool falls_short =
-		kind == TICKER_NONE || (kind == TICKER_TIMER && settings.sample_hz > 100);
+		kind == TICKER_NONE ||
+		(kind == TICKER_TIMER && settings.sample_hz > 100 && !settings.samples_by_default);
 	if (falls_short && !__atomic_exchange_n(&told_of[kind], true, __ATOMIC_RELAXED))
 		definition_note(shortfalls[kind]);
 }
@@ -120,6 +145,10 @@ static void observe_process(void)
 		tick_signal_take(on_tick);
 		start_ticks();
 	}
+	if (settings.sample_hz && !unwinder_meets_thread_sanitizer())
+		crash_start(on_crash);
+	if (settings.sample_hz && !settings.callstacks)
+		span_long_call_watcher = on_long_call;
 }
 SHIM_HOOK(HOOK_PROCESS_START, observe_process);
 

@@ -9,7 +9,6 @@
 #include <linux/futex.h>
 
 enum {
-	HAS_RESTORER = 0x04000000,
 	FUTEX_LOCK_PI_WITH_CLOCK = 13, /* FUTEX_LOCK_PI2, which older headers lack. */
 };
 
@@ -20,8 +19,6 @@ static SHIM_THREAD_LOCAL struct {
 	const siginfo_t *info;
 	ucontext_t *context;
 } in_hand;
-
-void tick_return(void); /* In tick_return.S. */
 
 static void handle_tick(void)
 {
@@ -57,9 +54,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 static void install(void)
 {
-	struct kernel_action ours = { on_signal,
-				      SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-				      tick_return, ~UINT64_C(0) };
+	struct kernel_action ours = kernel_action_of(on_signal);
 	struct kernel_action current = kernel_action_exchange(TICK_SIGNAL, NULL);
 
 	if (current.handler == on_signal)

@@ -1,9 +1,12 @@
 #include "wrappers/sampling/ticker.h"
 
+#include "shim/format/observations.h"
 #include "shim/shim.h"
 #include "wrappers/sampling/cpu_timer.h"
 #include "wrappers/sampling/kernel_time.h"
 #include "wrappers/sampling/perf_mapping.h"
+
+#include <sys/resource.h>
 
 enum {
 	QUEUED_WITHIN_PART = 16, /* Of a period. */
@@ -16,6 +19,7 @@ struct ticker {
 	int timer;
 	uint64_t cpu_ns;                /* At the latest tick that stood for anything. */
 	uint64_t user_tick_ns, user_ns; /* CPU time and user time at the latest in user mode. */
+	long sleeps, preemptions;       /* Likewise, the counts of its context switches. */
 };
 
 static SHIM_THREAD_LOCAL struct ticker own;
@@ -43,6 +47,19 @@ static bool start_timer(struct ticker *ticker)
 	return true;
 }
 
+static uint32_t switches_since_latest(void)
+{
+	struct rusage usage = { 0 };
+
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+
+	uint32_t flags = (usage.ru_nvcsw != own.sleeps ? SAMPLE_SLEPT : 0) |
+			 (usage.ru_nivcsw != own.preemptions ? SAMPLE_PREEMPTED : 0);
+	own.sleeps = usage.ru_nvcsw;
+	own.preemptions = usage.ru_nivcsw;
+	return flags;
+}
+
 enum ticker_kind ticker_start(uint32_t hz)
 {
 	uint64_t mask = signals_block();
@@ -52,6 +69,7 @@ enum ticker_kind ticker_start(uint32_t hz)
 		   : start_timer(&own)    ? TICKER_TIMER
 					  : TICKER_NONE;
 	own.cpu_ns = cpu_clock_read(CPU_CLOCK_EXACT);
+	switches_since_latest();
 	if (own.kind != TICKER_NONE)
 		kernel_time_start(own.period_ns);
 	signals_restore(mask);
@@ -96,7 +114,9 @@ struct tick ticker_read(const siginfo_t *info, void *context)
 		tick.weight_ns = user_time_of_tick(now - own.user_tick_ns);
 		own.user_tick_ns = now;
 	}
-	if (tick.weight_ns)
+	if (tick.weight_ns) {
 		own.cpu_ns = now;
+		tick.flags = switches_since_latest();
+	}
 	return tick;
 }

@@ -19,6 +19,7 @@ void ticker_stop(void);
 struct tick {
 	uint64_t weight_ns; /* The CPU time that it stands for. If that is 0, ignore the tick. */
 	uint64_t cpu_ns;    /* All that the thread has used since the tick before. */
+	uint32_t flags;     /* SAMPLE_SLEPT and SAMPLE_PREEMPTED, for that same time. */
 };
 
 /* Call once for each signal, with its handler's arguments. */

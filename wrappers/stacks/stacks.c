@@ -6,6 +6,8 @@
 
 enum {
 	DEEPEST_STACK = 256,
+	/* Beyond so many, new stacks name only functions, and lose lines and inlined calls. */
+	MOST_EXACT_STACKS = 500000,
 	/* About 100 MB of tables. Beyond it, a new stack ends at the last frame that is known. */
 	MOST_STACKS = 2000000,
 };
@@ -15,11 +17,15 @@ static uint32_t last_stack;
 
 static void start_stacks(void)
 {
+	struct stacks_wanted wanted = {
+		settings.sample_hz, (settings.callstacks ? 0 : STACKS_KEEP_PLAIN_CALLS) |
+					    (settings.samples_by_default ? STACKS_BY_DEFAULT : 0)
+	};
+
 	stacks = (struct map){ 0 };
 	last_stack = 0;
 	if (settings.sample_hz || settings.callstacks)
-		definition_put(DEFINE_STACKS_WANTED, &settings.sample_hz, sizeof settings.sample_hz,
-			       NULL, 0);
+		definition_put(DEFINE_STACKS_WANTED, &wanted, sizeof wanted, NULL, 0);
 }
 SHIM_HOOK(HOOK_PROCESS_START, start_stacks);
 
@@ -56,7 +62,8 @@ static size_t list_functions(struct walk *walk, uint32_t functions[DEEPEST_STACK
 		bool ours = rule->function == STACK_FUNCTION_OURS;
 
 		if (!ours || !count || functions[count - 1] != STACK_FUNCTION_OURS)
-			functions[count++] = rule->function;
+			functions[count++] =
+				last_stack < MOST_EXACT_STACKS ? rule->instruction : rule->function;
 		if (!ours && !rule->in_libc && rule->layout.kind != FRAME_OUTERMOST)
 			wanted = count;
 	} while (++steps < DEEPEST_STACK && walk_step(walk, rule));

@@ -293,6 +293,11 @@ static bool load(void)
 
 static bool started;
 
+bool unwinder_meets_thread_sanitizer(void)
+{
+	return real_find_in(_r_debug.r_map, "__tsan_init") || real_find("__tsan_init");
+}
+
 bool unwinder_started(void)
 {
 	return __atomic_load_n(&started, __ATOMIC_ACQUIRE);
@@ -308,7 +313,7 @@ __attribute__((constructor)) static void start_unwinder(void)
 	if (tried)
 		return;
 	tried = true;
-	if (process_mode() != PROCESS_TRACED ||
+	if (process_mode() != PROCESS_TRACED || unwinder_meets_thread_sanitizer() ||
 	    !(settings.sample_hz || settings.callstacks || settings.heap))
 		return;
 

@@ -36,6 +36,10 @@ struct frame_layout {
 	struct formula caller_address, caller_registers[REGISTER_COUNT];
 };
 
+/* Whether the process has ThreadSanitizer. Its versions of libc's functions may wait for the code
+ * that a tick has interrupted, and it takes libunwind's own locking for races. */
+bool unwinder_meets_thread_sanitizer(void);
+
 /* Whether loading libunwind has been tried. Until then, every frame would seem opaque. */
 bool unwinder_started(void);
 

@@ -11,7 +11,8 @@ enum {
 	ADDRESS_BITS = 48, /* AArch64 signs return addresses in the bits above. */
 };
 
-static const struct frame_rule unknown_code = { .function = STACK_FUNCTION_UNKNOWN };
+static const struct frame_rule unknown_code = { .function = STACK_FUNCTION_UNKNOWN,
+						.instruction = STACK_FUNCTION_UNKNOWN };
 
 static struct map rules;     /* By instruction. */
 static struct map functions; /* Ids, by their start. */
@@ -35,17 +36,22 @@ SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_unloaded_rules);
 
 /* ---- Rules */
 
-static uint32_t function_id(uintptr_t start, place_t place)
+static uint32_t define_function(place_t start, place_t instruction)
 {
-	struct stack_function_definition definition = { .id = next_function, .start = place };
-	uint32_t known = (uint32_t)map_get(&functions, start);
+	struct stack_function_definition definition = { next_function, 0, start, instruction };
 
-	if (known)
-		return known;
-	if (!definition_put(DEFINE_STACK_FUNCTION, &definition, sizeof definition, NULL, 0))
-		return STACK_FUNCTION_UNKNOWN;
-	map_set(&functions, start, definition.id);
-	return next_function++;
+	return definition_put(DEFINE_STACK_FUNCTION, &definition, sizeof definition, NULL, 0)
+		       ? next_function++
+		       : STACK_FUNCTION_UNKNOWN;
+}
+
+static void name_rule(struct frame_rule *rule, uintptr_t address, uintptr_t start)
+{
+	place_t start_place = rule->place - (address - start);
+
+	if (!(rule->function = (uint32_t)map_get(&functions, start)))
+		map_set(&functions, start, rule->function = define_function(start_place, 0));
+	rule->instruction = define_function(start_place, rule->place);
 }
 
 static bool is_ours(const struct loaded_object *object)
@@ -68,8 +74,9 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 		uintptr_t start = unwinder_describe(&object, address, &rule->layout);
 
 		rule->place = place;
-		rule->function = is_ours(&object) ? STACK_FUNCTION_OURS
-						  : function_id(start, place - (address - start));
+		rule->function = rule->instruction = STACK_FUNCTION_OURS;
+		if (!is_ours(&object))
+			name_rule(rule, address, start);
 		rule->in_libc =
 			strstr(object.name, "/libc.so.") || strstr(object.name, "/libpthread.so.");
 		rule->in_mpi_module = strstr(object.name, "lib/tracerun/mpi-");

@@ -11,8 +11,9 @@
 /* What is known of any frame that is at one instruction. */
 struct frame_rule {
 	struct frame_layout layout;
-	place_t place;     /* 0 in generated code. */
-	uint32_t function; /* A stack function. */
+	place_t place; /* 0 in generated code. */
+	/* Stack functions: the whole function, and this instruction of it. */
+	uint32_t function, instruction;
 	bool in_libc, in_mpi_module;
 };
 

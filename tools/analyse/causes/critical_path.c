@@ -1,123 +1,82 @@
 #include "tools/analyse/causes/critical_path.h"
 
-#include "tools/analyse/profile/profile.h"
 #include "tools/analyse/profile/stretches.h"
-#include "tools/analyse/profile/timeline.h"
-#include "tools/base/sorter.h"
 
-struct dependency {
-	struct sort_key key; /* Its time and its serial number, inverted: the latest sorts first. */
-	uint64_t cause_time;
-	uint32_t location, cause;
-};
-
-struct critical_path {
-	struct analysis *analysis;
-	struct sorter *dependencies;
+struct walk {
+	struct run *run;
+	struct timeline *timeline;
 	struct stretches *segments;
-	uint64_t serial, length;
+	uint64_t length;
+
+	const struct thread_summary *thread; /* That the path is on; NULL once it has begun. */
+	uint64_t time;
 };
-
-struct critical_path *critical_path_new(struct analysis *analysis)
-{
-	struct critical_path *path = g_new0(struct critical_path, 1);
-
-	path->analysis = analysis;
-	path->dependencies = sorter_new(sizeof(struct dependency));
-	path->segments = stretches_new(analysis);
-	return path;
-}
 
 void critical_path_free(struct critical_path *path)
 {
-	sorter_free(path->dependencies);
-	stretches_free(path->segments);
+	tape_free(path->steps);
 	g_free(path);
 }
 
-uint64_t critical_path_length(const struct critical_path *path)
+/* Other threads last until the process ends, whether or not it needs them. */
+bool critical_path_may_end_in(const struct run *run, const struct thread_summary *thread)
 {
-	return path->length;
+	return thread->location->thread == 0 && (thread_is_rank(thread) || !run->ranks) &&
+	       thread_is_working(thread) && thread->work_begin <= run->selection->to;
 }
-
-void critical_path_depend(struct critical_path *path, uint32_t location, uint64_t time,
-			  uint32_t cause, uint64_t cause_time)
-{
-	struct dependency dependency = { { ~time, ~path->serial++ }, cause_time, location, cause };
-
-	if (location != cause && selection_covers(path->analysis->selection, time))
-		sorter_add(path->dependencies, &dependency);
-}
-
-/* ---- Walking back */
 
 /* The thread whose work ends last. In an MPI job, the rank that reaches MPI_Finalize last. */
-static const struct thread_summary *find_last(const struct analysis *analysis)
+static const struct thread_summary *find_last(const struct run *run)
 {
 	const struct thread_summary *last = NULL;
 
-	for (guint i = 0; i < analysis->trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
-		/* Other threads last until the process ends, whether or not it needs them. */
-		bool may_end_run =
-			thread->location->thread == 0 &&
-			(thread->location->process->rank != NO_RANK || !analysis->profile->ranks);
+	for (guint i = 0; i < run->trace->locations->len; i++) {
+		const struct thread_summary *thread = &run->threads[i];
 
-		if (may_end_run && thread->selected && thread->has_events && !thread->is_helper &&
-		    thread->work_begin <= analysis->selection->to &&
+		if (critical_path_may_end_in(run, thread) &&
 		    (!last || thread->work_end > last->work_end))
 			last = thread;
 	}
 	return last;
 }
 
-static void add_segment(struct critical_path *path, uint32_t location, uint64_t begin, uint64_t end)
+static void add_segment(struct walk *walk, uint64_t begin)
 {
-	struct analysis *analysis = path->analysis;
-	struct thread_summary *thread = &analysis->threads[location];
+	const struct selection *selection = walk->run->selection;
+	struct thread_summary *thread = &walk->run->threads[walk->thread->location->index];
+	struct moment moment = { selection_clamp(selection, MAX(begin, thread->work_begin)),
+				 selection_clamp(selection, MIN(walk->time, thread->end)),
+				 thread->location->index };
 
-	begin = selection_clamp(analysis->selection, MAX(begin, thread->work_begin));
-	end = selection_clamp(analysis->selection, MIN(end, thread->end));
-	if (end <= begin || thread->is_helper)
+	if (moment.end <= moment.begin || thread->is_helper)
 		return;
-	path->length += end - begin;
+	walk->length += moment.end - moment.begin;
 	if (!thread->selected)
 		return;
-	thread->critical += end - begin;
-	if (analysis->whole) {
-		analysis = analysis->whole;
-		analysis->threads[location].critical += end - begin;
-	}
-	stretches_add(path->segments, (struct moment){ begin, end, location });
-	if (analysis->timeline)
-		timeline_add_critical(analysis->timeline, (struct moment){ begin, end, location });
+	thread->critical += moment.end - moment.begin;
+	stretches_add(walk->segments, moment);
+	if (walk->timeline)
+		timeline_add_critical(walk->timeline, moment);
 }
 
-static void walk_back(struct critical_path *path)
+/* Time inside MPI_Init is nobody's fault, so the path begins after it. */
+static void step_back(struct walk *walk, const struct step *step, struct mixes *mixes)
 {
-	const struct analysis *analysis = path->analysis;
-	const struct thread_summary *last = find_last(analysis);
+	uint64_t time = step_time(step);
 
-	if (!last)
+	if (step->location != walk->thread->location->index || time > walk->time)
 		return;
-
-	uint32_t location = last->location->index;
-	uint64_t time = last->work_end;
-	for (const struct dependency *dependency; (dependency = sorter_next(path->dependencies));) {
-		uint64_t resumed = ~dependency->key.major;
-
-		if (dependency->location != location || resumed > time)
-			continue;
-		if (resumed < analysis->threads[location].work_begin)
-			break;
-		add_segment(path, location, resumed, time);
-		location = dependency->cause;
-		time = dependency->cause_time;
+	if (walk->thread->started_mpi && time < walk->thread->work_begin) {
+		add_segment(walk, 0);
+		walk->thread = NULL;
+	} else if (step->type == STEP_WORK) {
+		mixes_at(mixes, step->mix)->critical += time - step->since;
+	} else if (step->type == STEP_WAIT && step->cause != step->location) {
+		add_segment(walk, time);
+		walk->thread = &walk->run->threads[step->cause];
+		walk->time = time;
 	}
-	add_segment(path, location, 0, time);
 }
-
-/* ---- What the path was doing */
 
 static void take_node(struct call_node *node, uint32_t location, void *data)
 {
@@ -125,9 +84,26 @@ static void take_node(struct call_node *node, uint32_t location, void *data)
 	node->totals.critical_before += node->pending.before;
 }
 
-bool critical_path_finish(struct critical_path *path, GError **error)
+struct critical_path *critical_path_find(struct run *run, struct dependencies *dependencies,
+					 struct mixes *mixes, struct timeline *timeline,
+					 GError **error)
 {
-	walk_back(path);
-	return sorter_check(path->dependencies, error) &&
-	       stretches_attribute(path->segments, "critical path", take_node, NULL, error);
+	struct critical_path *path = g_new(struct critical_path, 1);
+	struct walk walk = { run, timeline, stretches_new(run), .thread = find_last(run) };
+
+	path->steps = tape_new(sizeof(struct step));
+	walk.time = walk.thread ? walk.thread->work_end : 0;
+	for (const struct step *step; (step = sorter_next(dependencies->steps));) {
+		tape_add(path->steps, step);
+		if (walk.thread)
+			step_back(&walk, step, mixes);
+	}
+	if (walk.thread)
+		add_segment(&walk, 0);
+	path->length = walk.length;
+	if (!sorter_check(dependencies->steps, error) ||
+	    !stretches_attribute(walk.segments, "critical path", take_node, NULL, error))
+		g_clear_pointer(&path, critical_path_free);
+	stretches_free(walk.segments);
+	return path;
 }

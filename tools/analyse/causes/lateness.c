@@ -1,14 +1,12 @@
 #include "tools/analyse/causes/lateness.h"
 
-#include "tools/analyse/profile/stretches.h"
-
-struct lateness *lateness_new(struct analysis *analysis)
+struct lateness *lateness_new(struct run *run)
 {
 	struct lateness *lateness = g_new(struct lateness, 1);
 
 	lateness->work = g_ptr_array_new_with_free_func(g_free);
-	lateness->awaited = g_new0(uint64_t, analysis->trace->locations->len);
-	lateness->stretches = stretches_new(analysis);
+	lateness->awaited = g_new0(uint64_t, run->trace->locations->len);
+	lateness->stretches = stretches_new(run);
 	lateness->latest = g_hash_table_new(NULL, NULL);
 	return lateness;
 }
@@ -20,11 +18,6 @@ void lateness_free(struct lateness *lateness)
 	stretches_free(lateness->stretches);
 	g_hash_table_unref(lateness->latest);
 	g_free(lateness);
-}
-
-void lateness_add(struct lateness *lateness, struct moment moment)
-{
-	stretches_add(lateness->stretches, moment);
 }
 
 static void take_node(struct call_node *node, uint32_t location, void *data)

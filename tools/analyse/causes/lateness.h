@@ -1,8 +1,8 @@
-/* What each rank or thread was doing while others waited for it. Worked out only for a trace with
- * call stacks, since it has those threads read once more. */
+/* What each rank or thread was doing while others waited for it. Worked out only where an option
+ * asked for call stacks, since it has those threads read once more. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/stretches.h"
 
 struct late_work {
 	uint32_t location;
@@ -15,14 +15,14 @@ struct lateness {
 	GPtrArray *work;   /* struct late_work */
 	uint64_t *awaited; /* By location: the time in which anyone waited for it. */
 
+	struct stretches
+		*stretches; /* To be given each wait, with the location that was waited for. */
+
 	/* Private: */
-	struct stretches *stretches;
 	GHashTable *latest; /* By place: its latest struct late_work. */
 };
 
-struct lateness *lateness_new(struct analysis *analysis);
+struct lateness *lateness_new(struct run *run);
 void lateness_free(struct lateness *lateness);
 
-/* `moment` is a wait, but has the location that was waited for. */
-void lateness_add(struct lateness *lateness, struct moment moment);
 bool lateness_finish(struct lateness *lateness, GError **error);

@@ -1,11 +1,5 @@
 #include "tools/analyse/causes/path_steps.h"
 
-#include "tools/analyse/causes/critical_path.h"
-#include "tools/analyse/profile/efficiency.h"
-#include "tools/analyse/profile/io.h"
-#include "tools/analyse/profile/launches.h"
-#include "tools/analyse/profile/profile.h"
-
 #include <math.h>
 
 struct lister {
@@ -89,7 +83,7 @@ static void add_place(struct lister *lister, const struct place *place)
 	else if (place->activity == ACTIVITY_OTHER ||
 		 (place->activity == ACTIVITY_COMPUTE && hides_calls))
 		add_step(lister, g_strdup(name), site, "other", totals->critical, UNKNOWN);
-	else if (place->may_wait_unseen || lister->is_channel[place->index])
+	else if (place_hides_waiting(place) || lister->is_channel[place->index])
 		add_step(lister, g_strdup_printf("waiting in %s, for an unknown cause", name), site,
 			 "waiting", totals->critical, UNKNOWN);
 	else
@@ -100,14 +94,13 @@ static void add_place(struct lister *lister, const struct place *place)
 }
 
 /* By place index: whether it is a throttled poll, or makes one. */
-static bool *find_counted_polls(const struct analysis *analysis)
+static bool *find_counted_polls(const struct run *run, const struct profile *profiles)
 {
-	bool *found = g_new0(bool, analysis->tree->places->len);
+	bool *found = g_new0(bool, run->tree->places->len);
 
-	for (guint id = 1; id < analysis->tree->nodes->len; id++) {
-		const struct call_node *node = calltree_node(analysis->tree, id);
-		const struct region_profile *profile =
-			&analysis->profile->regions[node->region->index];
+	for (guint id = 1; id < run->tree->nodes->len; id++) {
+		const struct call_node *node = calltree_node(run->tree, id);
+		const struct region_profile *profile = &profiles->regions[node->region->index];
 
 		if (node->place->kind == CALL_MPI_POLL &&
 		    (profile->counted_calls || profile->unplaced_calls))
@@ -117,16 +110,17 @@ static bool *find_counted_polls(const struct analysis *analysis)
 }
 
 /* By place index: whether most of its time is spent blocked on pipes, sockets or terminals. */
-static bool *find_channels(const struct analysis *analysis)
+static bool *find_channels(const struct run *run, const struct io *io)
 {
-	bool *is_channel = g_new0(bool, analysis->tree->places->len);
+	bool *is_channel = g_new0(bool, run->tree->places->len);
 
-	for (guint i = 0; i < analysis->io->sites->len; i++) {
-		const struct io_site *site = analysis->io->sites->pdata[i];
+	for (guint i = 0; i < io->sites->len; i++) {
+		const struct io_site *site = io->sites->pdata[i];
 
 		is_channel[site->place->index] |=
 			!site->on_disk && site->kind <= IO_WRITE &&
 			site->longest.end - site->longest.begin >= BLOCKED_TRANSFER &&
+			site->place->totals.waiting < site->totals.time / 2 &&
 			site->totals.time > site->place->totals.exclusive / 2 &&
 			(!g_str_has_prefix(site->file->path, "/dev/") ||
 			 g_str_has_prefix(site->file->path, "/dev/pts/") ||
@@ -135,25 +129,21 @@ static bool *find_channels(const struct analysis *analysis)
 	return is_channel;
 }
 
-GArray *path_steps_of(const struct analysis *analysis)
+GArray *path_steps_of(const struct profile *profile, const struct io *io, uint32_t width,
+		      uint64_t length)
 {
-	const GPtrArray *places = analysis->tree->places;
-	struct call_totals outside = calltree_node(analysis->tree, 0)->totals;
+	const struct run *run = profile->run;
+	const GPtrArray *places = run->tree->places;
+	struct call_totals outside = calltree_node(run->tree, 0)->totals;
 	struct lister lister = { path_steps_new() };
 
-	if (!analysis->whole && analysis->launches->steps) {
-		path_steps_append(lister.steps, analysis->launches->steps, NO_LAUNCH);
-		return lister.steps;
-	}
-
-	g_autofree bool *is_channel = find_channels(analysis);
-	g_autofree bool *has_counted_polls = find_counted_polls(analysis);
-	uint32_t width = efficiency_of(analysis, EFFICIENCY_OF_THREADS).members;
+	g_autofree bool *is_channel = find_channels(run, io);
+	g_autofree bool *has_counted_polls = find_counted_polls(run, profile);
 	lister.is_channel = is_channel;
 	lister.has_counted_polls = has_counted_polls;
 	lister.width = MAX(width, 1);
-	lister.hides_calls = analysis->hidden_activities;
-	lister.known_length = critical_path_length(analysis->critical_path);
+	lister.hides_calls = run->hidden_activities;
+	lister.known_length = length;
 	for (guint i = 0; i < places->len; i++)
 		if (((const struct place *)places->pdata[i])->activity == ACTIVITY_UNKNOWN)
 			lister.known_length -=

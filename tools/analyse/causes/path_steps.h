@@ -1,7 +1,8 @@
 /* What the critical path is made of, by place. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/io.h"
+#include "tools/analyse/profile/profile.h"
 
 struct path_step {
 	char *name, *site; /* `site` may be NULL. */
@@ -14,7 +15,10 @@ struct path_step {
 
 /* Lists of struct path_step, which own their texts. The caller unrefs them. */
 GArray *path_steps_new(void);
-GArray *path_steps_of(const struct analysis *analysis);
+
+/* For a path of that `length`, whose work `width` threads could have shared. */
+GArray *path_steps_of(const struct profile *profile, const struct io *io, uint32_t width,
+		      uint64_t length);
 
 /* Adds copies of `steps`, as those of `launch`. */
 void path_steps_append(GArray *list, const GArray *steps, uint32_t launch);

@@ -1,23 +1,40 @@
-/* Findings about calls that are costly in themselves, and about where the work is. */
-#include "tools/analyse/findings/finder.h"
+#include "tools/analyse/findings/costs.h"
 
-#include "tools/analyse/profile/io.h"
-#include "tools/analyse/profile/profile.h"
-#include "tools/analyse/profile/system.h"
-#include "tools/analyse/waits/collectives.h"
-#include "tools/analyse/waits/traffic.h"
-#include "tools/analyse/waits/waits.h"
 #include "tools/base/text.h"
 
 #include <string.h>
 
 #define LONG_STARTUP_SHARE 0.25
 
+enum {
+	LEAST_REPEATS = 10 /* Fewer flushes or opens may all be needed. */
+};
+
 static const char *describe_files(struct finder *finder, const struct io_site *site)
 {
 	return finder_keep(finder,
 			   g_strconcat(site->file->path,
 				       site->has_other_files ? " and other files" : "", NULL));
+}
+
+/* For calls that a fix would all but do away with: `time` of theirs is on the critical path as much
+ * as the rest. Returns a further sentence, or "". */
+static const char *promise(struct finder *finder, struct finding *finding,
+			   const struct place *place)
+{
+	uint64_t length = finder->results->path_length;
+	double share = MIN(1, (double)finding->time / (double)MAX(place->totals.exclusive, 1));
+
+	finding->cause = finder_site_function(finder, place->site);
+	finding->cause_site = place->site;
+	if (g_hash_table_contains(finder->blamed, place))
+		return "";
+	finding->saving = MIN((uint64_t)(share * (double)place->totals.critical),
+			      length - MIN(finder->promised, length));
+	if (!finding->saving)
+		return "";
+	return finder_say(finder, " Without their cost the run would end up to %s sooner.",
+			  finder_saving(finder, finding->saving));
 }
 
 static void add_tiny_transfers(struct finder *finder, const struct io_site *site)
@@ -31,14 +48,17 @@ static void add_tiny_transfers(struct finder *finder, const struct io_site *site
 	g_autofree char *count = text_count(totals->tiny_operations);
 	g_autofree char *size = text_bytes(totals->tiny_bytes / totals->tiny_operations);
 
-	finder_add(finder,
-		   (struct finding){ writes ? "tiny_writes" : "tiny_reads",
-				     writes ? "Many tiny writes" : "Many tiny reads", advice,
-				     site->place->site, .time = totals->tiny_time,
-				     .moment = site->longest },
-		   "%s made %s %s of %s on average, %s %s.", finder_place(finder, site->place),
-		   count, writes ? "writes" : "reads", size, writes ? "to" : "from",
-		   describe_files(finder, site));
+	struct finding finding = { writes ? "tiny_writes" : "tiny_reads",
+				   writes ? "Many tiny writes" : "Many tiny reads",
+				   advice,
+				   site->place->site,
+				   .time = totals->tiny_time,
+				   .moment = site->longest };
+	const char *saving = promise(finder, &finding, site->place);
+
+	finder_add(finder, finding, "%s made %s %s of %s on average, %s %s.%s",
+		   finder_place(finder, site->place), count, writes ? "writes" : "reads", size,
+		   writes ? "to" : "from", describe_files(finder, site), saving);
 }
 
 static void add_slow_io(struct finder *finder, const struct io_site *site)
@@ -60,12 +80,16 @@ static void add_slow_io(struct finder *finder, const struct io_site *site)
 	g_autofree char *volume =
 		totals->bytes ? g_strdup_printf(": %s at %s/s", bytes, rate) : g_strdup("");
 
-	finder_add(finder,
-		   (struct finding){ words[site->kind].kind, words[site->kind].title,
-				     words[site->kind].advice, site->place->site,
-				     .time = totals->time, .moment = site->longest },
-		   "%s %s %s %s%s.", finder_place(finder, site->place), words[site->kind].verb,
-		   describe_files(finder, site), finder_times(finder, totals->operations), volume);
+	struct finding finding = { words[site->kind].kind,   words[site->kind].title,
+				   words[site->kind].advice, site->place->site,
+				   .time = totals->time,     .moment = site->longest };
+	const char *saving = site->kind > IO_WRITE && totals->operations >= LEAST_REPEATS
+				     ? promise(finder, &finding, site->place)
+				     : "";
+
+	finder_add(finder, finding, "%s %s %s %s%s.%s", finder_place(finder, site->place),
+		   words[site->kind].verb, describe_files(finder, site),
+		   finder_times(finder, totals->operations), volume, saving);
 }
 
 static void judge_io(struct finder *finder, const struct io_site *site)
@@ -75,7 +99,7 @@ static void judge_io(struct finder *finder, const struct io_site *site)
 		io_is_mostly_tiny(totals) &&
 		(site->on_disk || totals->tiny_time / totals->tiny_operations < BLOCKED_TRANSFER);
 
-	if (finder->analysis->threads[site->longest.location].is_helper)
+	if (finder->run->threads[site->longest.location].is_helper)
 		return;
 	if (is_tiny && finder_matters(finder, totals->tiny_time))
 		add_tiny_transfers(finder, site);
@@ -97,10 +121,10 @@ static bool is_communication(const struct place *place)
 	       !g_str_has_prefix(place->region->name, "MPI_File");
 }
 
-static bool lacks_waits(const struct analysis *analysis)
+static bool lacks_waits(const struct results *results)
 {
-	return analysis->traffic->lone_receives || analysis->traffic->backwards ||
-	       analysis->waits->doubtful || collectives_incomplete(analysis->collectives);
+	return results->traffic->lone_receives || results->traffic->backwards ||
+	       results->waits->doubtful || collectives_incomplete(results->collectives);
 }
 
 /* Time in a call that no wait state accounts for. */
@@ -111,16 +135,15 @@ static void judge_call(struct finder *finder, const struct place *place)
 	struct finding finding;
 
 	if (!place->region || !finder_is_notable(finder, time) ||
-	    g_hash_table_contains(finder->blamed, place->region))
+	    g_hash_table_contains(finder->blamed, place))
 		return;
 
 	if (place->kind == CALL_MPI_POLL)
 		finding = (struct finding){
 			"mpi_polling", "Polling",
-			"If there is nothing else to do meanwhile, use a blocking call, whose wait "
-			"the report can trace to its cause."
+			"Poll less often, or use a blocking call if there is nothing else to do."
 		};
-	else if (place->kind == CALL_THREAD_BARRIER)
+	else if (place->kind == CALL_THREAD_BARRIER && !totals->waiting)
 		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
 					    "Even out the threads' work before the barrier." };
 	else if (place->activity == ACTIVITY_SLEEP)
@@ -129,7 +152,7 @@ static void judge_call(struct finder *finder, const struct place *place)
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
 					    "Look files up less often, or use fewer of them." };
 	else if (is_communication(place) &&
-		 (place->may_wait_unseen || lacks_waits(finder->analysis)))
+		 (place_hides_waiting(place) || lacks_waits(finder->results)))
 		finding = (struct finding){ "mpi_time",
 					    "Time inside MPI, or waiting for an unknown cause",
 					    "The report cannot tell how much of this was waiting "
@@ -150,34 +173,35 @@ static void judge_call(struct finder *finder, const struct place *place)
 		   totals->waiting ? " beyond its waits for other ranks" : "");
 }
 
-static const struct region *most_counted(const struct analysis *analysis)
+static const struct region *most_counted(const struct results *results)
 {
-	const struct region_profile *profiles = analysis->profile->regions;
+	const struct run *run = results->run;
+	const struct region_profile *profiles = results->profile->regions;
 	guint most = 0;
 
-	for (guint i = 0; i < analysis->trace->regions->len; i++)
+	for (guint i = 0; i < run->trace->regions->len; i++)
 		if (profiles[i].counted_calls > profiles[most].counted_calls)
 			most = i;
-	return profiles[most].counted_calls ? analysis->trace->regions->pdata[most] : NULL;
+	return profiles[most].counted_calls ? run->trace->regions->pdata[most] : NULL;
 }
 
 /* `format` takes `name`. Time that may be in calls without events is not called work. */
 static void add_hot_spot(struct finder *finder, const char *site, uint64_t time, const char *advice,
 			 const char *format, const char *name)
 {
-	const struct region *counted = most_counted(finder->analysis);
+	const struct region *counted = most_counted(finder->results);
 	struct finding finding = { "hot_spot", "Most of the work", advice,
 				   site,       .time = time,       .class = FINDING_WORK };
 	g_autofree char *text = g_strdup_printf(format, name);
 	uint64_t polling = 0;
 
-	for (guint i = 0; i < finder->analysis->trace->locations->len; i++)
-		if (thread_is_working(&finder->analysis->threads[i]))
-			polling += finder->analysis->threads[i].counted_polling;
-	if (finder->analysis->hidden_activities || polling > time / 2) {
+	for (guint i = 0; i < finder->run->trace->locations->len; i++)
+		if (thread_is_working(&finder->run->threads[i]))
+			polling += finder->run->threads[i].counted_polling;
+	if (finder->run->hidden_activities || polling > time / 2) {
 		finding.kind = "other_time";
 		finding.title = "Own code, or calls that have no events";
-		finding.advice = finder->analysis->hidden_activities
+		finding.advice = finder->run->hidden_activities
 					 ? "To tell them apart, record without --only and --skip."
 					 : "To tell them apart, record with --throttle=off.";
 		finder_add(finder, finding,
@@ -194,17 +218,17 @@ static void add_hot_spot(struct finder *finder, const char *site, uint64_t time,
 
 static bool find_hot_function(struct finder *finder)
 {
-	const struct analysis *analysis = finder->analysis;
+	const struct run *run = finder->run;
 	const struct region *hottest = NULL;
 	uint64_t most = 0;
 
-	for (guint i = 0; i < analysis->trace->regions->len; i++) {
-		const struct region *region = analysis->trace->regions->pdata[i];
+	for (guint i = 0; i < run->trace->regions->len; i++) {
+		const struct region *region = run->trace->regions->pdata[i];
 
-		if (region->activity == ACTIVITY_COMPUTE &&
-		    analysis->profile->regions[i].exclusive > most) {
+		if (region->activity == ACTIVITY_COMPUTE && region != run->trace->preempted &&
+		    finder->results->profile->regions[i].exclusive > most) {
 			hottest = region;
-			most = analysis->profile->regions[i].exclusive;
+			most = finder->results->profile->regions[i].exclusive;
 		}
 	}
 	if (!hottest || !finder_is_notable(finder, most))
@@ -212,14 +236,15 @@ static bool find_hot_function(struct finder *finder)
 
 	const char *site = finder_keep(finder, region_describe(hottest));
 	add_hot_spot(finder, site, most, "",
-		     "%s has the most time of its own among the program's functions.", site);
+		     "%s has the most time of its own among the program's functions.",
+		     finder_function(finder, hottest));
 	return true;
 }
 
 /* Without functions in the trace, a stretch of the program's code is known by the call after it. */
 static void find_hot_stretch(struct finder *finder)
 {
-	const GPtrArray *places = finder->analysis->tree->places;
+	const GPtrArray *places = finder->run->tree->places;
 	const struct place *hottest = places->pdata[0];
 
 	for (guint i = 0; i < places->len; i++) {
@@ -230,29 +255,32 @@ static void find_hot_stretch(struct finder *finder)
 	}
 	if (!hottest->region || !finder_is_notable(finder, hottest->totals.before))
 		return;
-	add_hot_spot(finder, hottest->site, hottest->totals.before,
-		     "To see inside it, build with -finstrument-functions.",
-		     "The largest part of the critical path is the program's own code before %s.",
-		     finder_place(finder, hottest));
+	add_hot_spot(
+		finder, hottest->site, hottest->totals.before,
+		finder->run->trace->sample_period
+			? ""
+			: "To see inside it, record with samples, as tracerun does by default.",
+		"The largest part of the critical path is the program's own code before %s.",
+		finder_place(finder, hottest));
 }
 
 static void find_startup(struct finder *finder)
 {
-	const struct analysis *analysis = finder->analysis;
-	uint64_t time = analysis->waits->startup, loading = 0;
+	const struct run *run = finder->run;
+	uint64_t time = finder->results->waits->startup, loading = 0;
 
-	for (guint i = 0; i < analysis->tree->places->len; i++) {
-		const struct place *place = analysis->tree->places->pdata[i];
+	for (guint i = 0; i < run->tree->places->len; i++) {
+		const struct place *place = run->tree->places->pdata[i];
 
 		if (place->kind == CALL_MPI_INIT)
 			time += place->totals.exclusive;
 		else if (place->kind == CALL_CONSTRUCTORS)
 			loading += place->totals.exclusive;
 	}
-	if (analysis_share(analysis, time + loading) < LONG_STARTUP_SHARE)
+	if (run_share(run, time + loading) < LONG_STARTUP_SHARE)
 		return;
 
-	uint32_t ranks = MAX(analysis->profile->ranks, 1);
+	uint32_t ranks = MAX(run->ranks, 1);
 	g_autofree char *before =
 		loading > time / 10 ? g_strdup_printf(", after %s in its libraries' constructors",
 						      finder_time(finder, loading / ranks))
@@ -267,12 +295,12 @@ static void find_startup(struct finder *finder)
 
 static void find_noise(struct finder *finder)
 {
-	const struct analysis *analysis = finder->analysis;
+	const struct run *run = finder->run;
 	const struct thread_summary *worst = NULL;
 	uint64_t time = 0;
 
-	for (guint i = 0; i < analysis->trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
+	for (guint i = 0; i < run->trace->locations->len; i++) {
+		const struct thread_summary *thread = &run->threads[i];
 
 		if (!thread->selected || thread->is_helper)
 			continue;
@@ -283,7 +311,7 @@ static void find_noise(struct finder *finder)
 	if (!time || !finder_is_notable(finder, time))
 		return;
 
-	const char *rival = system_main_rival(analysis->system, worst->location->process);
+	const char *rival = system_main_rival(finder->results->system, worst->location->process);
 	finder_add(
 		finder,
 		(struct finding){ "os_noise", "Operating-system noise",
@@ -296,12 +324,12 @@ static void find_noise(struct finder *finder)
 
 void find_costs(struct finder *finder)
 {
-	const struct analysis *analysis = finder->analysis;
+	const struct run *run = finder->run;
 
-	for (guint i = 0; i < analysis->io->sites->len; i++)
-		judge_io(finder, analysis->io->sites->pdata[i]);
-	for (guint i = 0; i < analysis->tree->places->len; i++)
-		judge_call(finder, analysis->tree->places->pdata[i]);
+	for (guint i = 0; i < finder->results->io->sites->len; i++)
+		judge_io(finder, finder->results->io->sites->pdata[i]);
+	for (guint i = 0; i < run->tree->places->len; i++)
+		judge_call(finder, run->tree->places->pdata[i]);
 	if (!find_hot_function(finder))
 		find_hot_stretch(finder);
 	find_startup(finder);

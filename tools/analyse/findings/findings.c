@@ -1,100 +1,24 @@
-#include "tools/analyse/findings/finder.h"
+#include "tools/analyse/findings/findings.h"
 
-#include "tools/analyse/profile/launches.h"
+#include "tools/analyse/findings/costs.h"
+#include "tools/analyse/findings/delays.h"
+#include "tools/analyse/findings/hangs.h"
 #include "tools/base/text.h"
 
-#define LEAST_SHARE 0.01
-#define NOTABLE_SHARE 0.05
+/* In a healthy run, the savings together stay below this share of it, and so does each other loss.
+ */
+#define HEALTHY_SHARE 0.05
 
-bool finder_matters(const struct finder *finder, uint64_t time)
+GArray *findings_of(const struct results *results)
 {
-	return time && (double)time >= LEAST_SHARE * (double)finder->work_time;
-}
+	GArray *findings = finding_list_new();
+	struct finder finder = finder_begin(results, findings);
 
-bool finder_is_notable(const struct finder *finder, uint64_t time)
-{
-	return time && (double)time >= NOTABLE_SHARE * (double)finder->work_time;
-}
-
-void finder_add(struct finder *finder, struct finding finding, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	finding.text = g_strdup_vprintf(format, args);
-	va_end(args);
-	finding.site = g_strdup(finding.site);
-	g_array_append_val(finder->findings, finding);
-}
-
-const char *finder_keep(struct finder *finder, char *phrase)
-{
-	g_ptr_array_add(finder->phrases, phrase);
-	return phrase;
-}
-
-const char *finder_time(struct finder *finder, uint64_t time)
-{
-	return finder_keep(finder, text_seconds(seconds_of(time)));
-}
-
-const char *finder_times(struct finder *finder, uint64_t count)
-{
-	g_autofree char *number = text_count(count);
-
-	return count == 1 ? "once" : finder_keep(finder, g_strdup_printf("%s times", number));
-}
-
-const char *finder_thread(struct finder *finder, uint32_t location)
-{
-	return finder_keep(finder, analysis_thread_label(finder->analysis, location));
-}
-
-const char *finder_place(struct finder *finder, const struct place *place)
-{
-	if (!place->region || g_str_has_prefix(place->site, place->region->name))
-		return place->site;
-	return finder_keep(finder, g_strdup_printf("%s from %s", place->region->name, place->site));
-}
-
-static void clear_finding(void *data)
-{
-	struct finding *finding = data;
-
-	g_free((char *)finding->site);
-	g_free(finding->text);
-}
-
-static int largest_loss_first(const void *left, const void *right)
-{
-	const struct finding *a = left, *b = right;
-
-	if (a->class != b->class)
-		return a->class - b->class;
-	return (a->time < b->time) - (a->time > b->time);
-}
-
-static uint64_t work_time_of(const struct analysis *analysis)
-{
-	uint64_t time = 0;
-
-	for (guint i = 0; i < analysis->trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
-
-		if (thread->selected && !thread->is_helper)
-			time += selection_overlap(analysis->selection, thread->work_begin,
-						  thread->work_end) -
-				thread->work_spent[ACTIVITY_UNKNOWN] -
-				MIN(thread->suspended, thread->work_end - thread->work_begin);
-	}
-	return time;
-}
-
-GArray *findings_new(void)
-{
-	GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
-
-	g_array_set_clear_func(findings, clear_finding);
+	find_hangs(&finder);
+	find_delays(&finder);
+	find_costs(&finder);
+	finder_end(&finder);
+	finding_list_sort(findings);
 	return findings;
 }
 
@@ -102,29 +26,37 @@ void findings_append(GArray *list, const GArray *findings, uint32_t launch)
 {
 	for (guint i = 0; i < findings->len; i++) {
 		struct finding finding = g_array_index(findings, struct finding, i);
+		g_autofree char *text =
+			launch ? g_strdup_printf("Launch %u: %s", launch, finding.text) : NULL;
 
-		finding.site = g_strdup(finding.site);
-		finding.text = launch ? g_strdup_printf("Launch %u: %s", launch, finding.text)
-				      : g_strdup(finding.text);
-		finding.launch = finding.launch ?: launch;
-		g_array_append_val(list, finding);
+		finding.text = text ?: finding.text;
+		finding.launch = launch;
+		finding_list_add(list, finding);
 	}
+	finding_list_sort(list);
 }
 
-GArray *findings_of(const struct analysis *analysis)
+char *findings_verdict(const struct run *run, const GArray *findings)
 {
-	g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) blamed = g_hash_table_new(NULL, NULL);
-	GArray *findings = findings_new();
-	struct finder finder = { analysis, findings, phrases, work_time_of(analysis), blamed };
+	const struct finding *all = (const void *)findings->data;
+	double elapsed = (double)MAX(run->end - run->begin, 1);
+	uint64_t saving = 0, largest_other_loss = 0;
 
-	if (!analysis->whole && analysis->launches->findings) {
-		findings_append(findings, analysis->launches->findings, NO_LAUNCH);
-	} else {
-		find_waiting(&finder);
-		find_hangs(&finder);
-		find_costs(&finder);
+	if (findings->len && all->class < FINDING_LOSS)
+		return g_strdup(all->class == FINDING_CRASH ? "it crashed" : "it was stuck");
+	for (guint i = 0; i < findings->len; i++) {
+		saving += all[i].saving;
+		if (all[i].class == FINDING_LOSS && !all[i].saving)
+			largest_other_loss = MAX(largest_other_loss, all[i].time);
 	}
-	g_array_sort(findings, largest_loss_first);
-	return findings;
+
+	g_autofree char *time = text_seconds(seconds_of(saving));
+	if ((double)saving >= HEALTHY_SHARE * elapsed)
+		return g_strdup_printf("it could end %s (%.0f%%) sooner", time,
+				       100 * MIN((double)saving / elapsed, 1));
+	if (run_share(run, largest_other_loss) >= HEALTHY_SHARE)
+		return g_strdup("no one function holds it up, but see the findings");
+	if (run->hidden_activities || run->unknown_time > run->thread_time / 2)
+		return g_strdup("too little was recorded to tell");
+	return g_strdup("healthy: no waiting or I/O costs 5% of the run");
 }

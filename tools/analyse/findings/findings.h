@@ -1,28 +1,14 @@
 /* The largest losses of time, in plain words. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/findings/finding.h"
+#include "tools/analyse/findings/results.h"
 
-enum finding_class {
-	FINDING_HANG = -1,
-	FINDING_LOSS,
-	FINDING_WORK, /* No loss: it says where the rest of the time goes. */
-};
+/* A sorted list. The caller unrefs it. */
+GArray *findings_of(const struct results *results);
 
-struct finding {
-	const char *kind; /* As JSON and CSV spell it. */
-	const char *title, *advice;
-	const char *site;
-	char *text;
-	uint64_t time; /* Summed over threads. */
-	enum finding_class class;
-	struct moment moment; /* Its worst instance; empty if it has none. */
-	uint32_t launch;      /* See launches.h. */
-};
-
-/* Of struct finding: by class, and then the largest first. The caller unrefs it. */
-GArray *findings_of(const struct analysis *analysis);
-
-/* An empty such list; and a way to add copies of `findings` to it, as those of `launch`. */
-GArray *findings_new(void);
+/* Adds copies of `findings` to a list, as those of `launch`, and sorts it. */
 void findings_append(GArray *list, const GArray *findings, uint32_t launch);
+
+/* One sentence on the run that has these findings. The caller frees it. */
+char *findings_verdict(const struct run *run, const GArray *findings);

@@ -13,8 +13,9 @@ static void receive(void *data, struct call_node *node, const struct region *sta
 {
 	struct attribution *attribution = data;
 
-	if (stand_in) {
+	if (stand_in)
 		node = calltree_child(attribution->tree, node, stand_in, NULL);
+	if (!node->is_own_code) {
 		attribution->spent[ACTIVITY_COMPUTE] -= time;
 		attribution->spent[node->activity] += time;
 		attribution->set_aside += time;
@@ -54,7 +55,7 @@ static inline void pass_time(struct attribution *attribution, uint64_t time, uin
 		return;
 	}
 	attribution->spent[current->activity] += elapsed.counted;
-	if (attribution->sampled && current->is_own_code && !attribution->idle) {
+	if (attribution->sampled && current->is_sampled && !attribution->idle) {
 		sampled_time_pass(&attribution->own_code, elapsed);
 		return;
 	}
@@ -66,7 +67,7 @@ static inline void pass_time(struct attribution *attribution, uint64_t time, uin
 static inline void move_to(struct attribution *attribution, struct call_node *node)
 {
 	attribution->current = node;
-	if (attribution->sampled && node->is_own_code && node != attribution->own_code.home)
+	if (attribution->sampled && node->is_sampled && node != attribution->own_code.home)
 		sampled_time_move(&attribution->own_code, node);
 }
 
@@ -80,13 +81,28 @@ static struct call_node *node_of(struct attribution *attribution, const struct f
 	GPtrArray *path = attribution->path;
 
 	g_ptr_array_set_size(path, 0);
-	for (; base && outer && outer != base; outer = outer->parent)
+	for (; open && outer && (base ? outer != base : outer->region != open->region);
+	     outer = outer->parent)
 		g_ptr_array_add(path, (void *)outer->region);
-	if (!base || !outer)
+	if (!open || !outer)
 		return calltree_context(attribution->tree, context);
 	for (guint i = path->len; i--;)
 		node = calltree_child(attribution->tree, node, path->pdata[i], NULL);
 	return node;
+}
+
+static const struct call_node *caller_of(struct attribution *attribution, const struct frame *call)
+{
+	struct known_caller *known =
+		&attribution->callers[((uintptr_t)call->site * UINT64_C(0x9e3779b97f4a7c15) >> 32) %
+				      ATTRIBUTION_CALLERS];
+	const struct call_node *inside = attribution->current;
+
+	if (call->caller && inside->is_sampled)
+		*known = (struct known_caller){ call->site, inside,
+						node_of(attribution, call->depth ? call - 1 : NULL,
+							call->caller) };
+	return known->site == call->site && known->inside == inside ? known->caller : inside;
 }
 
 static inline void enter(struct attribution *attribution, struct frame *frame, bool counts)
@@ -96,7 +112,8 @@ static inline void enter(struct attribution *attribution, struct frame *frame, b
 		frame->context && frame->context->parent
 			? node_of(attribution, frame->depth ? frame - 1 : NULL,
 				  frame->context->parent)
-			: attribution->current;
+		: frame->site && attribution->sampled ? caller_of(attribution, frame)
+						      : attribution->current;
 	struct call_node *node = calltree_child(tree, parent, frame->region, frame->site);
 	struct call_totals *totals = pending(attribution, node);
 
@@ -112,7 +129,7 @@ static void take_sample(struct attribution *attribution, const struct event *eve
 	attribution->sampled = true;
 	move_to(attribution, attribution->current);
 	attribution->latest_sample =
-		attribution->current->is_own_code && !attribution->idle
+		attribution->current->is_sampled && !attribution->idle
 			? node_of(attribution, event->frame, event->sample.context)
 			: NULL;
 	sampled_time_sample(&attribution->own_code, event, attribution->latest_sample);

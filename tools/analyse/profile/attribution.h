@@ -6,6 +6,17 @@
 
 #include "tools/analyse/profile/sampled_time.h"
 
+enum {
+	ATTRIBUTION_CALLERS = 256
+};
+
+/* Only some calls have their caller in the trace. The rest get that of the latest from their site.
+ */
+struct known_caller {
+	const char *site;
+	const struct call_node *inside, *caller;
+};
+
 struct attribution {
 	struct calltree *tree;
 	struct call_node *current;
@@ -22,6 +33,7 @@ struct attribution {
 	bool idle;          /* The caller's to set, while the thread's time is not the program's. */
 	GPtrArray *path;    /* Room for the regions of one calling context. */
 	GPtrArray *touched; /* The nodes whose `pending` totals are this thread's. */
+	struct known_caller callers[ATTRIBUTION_CALLERS];
 };
 
 void attribution_begin(struct attribution *attribution, struct calltree *tree,

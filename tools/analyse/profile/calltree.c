@@ -61,6 +61,14 @@ static enum call_kind kind_of(const struct region *region)
 		{ ACTIVITY_MPI, "MPI_Test*", CALL_MPI_POLL },
 		{ ACTIVITY_MPI, "MPI_I*probe", CALL_MPI_POLL },
 		{ ACTIVITY_MPI, "MPI_Request_get_status", CALL_MPI_POLL },
+		{ ACTIVITY_MPI, "MPI_Win_test", CALL_MPI_POLL },
+		{ ACTIVITY_MPI, "MPI_I*recv", CALL_MPI_POST_RECEIVE },
+		{ ACTIVITY_MPI, "MPI_File_*_all*", CALL_PLAIN },
+		{ ACTIVITY_MPI, "MPI_File_*_ordered*", CALL_PLAIN },
+		{ ACTIVITY_MPI, "MPI_File_read*", CALL_MPI_FILE_ALONE },
+		{ ACTIVITY_MPI, "MPI_File_write*", CALL_MPI_FILE_ALONE },
+		{ ACTIVITY_SYNC, "*poll*", CALL_DESCRIPTOR_POLL },
+		{ ACTIVITY_SYNC, "*select", CALL_DESCRIPTOR_POLL },
 		{ ACTIVITY_SYNC, "*cond_*wait", CALL_CONDITION_WAIT },
 		{ ACTIVITY_SYNC, "cnd_*wait", CALL_CONDITION_WAIT },
 		{ ACTIVITY_SYNC, "*lock", CALL_LOCK },
@@ -91,12 +99,8 @@ static bool matches_any(const char *const *patterns, size_t count, const char *n
 static bool may_wait_unseen(const struct place *place)
 {
 	static const char *const mpi_calls[] = {
-		"MPI_Alltoallv*",   "MPI_Alltoallw*",  "MPI_Scan*",        "MPI_Exscan*",
-		"MPI_Neighbor_*",   "MPI_Win_fence",   "MPI_Win_wait",     "MPI_Win_start",
-		"MPI_Win_complete", "MPI_Win_lock*",   "MPI_Win_create*",  "MPI_Win_allocate*",
-		"MPI_Win_free",     "MPI_Comm_split*", "MPI_Comm_dup*",    "MPI_Comm_create",
-		"MPI_Comm_spawn*",  "MPI_Comm_accept", "MPI_Comm_connect", "MPI_Comm_disconnect",
-		"MPI_Cart_create",  "MPI_Intercomm_*",
+		"MPI_Win_lock*",    "MPI_Comm_spawn*",        "MPI_Comm_accept",
+		"MPI_Comm_connect", "MPI_Comm_create_*group", "MPI_Intercomm_create*",
 	};
 	static const char *const sync_calls[] = { "*wait*",  "*poll",  "*select", "accept*",
 						  "connect", "system", "pclose" };
@@ -172,6 +176,8 @@ static struct call_node *add_node(struct calltree *tree, const struct call_node 
 	node->owner = node->region && is_library_work(node) ? node->parent->owner : node;
 	node->activity = activity_of(node);
 	node->is_own_code = node->activity == ACTIVITY_COMPUTE;
+	node->is_sampled = node->is_own_code && !(tree->is_sampled_by_default && node->region &&
+						  node->region->paradigm == OTF2_PARADIGM_COMPILER);
 	node->place = place_of(tree, node);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->node_set, node);
@@ -187,6 +193,7 @@ struct calltree *calltree_new(const struct trace *trace)
 	tree->node_set = g_hash_table_new(hash_node, same_node);
 	tree->place_set = g_hash_table_new(hash_place, same_place);
 	tree->sites = g_string_chunk_new(1 << 12);
+	tree->is_sampled_by_default = trace->is_sampled_by_default;
 	tree->context_nodes = g_ptr_array_new();
 	g_ptr_array_set_size(tree->context_nodes, trace->contexts->len);
 	add_node(tree, &(struct call_node){ .activity = ACTIVITY_COMPUTE });

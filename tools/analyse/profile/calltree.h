@@ -8,13 +8,16 @@ enum call_kind {
 	CALL_PLAIN,
 	CALL_MPI_INIT,
 	CALL_MPI_FINALIZE,
-	CALL_CONSTRUCTORS,   /* Of an MPI program's libraries. */
-	CALL_SUSPENSION,     /* Its time belongs to other coroutines. */
-	CALL_MPI_POLL,       /* Never waits. */
+	CALL_CONSTRUCTORS, /* Of an MPI program's libraries. */
+	CALL_SUSPENSION,   /* Its time belongs to other coroutines. */
+	CALL_MPI_POLL,     /* Never waits, but a loop of them does. */
+	CALL_MPI_POST_RECEIVE,
+	CALL_MPI_FILE_ALONE, /* An access that involves no other rank. */
+	CALL_DESCRIPTOR_POLL,
 	CALL_CONDITION_WAIT, /* Waits for news, which is not contention. */
 	CALL_LOCK,
 	CALL_TEAM_BARRIER,
-	CALL_THREAD_BARRIER, /* The trace does not say which threads meet there. */
+	CALL_THREAD_BARRIER,
 };
 
 /* Time and calls. All are sums, so that the totals of parts of a job add up to the whole. */
@@ -43,6 +46,8 @@ struct call_node {
 	uint32_t id;            /* Greater than its parent's. Frames carry it as their tag. */
 	enum activity activity; /* All that happens inside an MPI call is MPI. */
 	bool is_own_code;       /* Its activity is COMPUTE. */
+	bool is_sampled; /* The same, but samples that nobody asked for leave out instrumented
+			    functions. */
 	struct place *place;
 	/* What its time is put down to: itself, or the outer call if it is a library's own doing,
 	 * such as a read beneath MPI_Init. */
@@ -67,6 +72,7 @@ struct calltree {
 	GHashTable *node_set, *place_set;
 	GPtrArray *context_nodes;
 	GStringChunk *sites;
+	bool is_sampled_by_default;
 	struct call_node *recent[CALLTREE_RECENT];
 };
 
@@ -89,6 +95,12 @@ void calltree_finish(struct calltree *tree);
 /* Depth first, without recursion. Returns the node after `node`, or NULL; skips its children
  * unless `descend`. Keeps `depth` up to date. */
 const struct call_node *calltree_next(const struct call_node *node, bool descend, uint32_t *depth);
+
+/* Once finished: whether much of its time may be waiting that no wait state shows. */
+static inline bool place_hides_waiting(const struct place *place)
+{
+	return place->may_wait_unseen && place->totals.waiting < place->totals.exclusive / 2;
+}
 
 /* "NAME at FILE:LINE", or "NAME". The caller frees it. */
 char *region_describe(const struct region *region);

@@ -1,19 +1,18 @@
 #include "tools/analyse/profile/counts.h"
 
-#include "tools/analyse/profile/profile.h"
-
 #include <math.h>
 
 enum {
 	MOST_COUNTERS = 64
 };
 
-struct counts *counts_new(struct analysis *analysis)
+struct counts *counts_new(const struct run *run, const struct attribution *attribution)
 {
-	const GPtrArray *metrics = analysis->trace->metrics;
+	const GPtrArray *metrics = run->trace->metrics;
 	struct counts *counts = g_new0(struct counts, 1);
 
-	counts->analysis = analysis;
+	counts->run = run;
+	counts->attribution = attribution;
 	counts->counters = g_ptr_array_new();
 	counts->counter_of_metric = g_new(int, metrics->len);
 	for (guint i = 0; i < metrics->len; i++) {
@@ -45,7 +44,7 @@ void counts_free(struct counts *counts)
 
 void counts_begin_thread(struct counts *counts)
 {
-	counts->current = calltree_node(counts->analysis->tree, 0);
+	counts->current = calltree_node(counts->run->tree, 0);
 	for (guint i = 0; i < counts->counters->len; i++)
 		counts->latest[i] = 0;
 }
@@ -71,7 +70,7 @@ static void settle(struct counts *counts, const struct call_node *node)
 
 static void add_value(struct counts *counts, const struct event *event)
 {
-	const struct analysis *analysis = counts->analysis;
+	const struct run *run = counts->run;
 	int counter = counts->counter_of_metric[event->metric.metric->index];
 
 	if (counter < 0 || !isfinite(event->metric.value))
@@ -79,11 +78,11 @@ static void add_value(struct counts *counts, const struct event *event)
 
 	double rise = event->metric.value - counts->latest[counter];
 	counts->latest[counter] = event->metric.value;
-	if (rise <= 0 || !analysis->threads[event->location->index].selected ||
-	    !selection_covers(analysis->selection, event->time))
+	if (rise <= 0 || !run->threads[event->location->index].selected ||
+	    !selection_covers(run->selection, event->time))
 		return;
-	if (counts->current->is_own_code &&
-	    (analysis->profile->attribution.sampled || !counts->current->parent))
+	if ((counts->current->is_sampled && counts->attribution->sampled) ||
+	    !counts->current->parent)
 		counts->unsampled[counter] += rise;
 	else
 		row_of(counts, counts->current)[counter] += rise;
@@ -91,7 +90,7 @@ static void add_value(struct counts *counts, const struct event *event)
 
 void counts_add(struct counts *counts, const struct event *event)
 {
-	const struct attribution *attribution = &counts->analysis->profile->attribution;
+	const struct attribution *attribution = counts->attribution;
 
 	if (event->kind == EVENT_METRIC) {
 		add_value(counts, event);
@@ -114,8 +113,8 @@ void counts_end_thread(struct counts *counts)
 
 struct region_count *counts_by_region(const struct counts *counts, guint counter)
 {
-	const struct calltree *tree = counts->analysis->tree;
-	guint outside = counts->analysis->trace->regions->len, width = counts->counters->len;
+	const struct calltree *tree = counts->run->tree;
+	guint outside = counts->run->trace->regions->len, width = counts->counters->len;
 	struct region_count *regions = g_new0(struct region_count, outside + 1);
 	g_autofree double *beneath = g_new0(double, tree->nodes->len);
 

@@ -1,7 +1,8 @@
 /* Shares what each thread's counters counted among call paths, as attribution.h shares time. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/attribution.h"
+#include "tools/analyse/profile/run.h"
 
 struct region_count {
 	double exclusive, inclusive;
@@ -11,7 +12,8 @@ struct counts {
 	GPtrArray *counters; /* struct metric: those that rise with a thread's own work. */
 
 	/* Private: */
-	struct analysis *analysis;
+	const struct run *run;
+	const struct attribution *attribution;
 	int *counter_of_metric; /* Or -1. */
 	GArray *by_node;        /* double, a row of counters for each node. */
 	double *latest, *unsampled;
@@ -19,7 +21,7 @@ struct counts {
 };
 
 /* NULL if the trace has no such counters. */
-struct counts *counts_new(struct analysis *analysis);
+struct counts *counts_new(const struct run *run, const struct attribution *attribution);
 void counts_free(struct counts *counts);
 
 void counts_begin_thread(struct counts *counts);

@@ -3,7 +3,7 @@
  * end of MPI_Init to the start of MPI_Finalize. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/launches.h"
 
 struct efficiency {
 	double load_balance;  /* Mean useful time over the greatest. */
@@ -18,8 +18,9 @@ enum efficiency_scope {
 	EFFICIENCY_OF_RANKS, /* Main threads only, and all their time outside MPI is useful. */
 };
 
-struct efficiency efficiency_of_launch(const struct analysis *analysis, uint32_t launch,
-				       enum efficiency_scope scope);
+struct efficiency efficiency_of_launch(const struct run *run, const struct launches *launches,
+				       uint32_t launch, enum efficiency_scope scope);
 
 /* Of all launches, each weighted by its threads and its length; without any, of all threads. */
-struct efficiency efficiency_of(const struct analysis *analysis, enum efficiency_scope scope);
+struct efficiency efficiency_of(const struct run *run, const struct launches *launches,
+				enum efficiency_scope scope);

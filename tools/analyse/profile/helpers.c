@@ -1,14 +1,13 @@
 #include "tools/analyse/profile/helpers.h"
 
-#include "tools/analyse/waits/lineage.h"
-
 #include <string.h>
 
 /* A process that spends this part of its life waiting for others only drives the job. */
 #define LAUNCHER_WAITING_SHARE 0.9
 
 struct helpers {
-	struct analysis *analysis;
+	struct run *run;
+	const struct lineage *lineage;
 	bool *is_of_mpi; /* By process index: the MPI library started it. */
 
 	/* The process being read: its latest MPI_Init and MPI_Finalize. */
@@ -20,12 +19,13 @@ struct helpers {
 	bool calls_mpi, calls_sync;
 };
 
-struct helpers *helpers_new(struct analysis *analysis)
+struct helpers *helpers_new(struct run *run, const struct lineage *lineage)
 {
 	struct helpers *helpers = g_new0(struct helpers, 1);
 
-	helpers->analysis = analysis;
-	helpers->is_of_mpi = g_new0(bool, analysis->trace->processes->len);
+	helpers->run = run;
+	helpers->lineage = lineage;
+	helpers->is_of_mpi = g_new0(bool, run->trace->processes->len);
 	return helpers;
 }
 
@@ -53,7 +53,7 @@ static bool has_launcher_name(const struct process *process)
 
 static bool is_helper_process(const struct helpers *helpers, const struct process *process)
 {
-	if (process->rank != NO_RANK || !helpers->analysis->trace->ranks->len)
+	if (process->rank != NO_RANK || !helpers->run->trace->ranks->len)
 		return false;
 	return helpers->is_of_mpi[process->index] || has_launcher_name(process) ||
 	       (process->parent && g_str_equal(process->end, END_JOB_STARTER));
@@ -66,9 +66,9 @@ static bool lies_in(struct moment call, uint64_t time)
 
 static bool is_mpi_thread(const struct helpers *helpers)
 {
-	const struct analysis *analysis = helpers->analysis;
+	const struct run *run = helpers->run;
 	const struct thread_summary *thread = helpers->thread;
-	struct creation creation = lineage_creation(analysis->lineage, thread->location);
+	struct creation creation = lineage_creation(helpers->lineage, thread->location);
 
 	if (thread->location->thread == 0 || thread->is_team_worker)
 		return false;
@@ -77,10 +77,9 @@ static bool is_mpi_thread(const struct helpers *helpers)
 	if (helpers->calls_mpi)
 		return false;
 	if (creation.creator)
-		return creation.is_inside_mpi ||
-		       analysis->threads[creation.creator->index].is_helper;
+		return creation.is_inside_mpi || run->threads[creation.creator->index].is_helper;
 	/* tracerun never recorded locks or sleeps in a thread that MPI started. */
-	if (helpers->calls_sync && g_str_has_prefix(analysis->trace->creator, "tracerun"))
+	if (helpers->calls_sync && g_str_has_prefix(run->trace->creator, "tracerun"))
 		return false;
 	return lies_in(helpers->init, thread->begin) || lies_in(helpers->finalize, thread->begin);
 }
@@ -103,7 +102,7 @@ void helpers_begin_thread(struct helpers *helpers, const struct location *locati
 		helpers->is_of_mpi[process->index] |=
 			process->parent && helpers->is_of_mpi[process->parent->index];
 	}
-	helpers->thread = &helpers->analysis->threads[location->index];
+	helpers->thread = &helpers->run->threads[location->index];
 	helpers->waiting = 0;
 	helpers->calls_mpi = helpers->calls_sync = false;
 	judge(helpers);
@@ -111,7 +110,7 @@ void helpers_begin_thread(struct helpers *helpers, const struct location *locati
 
 static void leave_call(struct helpers *helpers, const struct event *event)
 {
-	const struct call_node *node = analysis_node(helpers->analysis, event);
+	const struct call_node *node = run_node(helpers->run, event);
 	struct moment call = { event->frame->entered, event->time };
 
 	if (node->place->kind == CALL_MPI_INIT)
@@ -140,7 +139,7 @@ void helpers_end_thread(struct helpers *helpers)
 	const struct process *process = thread->location->process;
 
 	judge(helpers);
-	if (helpers->analysis->trace->ranks->len && process->rank == NO_RANK &&
+	if (helpers->run->trace->ranks->len && process->rank == NO_RANK &&
 	    process->locations->len == 1 &&
 	    (double)helpers->waiting >
 		    LAUNCHER_WAITING_SHARE * (double)(thread->end - thread->begin))

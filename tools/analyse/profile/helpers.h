@@ -2,9 +2,9 @@
  * from the program's. Whatever is in doubt is the program's. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/lineage.h"
 
-struct helpers *helpers_new(struct analysis *analysis);
+struct helpers *helpers_new(struct run *run, const struct lineage *lineage);
 void helpers_free(struct helpers *helpers);
 
 /* These set the thread's `is_helper`: as far as is known when it begins, and for good at its end.

@@ -22,16 +22,16 @@ static gboolean same_site(const void *left, const void *right)
 	return a->place == b->place && a->kind == b->kind && a->on_disk == b->on_disk;
 }
 
-struct io *io_new(struct analysis *analysis)
+struct io *io_new(struct run *run)
 {
 	struct io *io = g_new0(struct io, 1);
 
-	io->analysis = analysis;
+	io->run = run;
 	io->files = g_ptr_array_new_with_free_func(g_free);
 	io->sites = g_ptr_array_new_with_free_func(g_free);
 	io->files_by_path = g_hash_table_new(g_str_hash, g_str_equal);
 	io->site_set = g_hash_table_new(hash_site, same_site);
-	io->files_by_handle = g_new0(struct io_file *, analysis->trace->io_handles->len);
+	io->files_by_handle = g_new0(struct io_file *, run->trace->io_handles->len);
 	io->begun = g_array_new(FALSE, FALSE, sizeof(struct begun));
 	return io;
 }
@@ -115,7 +115,7 @@ static enum io_layer layer_of(const struct begun *begun)
 
 static void complete(struct io *io, const struct begun *begun, const struct event *event)
 {
-	const struct selection *selection = io->analysis->selection;
+	const struct selection *selection = io->run->selection;
 	enum io_layer layer = layer_of(begun);
 	uint64_t *busy_until = layer == LAYER_MPI ? &io->mpi_busy_until : &io->system_busy_until;
 	/* Operations overlap when they are asynchronous or parts of one call: count time once. */
@@ -184,7 +184,7 @@ static void find_and_complete(struct io *io, const struct event *event)
 void io_add(struct io *io, const struct event *event)
 {
 	if (event->kind < EVENT_IO_OPEN || event->kind > EVENT_IO_COMPLETE ||
-	    !io->analysis->threads[event->location->index].selected)
+	    !io->run->threads[event->location->index].selected)
 		return;
 	if (io->location != event->location) {
 		io->location = event->location;
@@ -194,7 +194,7 @@ void io_add(struct io *io, const struct event *event)
 	}
 
 	struct begun begun = { event->io.handle, event->io.id, event->time, IO_OPEN,
-			       analysis_node(io->analysis, event) };
+			       run_node(io->run, event) };
 	if (event->kind == EVENT_IO_COMPLETE) {
 		find_and_complete(io, event);
 	} else if (event->kind == EVENT_IO_BEGIN) {

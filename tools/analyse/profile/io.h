@@ -1,7 +1,7 @@
 /* I/O by file, and by the place that does it. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/run.h"
 #include "tools/analyse/profile/sizes.h"
 
 enum io_kind {
@@ -56,7 +56,7 @@ struct io {
 	struct size_bucket sizes[IO_WRITE + 1][SIZE_BUCKETS];
 
 	/* Private: */
-	struct analysis *analysis;
+	struct run *run;
 	GHashTable *files_by_path, *site_set;
 	struct io_file **files_by_handle;
 	const struct location *location;
@@ -68,7 +68,7 @@ struct io {
 	} last_open;
 };
 
-struct io *io_new(struct analysis *analysis);
+struct io *io_new(struct run *run);
 void io_free(struct io *io);
 void io_add(struct io *io, const struct event *event);
 

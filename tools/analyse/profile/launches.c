@@ -1,8 +1,5 @@
 #include "tools/analyse/profile/launches.h"
 
-#include "tools/analyse/causes/path_steps.h"
-#include "tools/analyse/findings/findings.h"
-
 enum {
 	/* Work outside a single launch is worth a look from one part in so many of the run. */
 	LEAST_PART = 100
@@ -19,6 +16,33 @@ static void add_process(struct launches *launches, uint32_t launch, const struct
 		g_ptr_array_add(launches->processes, g_ptr_array_new());
 	g_ptr_array_add(processes_of(launches, launch), (void *)process);
 	launches->of_process[process->index] = launch;
+}
+
+/* Two launches that share an inter-communicator, as after a spawn, may wait for each other. */
+struct link {
+	uint32_t ends[2];
+};
+
+static GArray *find_links(const struct trace *trace, const uint32_t *of_process)
+{
+	const struct process *any_rank = trace->ranks->len ? trace->ranks->pdata[0] : NULL;
+	GArray *links = g_array_new(FALSE, FALSE, sizeof(struct link));
+
+	for (guint i = 0; any_rank && i < trace->communicators->len; i++) {
+		const struct communicator *group = trace->communicators->pdata[i];
+		const struct location *one =
+			group->is_inter
+				? communicator_member(group, any_rank->locations->pdata[0], 0)
+				: NULL;
+		const struct location *other = one ? communicator_member(group, one, 0) : NULL;
+
+		if (other)
+			g_array_append_vals(links,
+					    &(struct link){ { of_process[one->process->index],
+							      of_process[other->process->index] } },
+					    1);
+	}
+	return links;
 }
 
 struct launches *launches_new(const struct trace *trace)
@@ -46,21 +70,22 @@ struct launches *launches_new(const struct trace *trace)
 						    : NO_LAUNCH,
 				    process);
 	}
+	launches->links = find_links(trace, launches->of_process);
 	return launches;
 }
 
 void launches_free(struct launches *launches)
 {
-	g_clear_pointer(&launches->findings, g_array_unref);
-	g_clear_pointer(&launches->steps, g_array_unref);
+	g_array_unref(launches->links);
 	g_ptr_array_unref(launches->processes);
 	g_free(launches->of_process);
 	g_free(launches);
 }
 
-static uint64_t thread_time_of(const struct analysis *analysis, uint32_t launch)
+uint64_t launches_thread_time(const struct launches *launches, const struct run *run,
+			      uint32_t launch)
 {
-	const GPtrArray *processes = processes_of(analysis->launches, launch);
+	const GPtrArray *processes = processes_of(launches, launch);
 	uint64_t time = 0;
 
 	for (guint i = 0; i < processes->len; i++) {
@@ -68,52 +93,24 @@ static uint64_t thread_time_of(const struct analysis *analysis, uint32_t launch)
 
 		for (guint n = 0; n < locations->len; n++) {
 			const struct thread_summary *thread =
-				&analysis->threads[((struct location *)locations->pdata[n])->index];
+				&run->threads[((struct location *)locations->pdata[n])->index];
 
 			if (thread_is_working(thread))
-				time += selection_overlap(analysis->selection, thread->begin,
+				time += selection_overlap(run->selection, thread->begin,
 							  thread->end);
 		}
 	}
 	return time;
 }
 
-bool launches_are_apart(const struct analysis *analysis)
+bool launches_are_apart(const struct launches *launches, const struct run *run)
 {
-	uint32_t parts = thread_time_of(analysis, NO_LAUNCH) > analysis->thread_time / LEAST_PART;
+	uint32_t parts =
+		launches_thread_time(launches, run, NO_LAUNCH) > run->thread_time / LEAST_PART;
 
-	for (uint32_t launch = 1; launch <= launches_count(analysis->launches); launch++)
-		parts += thread_time_of(analysis, launch) > 0;
+	for (uint32_t launch = 1; launch <= launches_count(launches); launch++)
+		parts += launches_thread_time(launches, run, launch) > 0;
 	return parts > 1;
-}
-
-/* Two launches that share an inter-communicator, as after a spawn, may wait for each other. */
-struct link {
-	uint32_t ends[2];
-};
-
-static GArray *find_links(const struct analysis *analysis)
-{
-	const struct trace *trace = analysis->trace;
-	const struct process *any_rank = trace->ranks->pdata[0];
-	const uint32_t *of_process = analysis->launches->of_process;
-	GArray *links = g_array_new(FALSE, FALSE, sizeof(struct link));
-
-	for (guint i = 0; i < trace->communicators->len; i++) {
-		const struct communicator *group = trace->communicators->pdata[i];
-		const struct location *one =
-			group->is_inter
-				? communicator_member(group, any_rank->locations->pdata[0], 0)
-				: NULL;
-		const struct location *other = one ? communicator_member(group, one, 0) : NULL;
-
-		if (other)
-			g_array_append_vals(links,
-					    &(struct link){ { of_process[one->process->index],
-							      of_process[other->process->index] } },
-					    1);
-	}
-	return links;
 }
 
 static void mark_processes(bool *marks, const GPtrArray *processes)
@@ -122,51 +119,14 @@ static void mark_processes(bool *marks, const GPtrArray *processes)
 		marks[((const struct process *)processes->pdata[i])->index] = true;
 }
 
-static void take_results(struct launches *launches, const struct analysis *part, uint32_t launch)
+void launches_mark(const struct launches *launches, uint32_t launch, bool *own, bool *needed)
 {
-	g_autoptr(GArray) findings = findings_of(part);
-	g_autoptr(GArray) steps = path_steps_of(part);
-
-	findings_append(launches->findings, findings, launch);
-	path_steps_append(launches->steps, steps, launch);
-}
-
-static bool analyse_one(struct analysis *whole, uint32_t launch, const GArray *links,
-			GError **error)
-{
-	struct launches *launches = whole->launches;
-	g_autofree bool *own = g_new0(bool, whole->trace->processes->len);
-	g_autofree bool *needed = g_new0(bool, whole->trace->processes->len);
-	struct selection selection = *whole->selection;
-
-	selection.only = own;
 	mark_processes(own, processes_of(launches, launch));
 	mark_processes(needed, processes_of(launches, launch));
-	for (guint i = 0; i < links->len; i++) {
-		const uint32_t *ends = g_array_index(links, struct link, i).ends;
+	for (guint i = 0; i < launches->links->len; i++) {
+		const uint32_t *ends = g_array_index(launches->links, struct link, i).ends;
 
 		if (ends[0] == launch || ends[1] == launch)
 			mark_processes(needed, processes_of(launches, ends[ends[0] == launch]));
 	}
-
-	struct analysis *part = analysis_run_part(whole, &selection, needed, error);
-	if (!part)
-		return false;
-	take_results(launches, part, launch);
-	analysis_free(part);
-	return true;
-}
-
-bool launches_analyse(struct analysis *analysis, GError **error)
-{
-	struct launches *launches = analysis->launches;
-	g_autoptr(GArray) links = find_links(analysis);
-
-	launches->findings = findings_new();
-	launches->steps = path_steps_new();
-	for (uint32_t launch = NO_LAUNCH; launch <= launches_count(launches); launch++)
-		if (thread_time_of(analysis, launch) &&
-		    !analyse_one(analysis, launch, links, error))
-			return false;
-	return true;
 }

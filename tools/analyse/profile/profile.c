@@ -10,14 +10,14 @@ static struct region_times region_times_new(const struct trace *trace)
 				      g_array_new(FALSE, FALSE, sizeof(uint32_t)) };
 }
 
-struct profile *profile_new(struct analysis *analysis)
+struct profile *profile_new(struct run *run)
 {
 	struct profile *profile = g_new0(struct profile, 1);
 
-	profile->analysis = analysis;
-	profile->regions = g_new0(struct region_profile, analysis->trace->regions->len);
-	profile->of_thread = region_times_new(analysis->trace);
-	profile->of_process = region_times_new(analysis->trace);
+	profile->run = run;
+	profile->regions = g_new0(struct region_profile, run->trace->regions->len);
+	profile->of_thread = region_times_new(run->trace);
+	profile->of_process = region_times_new(run->trace);
 	return profile;
 }
 
@@ -33,13 +33,12 @@ void profile_free(struct profile *profile)
 
 void profile_begin_thread(struct profile *profile, const struct location *location)
 {
-	profile->thread = &profile->analysis->threads[location->index];
+	profile->thread = &profile->run->threads[location->index];
 	profile->open_forks = profile->open_teams = 0;
 	profile->in_teams = 0;
 	profile->work_ended = false;
 	memset(profile->spent_before_work, 0, sizeof(profile->spent_before_work));
-	attribution_begin(&profile->attribution, profile->analysis->tree, profile->analysis->trace,
-			  location);
+	attribution_begin(&profile->attribution, profile->run->tree, profile->run->trace, location);
 }
 
 static void begin_work(struct profile *profile, uint64_t time)
@@ -64,14 +63,20 @@ static void end_work(struct profile *profile, uint64_t time)
 
 static void follow_phases(struct profile *profile, const struct event *event, uint64_t clock)
 {
-	enum call_kind kind = analysis_node(profile->analysis, event)->place->kind;
+	enum call_kind kind = run_node(profile->run, event)->place->kind;
 
+	if (event->kind == EVENT_TEAM_BEGIN && event->thread.group)
+		profile->thread->team_size =
+			MAX(profile->thread->team_size, event->thread.group->size);
 	if (event->kind == EVENT_LEAVE && kind == CALL_MPI_INIT && !profile->work_ended) {
 		begin_work(profile, event->time);
 		profile->thread->init_begin = event->frame->entered;
 		profile->thread->started_mpi = true;
 	} else if (event->kind == EVENT_ENTER && kind == CALL_MPI_FINALIZE) {
 		end_work(profile, event->time);
+	} else if (event->kind == EVENT_LEAVE && kind == CALL_MPI_FINALIZE &&
+		   !event->leave.inferred) {
+		profile->thread->finalize_end = event->time;
 	} else if (event->kind == EVENT_TEAM_FORK) {
 		profile->open_forks++;
 	} else if (event->kind == EVENT_TEAM_JOIN && profile->open_forks) {
@@ -87,7 +92,7 @@ static void follow_phases(struct profile *profile, const struct event *event, ui
 
 void profile_add(struct profile *profile, const struct event *event)
 {
-	const struct selection *selection = profile->analysis->selection;
+	const struct selection *selection = profile->run->selection;
 	struct thread_summary *thread = profile->thread;
 	uint64_t clock = selection_clamp(selection, event->time);
 
@@ -96,8 +101,7 @@ void profile_add(struct profile *profile, const struct event *event)
 		thread->begin = thread->init_begin = thread->work_begin = event->time;
 	}
 	thread->end = event->time;
-	/* A worker that spins between teams is idle. */
-	profile->attribution.idle = thread->is_team_worker && !profile->open_teams;
+	profile->attribution.idle = profile_thread_is_idle(profile);
 	attribution_step(&profile->attribution, event, clock, clock == event->time);
 	if (event->kind > EVENT_LEAVE || event->frame->region->activity == ACTIVITY_MPI)
 		follow_phases(profile, event, clock);
@@ -147,7 +151,7 @@ static void spread_add(struct spread *spread, uint64_t time, uint32_t member)
 static void set_idle_aside(struct profile *profile)
 {
 	struct thread_summary *thread = profile->thread;
-	uint64_t life = selection_overlap(profile->analysis->selection, thread->begin, thread->end);
+	uint64_t life = selection_overlap(profile->run->selection, thread->begin, thread->end);
 
 	if (profile->open_teams)
 		profile->in_teams += profile->attribution.clock - profile->team_began;
@@ -160,7 +164,7 @@ static void set_idle_aside(struct profile *profile)
 /* Nothing says when such calls were made, so they belong only to the run as a whole. */
 static void add_counted_calls(struct profile *profile)
 {
-	const struct selection *selection = profile->analysis->selection;
+	const struct selection *selection = profile->run->selection;
 	const struct thread_summary *thread = profile->thread;
 	GArray *list = thread->location->counted_calls;
 	bool is_whole = selection->from <= thread->begin && selection->to >= thread->end;
@@ -218,15 +222,15 @@ void profile_end_thread(struct profile *profile)
 
 void profile_end_process(struct profile *profile, const struct process *process)
 {
-	const struct analysis *analysis = profile->analysis;
+	const struct run *run = profile->run;
 	struct region_times *times = &profile->of_process;
 	bool is_rank = process->rank != NO_RANK;
 
-	profile->ranks += is_rank && selection_has(analysis->selection, process);
+	profile->run->ranks += is_rank && selection_has(run->selection, process);
 	for (guint i = 0; i < times->used->len; i++) {
 		uint32_t region = g_array_index(times->used, uint32_t, i);
 
-		if (is_rank || !analysis->trace->ranks->len)
+		if (is_rank || !run->trace->ranks->len)
 			spread_add(&profile->regions[region].over_processes, times->time[region],
 				   process->index);
 		times->time[region] = 0;
@@ -236,9 +240,9 @@ void profile_end_process(struct profile *profile, const struct process *process)
 
 void profile_finish(struct profile *profile)
 {
-	const struct calltree *tree = profile->analysis->tree;
+	const struct calltree *tree = profile->run->tree;
 	/* By region: how many of its calls are open on the path being visited. */
-	g_autofree uint32_t *open = g_new0(uint32_t, profile->analysis->trace->regions->len);
+	g_autofree uint32_t *open = g_new0(uint32_t, profile->run->trace->regions->len);
 	const struct call_node *last = calltree_node(tree, 0), *node = last;
 	uint32_t depth = 0;
 
@@ -260,8 +264,8 @@ struct spread profile_spread(const struct profile *profile, const struct region 
 {
 	struct spread spread = profile->regions[region->index].over_processes;
 
-	if (spread.members && spread.members < profile->ranks) {
-		spread.members = profile->ranks;
+	if (spread.members && spread.members < profile->run->ranks) {
+		spread.members = profile->run->ranks;
 		spread.least = 0;
 	}
 	return spread;

@@ -1,8 +1,8 @@
 /* Calls and time by region, by call path and by thread. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
 #include "tools/analyse/profile/attribution.h"
+#include "tools/analyse/profile/run.h"
 
 /* How a region's exclusive time is spread over those who spent any. Spreads of disjoint parts of a
  * job merge by sum, minimum and maximum. */
@@ -29,12 +29,11 @@ struct region_times {
 
 struct profile {
 	struct region_profile *regions; /* By region index. */
-	uint32_t ranks;                 /* How many are selected. */
+	struct attribution attribution; /* Of the thread being read. */
 
 	/* Private: */
-	struct analysis *analysis;
+	struct run *run;
 	struct thread_summary *thread;
-	struct attribution attribution;
 	struct region_times of_thread, of_process;
 	uint32_t open_forks, open_teams;
 	uint64_t team_began, in_teams;
@@ -42,7 +41,7 @@ struct profile {
 	bool work_ended;
 };
 
-struct profile *profile_new(struct analysis *analysis);
+struct profile *profile_new(struct run *run);
 void profile_free(struct profile *profile);
 
 /* For each process: for each of its threads begin, add and end; then end the process. */
@@ -50,6 +49,12 @@ void profile_begin_thread(struct profile *profile, const struct location *locati
 void profile_add(struct profile *profile, const struct event *event);
 void profile_end_thread(struct profile *profile);
 void profile_end_process(struct profile *profile, const struct process *process);
+
+/* Whether the thread being read is now an OpenMP worker between teams, where it may spin. */
+static inline bool profile_thread_is_idle(const struct profile *profile)
+{
+	return profile->thread->is_team_worker && !profile->open_teams;
+}
 
 /* After calltree_finish(). */
 void profile_finish(struct profile *profile);

@@ -78,6 +78,17 @@ static void set_silence_aside(struct sampled_time *time, uint64_t weight)
 	set_aside(time, weight + LONGEST_SILENCE * time->period, time->trace->not_sampled);
 }
 
+/* A thread is preempted in the midst of its work, so the sample's function is the likeliest. */
+static void set_preemption_aside(struct sampled_time *time, uint64_t running,
+				 struct call_node *sampled)
+{
+	struct call_node *home = time->home;
+
+	time->home = sampled ?: home;
+	set_aside(time, running, time->trace->preempted);
+	time->home = home;
+}
+
 /* Without a CPU clock, it may as well have been spent asleep. */
 static void give_spare(struct sampled_time *time)
 {
@@ -108,7 +119,9 @@ void sampled_time_sample(struct sampled_time *time, const struct event *event,
 	if (!time->trace->sample_period)
 		time->period = weight;
 	time->knows_cpu_time = event->sample.cpu_time != UNKNOWN;
-	if (time->knows_cpu_time)
+	if (time->knows_cpu_time && event->sample.state == STATE_PREEMPTED)
+		set_preemption_aside(time, event->sample.cpu_time, node);
+	else if (time->knows_cpu_time)
 		set_aside(time, event->sample.cpu_time, time->trace->off_cpu);
 	else
 		set_silence_aside(time, weight);

@@ -1,9 +1,9 @@
 /* Decides who gets the time that a sampled thread spends in its own code, outside wrapped calls.
  *
  * A sample gets no more than the CPU time that it stands for. What the thread's CPU clock shows it
- * to have spent asleep or preempted goes to the trace's `off_cpu` region, and a long stretch that
- * no sample explains to `not_sampled`. Short remainders stay with the call that they were measured
- * in.
+ * to have spent preempted goes to the trace's `preempted` region, or if it may have slept to
+ * `off_cpu`, and a long stretch that no sample explains to `not_sampled`. Short remainders stay
+ * with the call that they were measured in.
  */
 #pragma once
 

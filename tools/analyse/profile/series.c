@@ -13,18 +13,18 @@ static void free_series(void *series)
 	g_free(series);
 }
 
-struct series_set *series_set_new(struct analysis *analysis)
+struct series_set *series_set_new(struct run *run)
 {
-	const struct trace *trace = analysis->trace;
+	const struct trace *trace = run->trace;
 	struct series_set *set = g_new(struct series_set, 1);
 	uint64_t most_series = (uint64_t)trace->locations->len * trace->metrics->len;
 
-	set->analysis = analysis;
+	set->run = run;
 	set->all = g_ptr_array_new_with_free_func(free_series);
 	set->latest = g_new0(struct series *, trace->metrics->len);
 	set->slot_count = CLAMP(MOST_POINTS / MAX(most_series, 1), 1, MOST_SLOTS);
 	set->slot_length =
-		selection_overlap(analysis->selection, 0, trace->duration) / set->slot_count + 1;
+		selection_overlap(run->selection, 0, trace->duration) / set->slot_count + 1;
 	return set;
 }
 
@@ -56,10 +56,10 @@ static struct series *series_of(struct series_set *set, const struct event *even
 
 void series_set_add(struct series_set *set, const struct event *event)
 {
-	const struct selection *selection = set->analysis->selection;
+	const struct selection *selection = set->run->selection;
 	struct series_point point = { event->time, event->metric.value };
 
-	if (!isfinite(point.value) || !set->analysis->threads[event->location->index].selected ||
+	if (!isfinite(point.value) || !set->run->threads[event->location->index].selected ||
 	    !selection_covers(selection, point.time))
 		return;
 
@@ -74,9 +74,8 @@ void series_set_add(struct series_set *set, const struct event *event)
 		*slot = point;
 }
 
-char *series_owner_label(const struct series *series, const struct analysis *analysis)
+char *series_owner_label(const struct series *series, const struct run *run)
 {
-	return series->metric->is_of_process
-		       ? g_strdup(series->owner->process->label)
-		       : analysis_thread_label(analysis, series->owner->index);
+	return series->metric->is_of_process ? g_strdup(series->owner->process->label)
+					     : run_thread_label(run, series->owner->index);
 }

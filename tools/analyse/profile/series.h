@@ -1,7 +1,7 @@
 /* Every metric over time, for each thread or process that has it, within a fixed size. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/run.h"
 
 struct series_point {
 	uint64_t time;
@@ -21,16 +21,16 @@ struct series_set {
 	guint slot_count;
 
 	/* Private: */
-	struct analysis *analysis;
+	struct run *run;
 	uint64_t slot_length;
 	struct series **latest; /* By metric: that of the thread or process being read. */
 };
 
-struct series_set *series_set_new(struct analysis *analysis);
+struct series_set *series_set_new(struct run *run);
 void series_set_free(struct series_set *set);
 
 /* Takes EVENT_METRIC. The threads of a process must come together. */
 void series_set_add(struct series_set *set, const struct event *event);
 
 /* "rank 2" or "rank 2 thread 1". The caller frees it. */
-char *series_owner_label(const struct series *series, const struct analysis *analysis);
+char *series_owner_label(const struct series *series, const struct run *run);

@@ -1,7 +1,5 @@
 #include "tools/analyse/profile/share.h"
 
-#include "tools/analyse/profile/profile.h"
-
 enum {
 	/* Opening a location costs about as much as reading this many bytes of it. */
 	BYTES_PER_LOCATION = 4096
@@ -32,10 +30,9 @@ GArray *share_ranges(const struct trace *trace, uint32_t members)
 
 /* The receiver's node for the one that comes next. `known` has those for the sender's ids so far.
  */
-static struct call_node *carry_path(struct packet *packet, struct analysis *analysis,
-				    const GPtrArray *known)
+static struct call_node *carry_path(struct packet *packet, struct run *run, const GPtrArray *known)
 {
-	struct calltree *tree = analysis->tree;
+	struct calltree *tree = run->tree;
 	struct call_node *sent = packet->received ? NULL : calltree_node(tree, known->len);
 	uint64_t parent = packet_number(packet, sent ? sent->parent->id : 0);
 	uint64_t region = packet_number(packet, sent ? sent->region->index : 0);
@@ -43,20 +40,18 @@ static struct call_node *carry_path(struct packet *packet, struct analysis *anal
 
 	packet_text(packet, &site);
 	return sent
-		       ?: calltree_child(tree, known->pdata[parent],
-					 analysis->trace->regions->pdata[region],
-					 site ? g_string_chunk_insert_const(tree->sites, site)
-					      : NULL);
+		       ?: calltree_child(
+				  tree, known->pdata[parent], run->trace->regions->pdata[region],
+				  site ? g_string_chunk_insert_const(tree->sites, site) : NULL);
 }
 
-static void carry_tree(struct packet *packet, struct analysis *analysis)
+static void carry_tree(struct packet *packet, struct run *run)
 {
 	g_autoptr(GPtrArray) known = g_ptr_array_new();
 
-	for (uint64_t count = packet_number(packet, analysis->tree->nodes->len);
-	     known->len < count;) {
-		struct call_node *node = known->len ? carry_path(packet, analysis, known)
-						    : calltree_node(analysis->tree, 0);
+	for (uint64_t count = packet_number(packet, run->tree->nodes->len); known->len < count;) {
+		struct call_node *node =
+			known->len ? carry_path(packet, run, known) : calltree_node(run->tree, 0);
 
 		packet_sum(packet, &node->totals.calls);
 		packet_sum(packet, &node->totals.exclusive);
@@ -81,28 +76,26 @@ static void carry_spread(struct packet *packet, struct spread *spread)
 	}
 }
 
-static void carry_threads(struct packet *packet, struct analysis *analysis,
-			  const struct process *process)
+static void carry_threads(struct packet *packet, struct run *run, const struct process *process)
 {
 	for (guint i = 0; i < process->locations->len; i++) {
 		const struct location *location = process->locations->pdata[i];
 
-		packet_value(packet, analysis->threads[location->index]);
-		analysis->threads[location->index].location = location;
+		packet_value(packet, run->threads[location->index]);
+		run->threads[location->index].location = location;
 	}
 }
 
-void share_carry_profile(struct packet *packet, struct analysis *analysis,
-			 struct process_range range)
+void share_carry_profile(struct packet *packet, struct profile *profile, struct process_range range)
 {
-	struct profile *profile = analysis->profile;
-	uint64_t ranks = profile->ranks;
+	struct run *run = profile->run;
+	uint64_t ranks = run->ranks;
 
-	packet_sum(packet, &analysis->records);
+	packet_sum(packet, &run->records);
 	packet_sum(packet, &ranks);
-	profile->ranks = (uint32_t)ranks;
-	carry_tree(packet, analysis);
-	for (guint i = 0; i < analysis->trace->regions->len; i++) {
+	run->ranks = (uint32_t)ranks;
+	carry_tree(packet, run);
+	for (guint i = 0; i < run->trace->regions->len; i++) {
 		packet_sum(packet, &profile->regions[i].calls);
 		packet_sum(packet, &profile->regions[i].counted_calls);
 		packet_sum(packet, &profile->regions[i].unplaced_calls);
@@ -110,5 +103,5 @@ void share_carry_profile(struct packet *packet, struct analysis *analysis,
 		carry_spread(packet, &profile->regions[i].over_threads);
 	}
 	for (guint i = range.first; i < range.end; i++)
-		carry_threads(packet, analysis, analysis->trace->processes->pdata[i]);
+		carry_threads(packet, run, run->trace->processes->pdata[i]);
 }

@@ -9,7 +9,7 @@ struct stretch {
 };
 
 struct stretches {
-	struct analysis *analysis;
+	struct run *run;
 	struct sorter *sorter;
 	stretch_handler *take;
 	void *data;
@@ -22,11 +22,11 @@ struct stretches {
 	uint64_t passed_until;      /* and their latest end. */
 };
 
-struct stretches *stretches_new(struct analysis *analysis)
+struct stretches *stretches_new(struct run *run)
 {
 	struct stretches *stretches = g_new0(struct stretches, 1);
 
-	stretches->analysis = analysis;
+	stretches->run = run;
 	stretches->sorter = sorter_new(sizeof(struct stretch));
 	return stretches;
 }
@@ -76,8 +76,8 @@ static void take_node(struct call_node *node, void *data)
 bool stretches_attribute(struct stretches *stretches, const char *progress_title,
 			 stretch_handler *take, void *data, GError **error)
 {
-	struct analysis *analysis = stretches->analysis;
-	struct progress *bar = progress_start(progress_title, analysis->trace->file_bytes);
+	struct run *run = stretches->run;
+	struct progress *bar = progress_start(progress_title, run->trace->file_bytes);
 	bool whole = true;
 
 	stretches->take = take;
@@ -86,10 +86,9 @@ bool stretches_attribute(struct stretches *stretches, const char *progress_title
 	while (whole && stretches->next) {
 		stretches->location = (uint32_t)stretches->next->key.major;
 		stretches->passed_until = 0;
-		attribution_begin(&stretches->attribution, analysis->tree, analysis->trace,
-				  analysis_location(analysis, stretches->location));
-		whole = events_read(analysis->trace,
-				    analysis_location(analysis, stretches->location), take_event,
+		attribution_begin(&stretches->attribution, run->tree, run->trace,
+				  run_location(run, stretches->location));
+		whole = events_read(run->trace, run_location(run, stretches->location), take_event,
 				    stretches, bar, NULL, error);
 		attribution_end(&stretches->attribution, take_node, stretches);
 		while (stretches->next && stretches->next->key.major == stretches->location)

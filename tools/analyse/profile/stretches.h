@@ -2,11 +2,11 @@
  * clock that runs only within their stretches. Overlaps count once. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/run.h"
 
 struct stretches;
 
-struct stretches *stretches_new(struct analysis *analysis);
+struct stretches *stretches_new(struct run *run);
 void stretches_free(struct stretches *stretches);
 
 void stretches_add(struct stretches *stretches, struct moment moment);

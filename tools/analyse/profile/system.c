@@ -1,6 +1,5 @@
 #include "tools/analyse/profile/system.h"
 
-#include "tools/analyse/profile/timeline.h"
 #include "tools/otf2/read/kernel_events.h"
 
 #include <math.h>
@@ -11,16 +10,17 @@ struct reading {
 	double value;
 };
 
-struct system *system_new(struct analysis *analysis)
+struct system *system_new(struct run *run, struct timeline *timeline)
 {
 	struct system *system = g_new0(struct system, 1);
 
-	system->analysis = analysis;
+	system->run = run;
+	system->timeline = timeline;
 	system->off_cpu_by_place = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	system->kernel_totals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	system->rivals =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-	system->readings = g_new0(struct reading, analysis->trace->metrics->len);
+	system->readings = g_new0(struct reading, run->trace->metrics->len);
 	return system;
 }
 
@@ -62,9 +62,9 @@ static struct off_cpu *off_cpu_here(struct system *system)
 
 static void end_state(struct system *system, uint64_t end)
 {
-	struct analysis *analysis = system->analysis;
-	struct thread_summary *thread = &analysis->threads[system->location->index];
-	uint64_t time = selection_overlap(analysis->selection, system->since, end);
+	struct run *run = system->run;
+	struct thread_summary *thread = &run->threads[system->location->index];
+	uint64_t time = selection_overlap(run->selection, system->since, end);
 
 	if (system->state == CPU_RUNNING || !time)
 		return;
@@ -73,23 +73,23 @@ static void end_state(struct system *system, uint64_t end)
 		off_cpu_here(system)->time[system->state] += time;
 	if (system->state == CPU_PREEMPTED && system->successor)
 		charge_rival(system, time);
-	if (analysis->timeline)
-		timeline_add_kernel(analysis->timeline, system->location,
+	if (system->timeline)
+		timeline_add_kernel(system->timeline, system->location,
 				    cpu_state_name(system->state), system->since, end);
 }
 
 static void add_change(struct system *system, const struct event *event)
 {
-	struct analysis *analysis = system->analysis;
-	struct thread_summary *thread = &analysis->threads[event->location->index];
+	struct run *run = system->run;
+	struct thread_summary *thread = &run->threads[event->location->index];
 	enum cpu_state state = event_cpu_state(event);
 
 	system->location = event->location;
 	end_state(system, event->time);
 	thread->has_switches = true;
-	system->place = analysis_node(analysis, event)->place;
+	system->place = run_node(run, event)->place;
 	if (system->state == CPU_RUNNING && state != CPU_RUNNING && thread->selected &&
-	    selection_covers(analysis->selection, event->time)) {
+	    selection_covers(run->selection, event->time)) {
 		thread->context_switches++;
 		thread->preemptions += state == CPU_PREEMPTED;
 		off_cpu_here(system)->switches++;
@@ -101,12 +101,12 @@ static void add_change(struct system *system, const struct event *event)
 
 static void add_kernel_event(struct system *system, const struct event *event, const char *name)
 {
-	struct analysis *analysis = system->analysis;
-	struct thread_summary *thread = &analysis->threads[event->location->index];
+	struct run *run = system->run;
+	struct thread_summary *thread = &run->threads[event->location->index];
 	uint64_t begin = event->time - MIN(event->parameter.value, event->time);
-	uint64_t time = selection_overlap(analysis->selection, begin, event->time);
+	uint64_t time = selection_overlap(run->selection, begin, event->time);
 
-	if (!thread->selected || (!time && !selection_covers(analysis->selection, event->time)))
+	if (!thread->selected || (!time && !selection_covers(run->selection, event->time)))
 		return;
 
 	struct kernel_total *total = entry_of(system->kernel_totals, name, sizeof *total);
@@ -121,15 +121,15 @@ static void add_kernel_event(struct system *system, const struct event *event, c
 	/* Timers run within these. */
 	if (g_str_has_prefix(name, "irq: "))
 		thread->interrupted += time;
-	if (analysis->timeline)
-		timeline_add_kernel(analysis->timeline, event->location, name, begin, event->time);
+	if (system->timeline)
+		timeline_add_kernel(system->timeline, event->location, name, begin, event->time);
 }
 
 /* Between two readings, power is taken to be steady. */
 static void add_energy(struct system *system, const struct event *event)
 {
 	const struct metric *metric = event->metric.metric;
-	struct thread_summary *thread = &system->analysis->threads[event->location->index];
+	struct thread_summary *thread = &system->run->threads[event->location->index];
 	struct reading *latest = &system->readings[metric->index], before = *latest;
 
 	*latest = (struct reading){ event->location, event->time, event->metric.value };
@@ -137,10 +137,9 @@ static void add_energy(struct system *system, const struct event *event)
 		return;
 
 	uint64_t length = latest->time - before.time;
-	uint64_t selected =
-		selection_overlap(system->analysis->selection, before.time, latest->time);
+	uint64_t selected = selection_overlap(system->run->selection, before.time, latest->time);
 	double share = length ? (double)selected / (double)length
-			      : selection_covers(system->analysis->selection, latest->time);
+			      : selection_covers(system->run->selection, latest->time);
 	thread->has_energy = true;
 	thread->joules += metric->mode == OTF2_METRIC_ACCUMULATED_START
 				  ? (latest->value - before.value) * share
@@ -161,7 +160,7 @@ void system_add(struct system *system, const struct event *event)
 void system_end_thread(struct system *system)
 {
 	if (system->location)
-		end_state(system, system->analysis->threads[system->location->index].end);
+		end_state(system, system->run->threads[system->location->index].end);
 	system->location = NULL;
 	system->state = CPU_RUNNING;
 }
@@ -183,12 +182,12 @@ const char *system_main_rival(const struct system *system, const struct process 
 	return main_rival;
 }
 
-double system_joules(const struct analysis *analysis)
+double system_joules(const struct run *run)
 {
 	double joules = NAN;
 
-	for (guint i = 0; i < analysis->trace->locations->len; i++)
-		if (analysis->threads[i].has_energy)
-			joules = (isnan(joules) ? 0 : joules) + analysis->threads[i].joules;
+	for (guint i = 0; i < run->trace->locations->len; i++)
+		if (run->threads[i].has_energy)
+			joules = (isnan(joules) ? 0 : joules) + run->threads[i].joules;
 	return joules;
 }

@@ -2,7 +2,7 @@
  * figures of each thread go to its summary. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/timeline.h"
 
 struct off_cpu {
 	uint64_t switches;
@@ -22,7 +22,8 @@ struct system {
 	GHashTable *rivals; /* From struct process: the time that each task's name took its CPUs. */
 
 	/* Private: */
-	struct analysis *analysis;
+	struct run *run;
+	struct timeline *timeline;       /* Or NULL. */
 	const struct location *location; /* Being read. */
 	enum cpu_state state;
 	uint64_t since;
@@ -31,7 +32,7 @@ struct system {
 	struct reading *readings; /* By metric. */
 };
 
-struct system *system_new(struct analysis *analysis);
+struct system *system_new(struct run *run, struct timeline *timeline);
 void system_free(struct system *system);
 
 /* Takes EVENT_METRIC and EVENT_PARAMETER. */
@@ -48,4 +49,4 @@ static inline uint64_t system_noise(const struct thread_summary *thread)
 const char *system_main_rival(const struct system *system, const struct process *process);
 
 /* Of all hosts, or NaN if no sensor tells. */
-double system_joules(const struct analysis *analysis);
+double system_joules(const struct run *run);

@@ -1,7 +1,5 @@
 #include "tools/analyse/profile/timeline.h"
 
-#include "tools/analyse/profile/profile.h"
-
 #include <string.h>
 
 /* These bound the size of the page that shows it. */
@@ -51,16 +49,16 @@ static void slices_add(struct timeline_slices *slices, struct timeline_slice sli
 /* Main threads get their rows before the others do. */
 static void choose_rows(struct timeline *timeline)
 {
-	const struct analysis *analysis = timeline->analysis;
-	guint count = analysis->trace->locations->len, chosen = 0;
+	const struct run *run = timeline->run;
+	guint count = run->trace->locations->len, chosen = 0;
 
 	for (guint i = 0; i < count; i++)
 		timeline->row_of_location[i] = -1;
 	for (int is_main = 1; is_main >= 0; is_main--) {
 		for (guint i = 0; i < count; i++) {
-			const struct location *location = analysis_location(analysis, i);
+			const struct location *location = run_location(run, i);
 
-			if (!analysis->threads[i].selected || !location->file_bytes ||
+			if (!run->threads[i].selected || !location->file_bytes ||
 			    (location->thread == 0) != is_main)
 				continue;
 			if (chosen++ < MOST_ROWS)
@@ -87,28 +85,28 @@ static void add_rows(struct timeline *timeline, const struct process *process)
 /* Half of the room is shared evenly, and half by the size of each thread's events. */
 static void share_room(struct timeline *timeline)
 {
-	const struct analysis *analysis = timeline->analysis;
+	const struct run *run = timeline->run;
 	struct timeline_row *rows = (struct timeline_row *)timeline->rows->data;
 	guint count = timeline->rows->len;
 	double bytes = 0;
 
 	for (guint i = 0; i < count; i++)
-		bytes += (double)analysis_location(analysis, rows[i].location)->file_bytes;
+		bytes += (double)run_location(run, rows[i].location)->file_bytes;
 	for (guint i = 0; i < count; i++) {
-		double share =
-			(double)analysis_location(analysis, rows[i].location)->file_bytes / bytes;
+		double share = (double)run_location(run, rows[i].location)->file_bytes / bytes;
 
 		rows[i].calls = slices_new(MOST_CALLS * (share + 1.0 / count) / 2);
 		rows[i].kernel = slices_new(MOST_KERNEL_EVENTS / count);
 	}
 }
 
-struct timeline *timeline_new(struct analysis *analysis)
+struct timeline *timeline_new(const struct run *run, const struct attribution *attribution)
 {
-	const struct trace *trace = analysis->trace;
+	const struct trace *trace = run->trace;
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
-	timeline->analysis = analysis;
+	timeline->run = run;
+	timeline->attribution = attribution;
 	timeline->rows = g_array_new(FALSE, FALSE, sizeof(struct timeline_row));
 	timeline->messages = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
 	timeline->message_step = 1;
@@ -125,11 +123,10 @@ struct timeline *timeline_new(struct analysis *analysis)
 
 	timeline->slot_count = MIN(MOST_SLOTS_PER_ROW, MOST_SLOTS / MAX(1, timeline->rows->len));
 	timeline->slots = g_new0(struct timeline_slot, timeline->slot_count);
-	timeline->slots_begin = analysis->selection->from;
+	timeline->slots_begin = run->selection->from;
 	timeline->sampled.begin = timeline->sampled.end = timeline->slots_begin;
 	timeline->slot_length =
-		selection_overlap(analysis->selection, 0, trace->duration) / timeline->slot_count +
-		1;
+		selection_overlap(run->selection, 0, trace->duration) / timeline->slot_count + 1;
 	return timeline;
 }
 
@@ -177,12 +174,12 @@ static void end_samples(struct timeline *timeline)
  * `until`, as far as it fits after the latest call. */
 static void add_stand_in(struct timeline *timeline, uint64_t until, uint32_t depth)
 {
-	const struct analysis *analysis = timeline->analysis;
-	const struct attribution *attribution = &analysis->profile->attribution;
+	const struct run *run = timeline->run;
+	const struct attribution *attribution = timeline->attribution;
 	uint64_t time = attribution->set_aside - timeline->set_aside;
-	uint64_t since = MAX(timeline->sample_clock,
-			     selection_clamp(analysis->selection,
-					     analysis->threads[timeline->row->location].begin));
+	uint64_t since =
+		MAX(timeline->sample_clock,
+		    selection_clamp(run->selection, run->threads[timeline->row->location].begin));
 	uint64_t begin = MAX(MAX(since, timeline->sampled.end), until - MIN(time, until));
 
 	timeline->set_aside = attribution->set_aside;
@@ -205,14 +202,14 @@ static void add_stand_in(struct timeline *timeline, uint64_t until, uint32_t dep
  * more than the sample stands for. */
 static void add_sample(struct timeline *timeline, const struct event *event)
 {
-	const struct analysis *analysis = timeline->analysis;
-	const struct call_node *node = analysis->profile->attribution.latest_sample;
+	const struct run *run = timeline->run;
+	const struct call_node *node = timeline->attribution->latest_sample;
 	uint32_t depth = event->frame ? event->frame->depth + 1 : 0;
 	struct timeline_slice *sampled = &timeline->sampled;
-	bool shows = node && node != analysis->profile->attribution.current && depth < DEEPEST_CALL;
-	uint64_t lived = event->time - analysis->threads[event->location->index].begin;
+	bool shows = node && node != timeline->attribution->current && depth < DEEPEST_CALL;
+	uint64_t lived = event->time - run->threads[event->location->index].begin;
 	uint64_t weight = MIN(event->sample.weight, lived);
-	uint64_t begin = selection_clamp(analysis->selection, event->time - weight);
+	uint64_t begin = selection_clamp(run->selection, event->time - weight);
 
 	add_stand_in(timeline, begin, node ? depth : DEEPEST_CALL);
 	if (!shows || node->place->index != sampled->owner)
@@ -221,7 +218,7 @@ static void add_sample(struct timeline *timeline, const struct event *event)
 		end_samples(timeline);
 		sampled->begin = begin;
 	}
-	sampled->end = selection_clamp(analysis->selection, event->time);
+	sampled->end = selection_clamp(run->selection, event->time);
 	if (!shows) {
 		sampled->begin = sampled->end;
 		return;
@@ -232,7 +229,7 @@ static void add_sample(struct timeline *timeline, const struct event *event)
 
 void timeline_add(struct timeline *timeline, const struct event *event)
 {
-	const struct selection *selection = timeline->analysis->selection;
+	const struct selection *selection = timeline->run->selection;
 	int row = timeline->row_of_location[event->location->index];
 
 	if (event->kind > EVENT_SAMPLE || row < 0)
@@ -244,7 +241,7 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 	}
 
 	const struct frame *frame = event->frame;
-	const struct call_node *node = analysis_node(timeline->analysis, event);
+	const struct call_node *node = run_node(timeline->run, event);
 	uint64_t clock = selection_clamp(selection, event->time);
 
 	end_samples(timeline);
@@ -263,7 +260,7 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 void timeline_end_thread(struct timeline *timeline)
 {
 	if (timeline->row)
-		add_stand_in(timeline, timeline->analysis->profile->attribution.clock, 0);
+		add_stand_in(timeline, timeline->attribution->clock, 0);
 	end_samples(timeline);
 	timeline->sample_clock = timeline->set_aside = 0;
 	timeline->sampled.begin = timeline->sampled.end = timeline->slots_begin;
@@ -289,7 +286,7 @@ void timeline_end_thread(struct timeline *timeline)
 void timeline_add_kernel(struct timeline *timeline, const struct location *location,
 			 const char *name, uint64_t begin, uint64_t end)
 {
-	const struct selection *selection = timeline->analysis->selection;
+	const struct selection *selection = timeline->run->selection;
 	int row = timeline->row_of_location[location->index];
 	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(timeline->kernel_names, name));
 
@@ -306,7 +303,7 @@ void timeline_add_kernel(struct timeline *timeline, const struct location *locat
 
 void timeline_add_message(struct timeline *timeline, const struct message *message)
 {
-	const struct selection *selection = timeline->analysis->selection;
+	const struct selection *selection = timeline->run->selection;
 	int sender = timeline->row_of_location[message->send->location];
 	int receiver = timeline->row_of_location[message->receive->location];
 	GArray *kept = timeline->messages;

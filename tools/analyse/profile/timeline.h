@@ -2,7 +2,8 @@
  * doing in each slot of time, a share of the messages, and the critical path. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/attribution.h"
+#include "tools/analyse/profile/run.h"
 #include "tools/match/messages.h"
 
 struct timeline_slice {
@@ -47,7 +48,8 @@ struct timeline {
 	GHashTable *kernel_names; /* From "GROUP: WHAT" to its number, from 1. */
 
 	/* Private: */
-	struct analysis *analysis;
+	const struct run *run;
+	const struct attribution *attribution;
 	uint32_t slot_count;
 	struct timeline_slot *slots;
 	struct timeline_row *row;      /* Being read. */
@@ -57,7 +59,7 @@ struct timeline {
 	uint64_t sample_clock, set_aside; /* The attribution's, at the latest sample. */
 };
 
-struct timeline *timeline_new(struct analysis *analysis);
+struct timeline *timeline_new(const struct run *run, const struct attribution *attribution);
 void timeline_free(struct timeline *timeline);
 
 /* Takes every event, after the profile has. */

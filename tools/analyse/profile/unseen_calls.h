@@ -2,7 +2,7 @@
  * looks like the program's own code. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/profile/run.h"
 
 /* Moves the time that they may have taken from the thread's own code to OTHER. `nodes` are those
  * whose pending totals are the thread's. */

@@ -1,62 +1,71 @@
 #include "tools/analyse/waits/collectives.h"
 
-#include "tools/analyse/causes/critical_path.h"
-#include "tools/analyse/waits/waits.h"
-#include "tools/base/sorter.h"
+#include "tools/base/tape.h"
+#include "tools/match/overlaps.h"
 
-enum pattern {
-	PATTERN_OTHER, /* Not analysed. */
-	PATTERN_BARRIER,
-	PATTERN_NXN,
-	PATTERN_BROADCAST,
-	PATTERN_REDUCE,
-	PATTERN_TEAM_BARRIER,
-	PATTERN_TEAM_START
+#include <string.h>
+
+enum {
+	SMALLEST_PAGE = 4096
 };
 
-/* One member's part in one meeting. */
-struct arrival {
-	struct sort_key key; /* `major` is its time of entry. */
-	uint64_t left;
-	uint64_t busy; /* Time inside the call that it spent on tasks. */
-	uint32_t communicator, location, node;
-	uint8_t pattern;
-	bool is_root, sends, receives;
+/* A communicator's meetings of each kind are counted off apart. */
+enum series {
+	SERIES_BLOCKING,
+	SERIES_NON_BLOCKING,
+	SERIES_WINDOWS,
+	SERIES_FILES,
+	SERIES_COUNT
 };
 
-/* The nth meeting on a communicator. */
-struct meeting {
-	uint64_t number;
-	uint32_t communicator;
-	GArray *arrivals; /* In order of entry. */
-	uint64_t first_left;
+struct posting {
+	uint64_t time;
+	uint32_t node;
 };
 
 struct collectives {
-	struct analysis *analysis;
-	struct sorter *arrivals;
+	struct run *run;
+	struct waits *waits;
+	struct dependencies *dependencies;
+	struct tape *arrivals; /* Until it is known whether the trace has gaps. */
+	struct meetings *counted;
+	struct sorter *overlapping;
+	GHashTable *barriers; /* The group of each pthread barrier, by a key of its object. */
 	uint64_t incomplete;
 
 	/* The thread being read: */
 	const struct location *location;
-	GPtrArray *teams;   /* Those that it is in, the innermost last. */
-	uint64_t forked_at; /* UNKNOWN unless its next team is its own. */
-	uint64_t task_time;
+	GHashTable *postings;   /* struct posting, by request. */
+	struct arrival at_file; /* Until its call returns, if `size` is set. */
+	GPtrArray *teams;       /* Those that it is in, the innermost last. */
+	uint64_t forked_at;     /* UNKNOWN unless its next team is its own. */
+	uint64_t idle_since;    /* The end of its latest team. */
+	uint64_t task_time, tasks_ended;
 };
 
-struct collectives *collectives_new(struct analysis *analysis)
+struct collectives *collectives_new(struct waits *waits, struct dependencies *dependencies)
 {
 	struct collectives *collectives = g_new0(struct collectives, 1);
 
-	collectives->analysis = analysis;
-	collectives->arrivals = sorter_new(sizeof(struct arrival));
+	collectives->run = waits->run;
+	collectives->waits = waits;
+	collectives->dependencies = dependencies;
+	collectives->arrivals = tape_new(sizeof(struct arrival));
+	collectives->counted = meetings_new(NULL, sizeof(struct arrival));
+	collectives->overlapping = sorter_new(sizeof(struct arrival));
+	collectives->barriers = g_hash_table_new(NULL, NULL);
+	collectives->postings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	collectives->teams = g_ptr_array_new();
 	return collectives;
 }
 
 void collectives_free(struct collectives *collectives)
 {
-	sorter_free(collectives->arrivals);
+	tape_free(collectives->arrivals);
+	meetings_free(collectives->counted);
+	sorter_free(collectives->overlapping);
+	g_hash_table_unref(collectives->barriers);
+	g_hash_table_unref(collectives->postings);
 	g_ptr_array_unref(collectives->teams);
 	g_free(collectives);
 }
@@ -66,369 +75,279 @@ uint64_t collectives_incomplete(const struct collectives *collectives)
 	return collectives->incomplete;
 }
 
-/* ---- Collecting */
-
-static enum pattern pattern_of(OTF2_CollectiveOp operation)
-{
-	switch (operation) {
-	case OTF2_COLLECTIVE_OP_BARRIER:
-		return PATTERN_BARRIER;
-	case OTF2_COLLECTIVE_OP_ALLREDUCE:
-	case OTF2_COLLECTIVE_OP_ALLGATHER:
-	case OTF2_COLLECTIVE_OP_ALLGATHERV:
-	case OTF2_COLLECTIVE_OP_ALLTOALL:
-	case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
-	case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
-		return PATTERN_NXN;
-	case OTF2_COLLECTIVE_OP_BCAST:
-	case OTF2_COLLECTIVE_OP_SCATTER:
-	case OTF2_COLLECTIVE_OP_SCATTERV:
-		return PATTERN_BROADCAST;
-	case OTF2_COLLECTIVE_OP_REDUCE:
-	case OTF2_COLLECTIVE_OP_GATHER:
-	case OTF2_COLLECTIVE_OP_GATHERV:
-		return PATTERN_REDUCE;
-	default:
-		return PATTERN_OTHER;
-	}
-}
-
+/* Any thread of a rank may stand for it. */
 static struct arrival arrival_at(const struct event *event, const struct communicator *group,
-				 enum pattern pattern, uint64_t entered)
+				 enum series series, enum wait_kind kind)
 {
+	const struct frame outside = { .entered = event->time, .waiting_since = event->time },
+			   *frame = event->frame ?: &outside;
+	const struct location *location = event->location;
+
 	return (struct arrival){
-		.key = { entered },
+		.head = { .group = group ? group->index * SERIES_COUNT + series : 0,
+			  .member = kind < WAIT_OPENMP_BARRIER ? location->process->index
+							       : location->index,
+			  .order = frame->entered },
+		.arrived = frame->entered,
+		.since = series == SERIES_NON_BLOCKING ? frame->waiting_since : frame->entered,
 		.left = event->time,
-		.communicator = group->index,
-		.location = event->location->index,
-		.node = event->frame ? event->frame->tag : 0,
-		.pattern = pattern,
+		.location = location->index,
+		.posting_node = frame->tag,
+		.node = series == SERIES_NON_BLOCKING ? frame_waiting_tag(frame) : frame->tag,
+		.size = group ? group->size : 0,
+		.kind = kind,
 		.sends = true,
 		.receives = true,
 	};
 }
 
+static void keep(struct collectives *collectives, struct arrival *arrival)
+{
+	arrival->head.key = (struct sort_key){ arrival->head.order };
+	if (arrival->size > 1)
+		tape_add(collectives->arrivals, arrival);
+}
+
+/* ---- MPI */
+
+/* WAIT_KINDS if it never waits. */
+static enum wait_kind kind_of(const struct event *event, const struct place *posting)
+{
+	if (event->collective.is_on_window)
+		return event->collective.operation == OTF2_COLLECTIVE_OP_BARRIER ? WAIT_AT_FENCE
+										 : WAIT_AT_CREATE;
+	if (posting->region && strstr(posting->region->name, "eighbor_"))
+		return WAIT_FOR_NEIGHBOURS;
+
+	switch (event->collective.operation) {
+	case OTF2_COLLECTIVE_OP_BARRIER:
+		return WAIT_AT_BARRIER;
+	case OTF2_COLLECTIVE_OP_ALLGATHER ... OTF2_COLLECTIVE_OP_ALLREDUCE:
+	case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
+	case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
+		return WAIT_AT_NXN;
+	case OTF2_COLLECTIVE_OP_BCAST:
+	case OTF2_COLLECTIVE_OP_SCATTER:
+	case OTF2_COLLECTIVE_OP_SCATTERV:
+		return WAIT_LATE_BROADCAST;
+	case OTF2_COLLECTIVE_OP_REDUCE:
+	case OTF2_COLLECTIVE_OP_GATHER:
+	case OTF2_COLLECTIVE_OP_GATHERV:
+		return WAIT_EARLY_REDUCE;
+	case OTF2_COLLECTIVE_OP_SCAN:
+	case OTF2_COLLECTIVE_OP_EXSCAN:
+		return WAIT_EARLY_SCAN;
+	case OTF2_COLLECTIVE_OP_CREATE_HANDLE:
+		return posting->kind == CALL_MPI_INIT || posting->may_wait_unseen ? WAIT_KINDS
+										  : WAIT_AT_CREATE;
+	default:
+		return WAIT_KINDS;
+	}
+}
+
+static bool needs_only_some(enum wait_kind kind, OTF2_CollectiveOp operation)
+{
+	return operation == OTF2_COLLECTIVE_OP_ALLTOALLV ||
+	       operation == OTF2_COLLECTIVE_OP_ALLTOALLW ||
+	       (kind >= WAIT_EARLY_SCAN && kind <= WAIT_AT_FENCE);
+}
+
 static void add_collective(struct collectives *collectives, const struct event *event)
 {
-	const struct frame *frame = event->frame;
-	enum pattern pattern = pattern_of(event->collective.operation);
+	void *request = GSIZE_TO_POINTER(event->collective.request);
+	const struct posting *posted = g_hash_table_lookup(collectives->postings, request);
+	struct posting posting =
+		posted ? *posted : (struct posting){ event->frame->entered, event->frame->tag };
+	enum series series = event->collective.is_on_window         ? SERIES_WINDOWS
+			     : event->collective.request != UNKNOWN ? SERIES_NON_BLOCKING
+								    : SERIES_BLOCKING;
+	enum wait_kind kind =
+		kind_of(event, calltree_node(collectives->run->tree, posting.node)->place);
+	struct arrival arrival = arrival_at(event, event->collective.communicator, series, kind);
 
-	if (!event->collective.blocking)
-		analysis_node(collectives->analysis, event)->place->may_wait_unseen = true;
-	if (!event->collective.blocking || pattern == PATTERN_OTHER || !frame ||
-	    event->collective.communicator->size < 2)
-		return;
-
-	struct arrival arrival =
-		arrival_at(event, event->collective.communicator, pattern, frame->entered);
+	if (posted)
+		g_hash_table_remove(collectives->postings, request);
+	arrival.head.order = arrival.arrived = posting.time;
+	arrival.posting_node = posting.node;
 	arrival.is_root = event->collective.root == event->location->process;
-	if (pattern != PATTERN_BARRIER) {
+	arrival.needs_only_some = needs_only_some(kind, event->collective.operation);
+	if (kind != WAIT_AT_BARRIER && !arrival.needs_only_some) {
 		arrival.sends = event->collective.sent > 0;
 		arrival.receives = event->collective.received > 0;
 	}
-	/* A neighbourhood collective may be recorded as a full one, but is no meeting of all. */
-	if (!g_str_has_prefix(frame->region->name, "MPI_Neighbor"))
-		sorter_add(collectives->arrivals, &arrival);
+	if (kind != WAIT_KINDS)
+		keep(collectives, &arrival);
 }
+
+static void post_collective(struct collectives *collectives, const struct event *event)
+{
+	struct posting posting = { event->frame->entered, event->frame->tag };
+
+	g_hash_table_insert(collectives->postings, GSIZE_TO_POINTER(event->collective.request),
+			    g_memdup2(&posting, sizeof posting));
+}
+
+static void begin_file_call(struct collectives *collectives, const struct event *event)
+{
+	if (!event->io.handle->communicator ||
+	    (event->kind == EVENT_IO_BEGIN && !event->io.is_collective))
+		return;
+	collectives->at_file =
+		arrival_at(event, event->io.handle->communicator, SERIES_FILES, WAIT_AT_FILE);
+	collectives->at_file.needs_only_some = true;
+}
+
+/* ---- Threads */
 
 static void begin_team(struct collectives *collectives, const struct event *event)
 {
-	const struct communicator *team = event->thread.group;
-	bool is_own = collectives->forked_at != UNKNOWN;
+	struct arrival arrival =
+		arrival_at(event, event->thread.group, SERIES_BLOCKING, WAIT_FOR_START);
 
-	g_ptr_array_add(collectives->teams, (void *)team);
-	if (team && team->size > 1) {
-		struct arrival arrival = arrival_at(event, team, PATTERN_TEAM_START,
-						    is_own ? collectives->forked_at : event->time);
-
-		arrival.is_root = is_own;
-		sorter_add(collectives->arrivals, &arrival);
-	}
+	arrival.is_root = collectives->forked_at != UNKNOWN;
+	arrival.head.order = arrival.arrived =
+		arrival.is_root ? collectives->forked_at : event->time;
+	arrival.since = collectives->idle_since;
+	/* After a cancellation, members differ in the barriers that they have been to. */
+	arrival.head.begins_round = true;
+	keep(collectives, &arrival);
+	g_ptr_array_add(collectives->teams, (void *)event->thread.group);
 	collectives->forked_at = UNKNOWN;
+}
+
+static void leave_team_barrier(struct collectives *collectives, const struct event *event)
+{
+	const GPtrArray *teams = collectives->teams;
+	struct arrival arrival = arrival_at(event, teams->len ? teams->pdata[teams->len - 1] : NULL,
+					    SERIES_BLOCKING, WAIT_OPENMP_BARRIER);
+
+	arrival.since += collectives->task_time;
+	arrival.arrived = MAX(arrival.arrived, collectives->tasks_ended);
+	collectives->task_time = 0;
+	keep(collectives, &arrival);
+}
+
+/* A barrier in shared memory has the same place in a page wherever that is mapped. */
+static void leave_thread_barrier(struct collectives *collectives, const struct event *event)
+{
+	const struct process *process = event->location->process;
+	struct wait_object wait = event->leave.wait;
+	struct arrival arrival = arrival_at(event, NULL, SERIES_BLOCKING, WAIT_THREAD_BARRIER);
+	void *key = GSIZE_TO_POINTER(wait.object & OBJECT_SHARED_BIT
+					     ? OBJECT_SHARED_BIT |
+						       (uint64_t)g_str_hash(process->host) << 16 |
+						       wait.object % SMALLEST_PAGE
+					     : wait.object ^ (uint64_t)process->index << 47);
+
+	arrival.head.group = GPOINTER_TO_UINT(g_hash_table_lookup(collectives->barriers, key));
+	if (!arrival.head.group) {
+		arrival.head.group = collectives->run->trace->communicators->len * SERIES_COUNT +
+				     g_hash_table_size(collectives->barriers) + 1;
+		g_hash_table_insert(collectives->barriers, key,
+				    GUINT_TO_POINTER(arrival.head.group));
+	}
+	arrival.size = wait.barrier_threads;
+	arrival.object = wait.object;
+	keep(collectives, &arrival);
 }
 
 static void leave_call(struct collectives *collectives, const struct event *event)
 {
-	const struct call_node *node = analysis_node(collectives->analysis, event);
-	GPtrArray *teams = collectives->teams;
+	const struct call_node *node = run_node(collectives->run, event);
 
-	if (node->parent->place->kind == CALL_TEAM_BARRIER)
+	if (event->frame->depth &&
+	    calltree_node(collectives->run->tree, event->frame[-1].tag)->place->kind ==
+		    CALL_TEAM_BARRIER) {
 		collectives->task_time += event->time - event->frame->entered;
-	if (node->place->kind != CALL_TEAM_BARRIER)
-		return;
-
-	const struct communicator *team = teams->len ? teams->pdata[teams->len - 1] : NULL;
-	if (team && team->size > 1) {
-		struct arrival arrival =
-			arrival_at(event, team, PATTERN_TEAM_BARRIER, event->frame->entered);
-
-		arrival.busy = collectives->task_time;
-		sorter_add(collectives->arrivals, &arrival);
+		collectives->tasks_ended = event->time;
 	}
-	collectives->task_time = 0;
+	if (node->place->kind == CALL_TEAM_BARRIER) {
+		leave_team_barrier(collectives, event);
+	} else if (event->leave.wait.barrier_threads) {
+		leave_thread_barrier(collectives, event);
+	} else if (collectives->at_file.size && collectives->at_file.node == node->id) {
+		collectives->at_file.left = event->time;
+		keep(collectives, &collectives->at_file);
+		collectives->at_file.size = 0;
+	}
+}
+
+static void begin_thread(struct collectives *collectives, const struct location *location)
+{
+	collectives->location = location;
+	collectives->forked_at = UNKNOWN;
+	collectives->idle_since = collectives->task_time = collectives->tasks_ended =
+		collectives->at_file.size = 0;
+	g_hash_table_remove_all(collectives->postings);
+	g_ptr_array_set_size(collectives->teams, 0);
 }
 
 void collectives_add(struct collectives *collectives, const struct event *event)
 {
-	if (event->location != collectives->location) {
-		collectives->location = event->location;
-		collectives->forked_at = UNKNOWN;
-		g_ptr_array_set_size(collectives->teams, 0);
-	}
+	if (event->location != collectives->location)
+		begin_thread(collectives, event->location);
 
-	if (event->kind == EVENT_LEAVE)
+	if (event->kind == EVENT_LEAVE) {
 		leave_call(collectives, event);
-	else if (event->kind == EVENT_COLLECTIVE)
+	} else if (event->kind == EVENT_COLLECTIVE && event->frame) {
 		add_collective(collectives, event);
-	else if (event->kind == EVENT_TEAM_FORK)
+	} else if (event->kind == EVENT_COLLECTIVE_POSTED && event->frame) {
+		post_collective(collectives, event);
+	} else if (event->kind == EVENT_IO_BEGIN || event->kind == EVENT_IO_OPEN) {
+		begin_file_call(collectives, event);
+	} else if (event->kind == EVENT_TEAM_FORK) {
 		collectives->forked_at = event->time;
-	else if (event->kind == EVENT_TEAM_BEGIN)
+	} else if (event->kind == EVENT_TEAM_BEGIN) {
 		begin_team(collectives, event);
-	else if (event->kind == EVENT_TEAM_END && collectives->teams->len)
-		g_ptr_array_set_size(collectives->teams, collectives->teams->len - 1);
-}
-
-/* ---- Waits */
-
-/* Those members of a meeting that others may have waited for. Each may be NULL. */
-struct key_members {
-	const struct arrival *root, *last_sender, *first_contributor, *last_contributor;
-};
-
-static struct key_members find_key_members(const GArray *arrivals)
-{
-	struct key_members found = { 0 };
-
-	for (guint i = 0; i < arrivals->len; i++) {
-		const struct arrival *arrival = &g_array_index(arrivals, struct arrival, i);
-
-		if (arrival->is_root)
-			found.root = arrival;
-		if (arrival->sends)
-			found.last_sender = arrival;
-		if (!arrival->sends || arrival->is_root)
-			continue;
-		found.last_contributor = arrival;
-		if (!found.first_contributor)
-			found.first_contributor = arrival;
-	}
-	return found;
-}
-
-static void depend(struct analysis *analysis, const struct arrival *waiter,
-		   const struct arrival *cause)
-{
-	if (cause && cause->key.major > waiter->key.major + waiter->busy &&
-	    cause->key.major <= waiter->left)
-		critical_path_depend(analysis->critical_path, waiter->location, cause->key.major,
-				     cause->location, cause->key.major);
-}
-
-/* If not, the clocks disagree, or a gap in the trace has paired the calls of different meetings. */
-static bool came_in_time(const struct analysis *analysis, const struct arrival *cause,
-			 const struct arrival *waiter)
-{
-	return cause &&
-	       cause->key.major <= waiter->left + waits_clock_doubt(analysis, waiter->location,
-								    cause->location);
-}
-
-static void charge(struct analysis *analysis, enum wait_kind kind, const struct arrival *waiter,
-		   const struct arrival *cause)
-{
-	if (!came_in_time(analysis, cause, waiter))
-		return;
-
-	struct wait wait = {
-		.kind = kind,
-		.moment = { waiter->key.major + waiter->busy, MIN(cause->key.major, waiter->left),
-			    waiter->location },
-		.node = waiter->node,
-		.cause = cause->location,
-		.cause_node = cause->node,
-	};
-	waits_add(analysis->waits, &wait);
-	if (kind != WAIT_EARLY_REDUCE)
-		depend(analysis, waiter, cause);
-}
-
-static void judge_member(struct analysis *analysis, const struct arrival *member,
-			 const struct key_members *key)
-{
-	switch (member->pattern) {
-	case PATTERN_BARRIER:
-		charge(analysis, WAIT_AT_BARRIER, member, key->last_sender);
-		break;
-	case PATTERN_TEAM_BARRIER:
-		charge(analysis, WAIT_OPENMP_BARRIER, member, key->last_sender);
-		break;
-	case PATTERN_NXN:
-		charge(analysis, WAIT_AT_NXN, member, key->last_sender);
-		break;
-	case PATTERN_BROADCAST:
-		charge(analysis, WAIT_LATE_BROADCAST, member, key->root);
-		break;
-	case PATTERN_REDUCE:
-		/* The root is blamed for nothing past the first arrival, but needs the last. */
-		if (member->is_root) {
-			charge(analysis, WAIT_EARLY_REDUCE, member, key->first_contributor);
-			depend(analysis, member, key->last_contributor);
-		}
-		break;
-	case PATTERN_TEAM_START:
-		if (!member->is_root && came_in_time(analysis, key->root, member))
-			critical_path_depend(analysis->critical_path, member->location,
-					     member->left, key->root->location,
-					     key->root->key.major);
-		break;
-	default:
-		break;
-	}
-}
-
-static void judge_meeting(struct analysis *analysis, const struct meeting *meeting)
-{
-	struct key_members key = find_key_members(meeting->arrivals);
-
-	for (guint i = 0; i < meeting->arrivals->len; i++) {
-		const struct arrival *member = &g_array_index(meeting->arrivals, struct arrival, i);
-
-		if (member->receives)
-			judge_member(analysis, member, &key);
+	} else if (event->kind == EVENT_TEAM_END && collectives->teams->len) {
+		g_ptr_array_set_size(collectives->teams, (int)collectives->teams->len - 1);
+		collectives->idle_since = event->time;
 	}
 }
 
 /* ---- Bringing the members of each meeting together */
 
-static guint hash_meeting(const void *key)
+static void judge(void *arrivals, guint count, void *data)
 {
-	const struct meeting *meeting = key;
+	struct collectives *collectives = data;
 
-	return (meeting->number + (meeting->number >> 32) * 1021) * 65599 + meeting->communicator;
+	collectives->incomplete += count < ((const struct arrival *)arrivals)->size;
+	meeting_judge(collectives->waits, collectives->dependencies, arrivals, count);
 }
 
-static gboolean same_meeting(const void *left, const void *right)
+static struct stay stay_of(const void *record)
 {
-	const struct meeting *a = left, *b = right;
+	const struct arrival *arrival = record;
 
-	return a->number == b->number && a->communicator == b->communicator;
+	return (struct stay){ arrival->left, arrival->size };
 }
 
-static void free_meeting(void *meeting)
+/* Where the trace has gaps, members differ in how many meetings they have been to. */
+static bool is_found_by_overlap(const struct run *run, const struct arrival *arrival)
 {
-	g_array_unref(((struct meeting *)meeting)->arrivals);
-	g_free(meeting);
+	return arrival->kind == WAIT_THREAD_BARRIER ||
+	       (run->has_gaps && wait_kind_is_meeting(arrival->kind) && !arrival->needs_only_some);
 }
 
-struct attendance {
-	uint32_t communicator, member;
-	uint64_t meetings;
-};
-
-static guint hash_attendance(const void *key)
+static void sort_arrival(const void *record, void *data)
 {
-	const struct attendance *attendance = key;
+	struct collectives *collectives = data;
+	struct arrival arrival = *(const struct arrival *)record;
 
-	return attendance->communicator * 65599 + attendance->member;
-}
-
-/* Any thread of a rank may stand for it. */
-static uint64_t next_number(struct analysis *analysis, GHashTable *attendances,
-			    const struct arrival *arrival)
-{
-	bool of_threads = arrival->pattern >= PATTERN_TEAM_BARRIER;
-	const struct location *location = analysis_location(analysis, arrival->location);
-	struct attendance wanted = { arrival->communicator,
-				     of_threads ? location->index : location->process->index };
-	struct attendance *attendance = g_hash_table_lookup(attendances, &wanted);
-
-	if (!attendance) {
-		attendance = g_memdup2(&wanted, sizeof(wanted));
-		g_hash_table_add(attendances, attendance);
-	}
-	/* After a cancellation, members differ in the barriers that they have been to. Each team's
-	 * start brings them into step again. */
-	if (arrival->pattern == PATTERN_TEAM_START)
-		attendance->meetings = (attendance->meetings | UINT32_MAX) + 1;
-	return attendance->meetings++;
-}
-
-/* Where the trace has gaps, members differ in how many meetings they have been to. But if nobody
- * can leave before all have come, the members of one meeting are those that are inside at once. */
-#define BY_OVERLAP UINT64_MAX
-
-static bool is_found_by_overlap(const struct analysis *analysis, const struct arrival *arrival)
-{
-	return analysis->has_gaps &&
-	       (arrival->pattern == PATTERN_BARRIER || arrival->pattern == PATTERN_NXN ||
-		arrival->pattern == PATTERN_TEAM_BARRIER);
-}
-
-/* Drops the members that had left by the time of `arrival`. Returns whether there were any. */
-static bool drop_departed(const struct analysis *analysis, struct meeting *meeting,
-			  const struct arrival *arrival)
-{
-	struct arrival *members = (struct arrival *)meeting->arrivals->data;
-	guint kept = 0, count = meeting->arrivals->len;
-
-	if (meeting->first_left > arrival->key.major)
-		return false;
-	meeting->first_left = UINT64_MAX;
-	for (guint i = 0; i < count; i++) {
-		if (members[i].location == arrival->location ||
-		    !came_in_time(analysis, arrival, &members[i]))
-			continue;
-		meeting->first_left = MIN(meeting->first_left, members[i].left);
-		members[kept++] = members[i];
-	}
-	g_array_set_size(meeting->arrivals, kept);
-	return kept < count;
-}
-
-static void arrive(struct collectives *collectives, GHashTable *meetings,
-		   const struct arrival *arrival, uint64_t number)
-{
-	struct analysis *analysis = collectives->analysis;
-	const struct communicator *group =
-		analysis->trace->communicators->pdata[arrival->communicator];
-	struct meeting wanted = { number, arrival->communicator, .first_left = UINT64_MAX };
-	struct meeting *meeting = g_hash_table_lookup(meetings, &wanted);
-
-	if (!meeting) {
-		wanted.arrivals = g_array_new(FALSE, FALSE, sizeof(*arrival));
-		meeting = g_memdup2(&wanted, sizeof(wanted));
-		g_hash_table_add(meetings, meeting);
-	}
-	if (number == BY_OVERLAP)
-		collectives->incomplete += drop_departed(analysis, meeting, arrival);
-	meeting->first_left = MIN(meeting->first_left, arrival->left);
-	g_array_append_vals(meeting->arrivals, arrival, 1);
-	if (meeting->arrivals->len == group->size) {
-		judge_meeting(analysis, meeting);
-		g_hash_table_remove(meetings, meeting);
-	}
-}
-
-static void judge_incomplete(void *key, void *meeting, void *analysis)
-{
-	judge_meeting(analysis, meeting);
+	if (is_found_by_overlap(collectives->run, &arrival))
+		sorter_add(collectives->overlapping, &arrival);
+	else
+		meetings_add(collectives->counted, &arrival.head);
 }
 
 bool collectives_finish(struct collectives *collectives, GError **error)
 {
-	struct analysis *analysis = collectives->analysis;
-	/* An attendance is known by its first eight bytes. */
-	g_autoptr(GHashTable) attendances =
-		g_hash_table_new_full(hash_attendance, g_int64_equal, g_free, NULL);
-	g_autoptr(GHashTable) meetings =
-		g_hash_table_new_full(hash_meeting, same_meeting, free_meeting, NULL);
+	if (!tape_play_backwards(collectives->arrivals, sort_arrival, collectives, error) ||
+	    !meetings_match(collectives->counted, judge, collectives, error))
+		return false;
 
-	for (const struct arrival *arrival; (arrival = sorter_next(collectives->arrivals));)
-		arrive(collectives, meetings, arrival,
-		       is_found_by_overlap(analysis, arrival)
-			       ? BY_OVERLAP
-			       : next_number(analysis, attendances, arrival));
-	collectives->incomplete += g_hash_table_size(meetings);
-	g_hash_table_foreach(meetings, judge_incomplete, analysis);
-	return sorter_check(collectives->arrivals, error);
+	uint64_t dropped = overlaps_match(collectives->overlapping, sizeof(struct arrival), stay_of,
+					  judge, collectives);
+	collectives->incomplete += dropped;
+	return sorter_check(collectives->overlapping, error);
 }

@@ -1,9 +1,10 @@
-/* Waits where a whole group meets: MPI collectives and OpenMP barriers. */
+/* Waits where a whole group meets: MPI's collectives, fences and collective file calls, and the
+ * barriers of OpenMP and of pthreads. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/waits/meeting.h"
 
-struct collectives *collectives_new(struct analysis *analysis);
+struct collectives *collectives_new(struct waits *waits, struct dependencies *dependencies);
 void collectives_free(struct collectives *collectives);
 
 /* Needs no ENTER. */

@@ -1,12 +1,15 @@
 #include "tools/analyse/waits/locks.h"
 
-#include "tools/analyse/causes/critical_path.h"
 #include "tools/base/sorter.h"
 
 enum {
 	REMEMBERED_HOLDS = 16,
 	/* With no holder in the trace, an acquisition that took this many ns was contended. */
-	SLOW_ACQUISITION = 10000
+	SLOW_ACQUISITION = 10000,
+	/* A condition wait that goes on for longer after a release of its mutex was not for that.
+	 */
+	SLOWEST_WAKE_UP = 1000000,
+	MOST_HELD = 64,
 };
 
 struct hold {
@@ -26,6 +29,7 @@ struct lock_state {
 	/* While reading: the hold of the thread being read, and how deeply it is nested. */
 	struct hold open;
 	uint32_t nesting;
+	struct hold last_abandoned;
 	/* While finishing: the latest holds, each shorter than the one before it. */
 	GArray *recent;
 };
@@ -68,11 +72,13 @@ static void free_state(void *data)
 	g_free(state);
 }
 
-struct locks *locks_new(struct analysis *analysis)
+struct locks *locks_new(struct run *run, struct dependencies *dependencies)
 {
 	struct locks *locks = g_new0(struct locks, 1);
 
-	locks->analysis = analysis;
+	locks->run = run;
+	locks->dependencies = dependencies;
+	locks->held = g_ptr_array_new();
 	locks->all = g_ptr_array_new_with_free_func(g_free);
 	locks->conflicts = g_ptr_array_new_with_free_func(g_free);
 	locks->states = g_hash_table_new_full(hash_state, same_state, free_state, NULL);
@@ -88,6 +94,7 @@ void locks_free(struct locks *locks)
 	g_hash_table_unref(locks->conflict_set);
 	g_ptr_array_unref(locks->conflicts);
 	g_ptr_array_unref(locks->all);
+	g_ptr_array_unref(locks->held);
 	g_free(locks);
 }
 
@@ -152,15 +159,16 @@ static struct lock_state *state_of(struct locks *locks, const struct process *pr
 
 static uint64_t selected_length(const struct locks *locks, const struct hold *hold)
 {
-	if (!locks->analysis->threads[hold->location].selected)
+	if (!locks->run->threads[hold->location].selected)
 		return 0;
-	return selection_overlap(locks->analysis->selection, hold->key.major, hold->released);
+	return selection_overlap(locks->run->selection, hold->key.major, hold->released);
 }
 
 static void close_hold(struct locks *locks, struct lock_state *state, uint64_t time)
 {
 	state->open.released = time;
 	state->nesting = 0;
+	g_ptr_array_remove(locks->held, state);
 	state->lock->holding += selected_length(locks, &state->open);
 	if (!state->process || state->process->locations->len > 1)
 		sorter_add(locks->holds, &state->open);
@@ -172,25 +180,30 @@ static void close_abandoned_hold(struct locks *locks, struct lock_state *state)
 	if (!state->nesting)
 		return;
 	state->open.abandoned = true;
-	close_hold(locks, state, locks->analysis->threads[state->open.location].end);
+	if (state->open.key.major >= state->last_abandoned.key.major)
+		state->last_abandoned = state->open;
+	close_hold(locks, state, locks->run->threads[state->open.location].end);
 }
 
 static void acquire(struct locks *locks, struct lock_state *state, const struct event *event)
 {
-	struct analysis *analysis = locks->analysis;
+	struct run *run = locks->run;
 	struct lock *lock = state->lock;
-	const struct call_node *node = analysis_node(analysis, event);
+	const struct call_node *node = run_node(run, event);
 
 	if (event->time < lock->first_used) {
 		lock->first_used = event->time;
 		lock->first_use = node->place;
 	}
-	lock->acquisitions += analysis->threads[event->location->index].selected &&
-			      selection_covers(analysis->selection, event->time);
+	lock->acquisitions += run->threads[event->location->index].selected &&
+			      selection_covers(run->selection, event->time);
 	if (state->nesting && state->open.key.minor != event->lock.order)
 		close_hold(locks, state, event->time);
 	if (state->nesting++)
 		return;
+	if (locks->held->len == MOST_HELD)
+		g_ptr_array_remove_index(locks->held, 0);
+	g_ptr_array_add(locks->held, state);
 	state->open = (struct hold){
 		.key = { event->time, event->lock.order },
 		.requested = node->activity == ACTIVITY_SYNC ? event->frame->entered : event->time,
@@ -215,14 +228,35 @@ void locks_add(struct locks *locks, const struct event *event)
 		close_hold(locks, state, event->time);
 }
 
-/* Counted acquisitions have no times, so --from and --to cannot place them. */
-static bool counts_are_selected(const struct analysis *analysis, const struct process *process)
+const struct lock *locks_innermost(const struct locks *locks, const struct location *thread)
 {
-	if (analysis->selection->from || analysis->selection->to != UINT64_MAX)
+	const struct lock_state *state =
+		locks->held->len ? locks->held->pdata[locks->held->len - 1] : NULL;
+
+	return state && state->open.location == thread->index ? state->lock : NULL;
+}
+
+struct lock_holder locks_last_holder(const struct locks *locks, const struct process *process,
+				     uint32_t id)
+{
+	struct lock_state wanted = key_of(process, OTF2_PARADIGM_PTHREAD, id);
+	const struct lock_state *state = g_hash_table_lookup(locks->states, &wanted);
+
+	if (!state || !state->last_abandoned.abandoned)
+		return (struct lock_holder){ state ? state->lock : NULL };
+	return (struct lock_holder){
+		state->lock, calltree_node(locks->run->tree, state->last_abandoned.node)->place,
+		state->last_abandoned.location
+	};
+}
+
+/* Counted acquisitions have no times, so --from and --to cannot place them. */
+static bool counts_are_selected(const struct run *run, const struct process *process)
+{
+	if (run->selection->from || run->selection->to != UINT64_MAX)
 		return false;
 	for (guint i = 0; i < process->locations->len; i++)
-		if (analysis->threads[((struct location *)process->locations->pdata[i])->index]
-			    .selected)
+		if (run->threads[((struct location *)process->locations->pdata[i])->index].selected)
 			return true;
 	return false;
 }
@@ -236,7 +270,7 @@ static void add_counted(struct locks *locks, const struct process *process)
 {
 	g_autoptr(GList) ids =
 		g_list_sort(g_hash_table_get_keys(process->counted_acquisitions), rising);
-	bool selected = counts_are_selected(locks->analysis, process);
+	bool selected = counts_are_selected(locks->run, process);
 
 	for (const GList *item = ids; item; item = item->next) {
 		uint32_t id = GPOINTER_TO_UINT(item->data);
@@ -297,7 +331,7 @@ static void remember(GArray *recent, const struct hold *hold)
 static struct lock_conflict *conflict_of(struct locks *locks, const struct hold *hold,
 					 const struct hold *culprit)
 {
-	const struct calltree *tree = locks->analysis->tree;
+	const struct calltree *tree = locks->run->tree;
 	struct lock_conflict wanted = { hold->state->lock, calltree_node(tree, hold->node)->place };
 
 	if (culprit) {
@@ -316,12 +350,11 @@ static struct lock_conflict *conflict_of(struct locks *locks, const struct hold 
 
 static void charge(struct locks *locks, const struct hold *hold, const struct hold *culprit)
 {
-	struct analysis *analysis = locks->analysis;
-	struct thread_summary *thread = &analysis->threads[hold->location];
+	struct run *run = locks->run;
+	struct thread_summary *thread = &run->threads[hold->location];
 	struct lock *lock = hold->state->lock;
-	struct moment moment = { selection_clamp(analysis->selection, hold->requested),
-				 selection_clamp(analysis->selection, hold->key.major),
-				 hold->location };
+	struct moment moment = { selection_clamp(run->selection, hold->requested),
+				 selection_clamp(run->selection, hold->key.major), hold->location };
 	uint64_t time = moment.end - moment.begin;
 
 	if (!time || !thread->selected)
@@ -336,7 +369,7 @@ static void charge(struct locks *locks, const struct hold *hold, const struct ho
 	lock->waiting += time;
 	moment_keep_longest(&lock->longest_wait, moment);
 	thread->waiting += time;
-	calltree_node(analysis->tree, hold->node)->totals.waiting += time;
+	calltree_node(run->tree, hold->node)->totals.waiting += time;
 }
 
 static bool was_slow(const struct hold *hold)
@@ -347,7 +380,7 @@ static bool was_slow(const struct hold *hold)
 /* A robust mutex passes on as its holder dies, which may be well before that process is reaped. */
 static void end_abandoned_hold(struct locks *locks, struct hold *earlier, const struct hold *hold)
 {
-	const struct region *call = calltree_node(locks->analysis->tree, hold->node)->place->region;
+	const struct region *call = calltree_node(locks->run->tree, hold->node)->place->region;
 	struct lock *lock = hold->state->lock;
 
 	if (!earlier->abandoned || earlier->released <= hold->key.major || !call ||
@@ -367,9 +400,30 @@ static bool may_lack_holder(const struct hold *previous, const struct hold *hold
 	return hold->key.minor > previous->key.minor + 1;
 }
 
+/* `previous` is the hold before it, if that was in its way. The time that the lock takes to pass
+ * from one to the next would go with the contention, so it is a dependency too. */
+static void depend(struct locks *locks, const struct hold *hold, const struct hold *previous,
+		   bool is_condition_wait)
+{
+	struct wait wait = { is_condition_wait ? WAIT_CONDITION : WAIT_LOCK,
+			     { hold->requested, previous ? previous->released : 0, hold->location },
+			     hold->node,
+			     previous ? previous->location : 0 };
+
+	if (is_condition_wait) {
+		if (previous && hold->key.major - previous->released < SLOWEST_WAKE_UP)
+			dependencies_add(locks->dependencies, &wait);
+		return;
+	}
+	dependencies_add_lock(locks->dependencies, &wait, hold->state->lock);
+	wait.moment.end = hold->key.major;
+	wait.cause = hold->location;
+	dependencies_add_lock(locks->dependencies, &wait, hold->state->lock);
+}
+
 static void judge(struct locks *locks, const struct hold *hold)
 {
-	struct analysis *analysis = locks->analysis;
+	struct run *run = locks->run;
 	struct lock_state *state = hold->state;
 
 	if (!state->recent)
@@ -382,21 +436,21 @@ static void judge(struct locks *locks, const struct hold *hold)
 
 	struct hold previous = recent->len ? g_array_index(recent, struct hold, recent->len - 1)
 					   : (struct hold){ 0 };
-	if (obstructs(&previous, hold))
-		critical_path_depend(analysis->critical_path, hold->location, previous.released,
-				     previous.location, previous.released);
-
 	const struct hold *culprit = find_culprit(recent, hold);
-	bool holder_is_missing = may_lack_holder(&previous, hold) && was_slow(hold);
-	if ((culprit || holder_is_missing) &&
-	    calltree_node(analysis->tree, hold->node)->place->kind != CALL_CONDITION_WAIT)
-		charge(locks, hold, culprit);
+	bool is_condition_wait =
+		calltree_node(run->tree, hold->node)->place->kind == CALL_CONDITION_WAIT;
+	if (culprit || (may_lack_holder(&previous, hold) && was_slow(hold))) {
+		depend(locks, hold, obstructs(&previous, hold) ? &previous : NULL,
+		       is_condition_wait);
+		if (!is_condition_wait)
+			charge(locks, hold, culprit);
+	}
 	remember(recent, hold);
 }
 
 bool locks_finish(struct locks *locks, GError **error)
 {
-	const GPtrArray *processes = locks->analysis->trace->processes;
+	const GPtrArray *processes = locks->run->trace->processes;
 	GHashTableIter states;
 
 	g_hash_table_iter_init(&states, locks->states);

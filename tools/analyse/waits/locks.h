@@ -1,7 +1,7 @@
 /* Locks: how long they were held and waited for, and who held them meanwhile. */
 #pragma once
 
-#include "tools/analyse/analysis.h"
+#include "tools/analyse/waits/dependencies.h"
 
 /* One lock, or a group of short-lived ones that are reported together. */
 struct lock {
@@ -34,15 +34,30 @@ struct locks {
 	GPtrArray *conflicts; /* struct lock_conflict */
 
 	/* Private: */
-	struct analysis *analysis;
+	struct run *run;
+	struct dependencies *dependencies;
+	GPtrArray *held; /* By the thread being read, the latest last. */
 	GHashTable *states, *conflict_set;
 	struct sorter *holds;
 };
 
-struct locks *locks_new(struct analysis *analysis);
+struct locks *locks_new(struct run *run, struct dependencies *dependencies);
 void locks_free(struct locks *locks);
 void locks_add(struct locks *locks, const struct event *event);
 bool locks_finish(struct locks *locks, GError **error);
+
+/* The latest lock that the thread being read has taken and still holds, or NULL. */
+const struct lock *locks_innermost(const struct locks *locks, const struct location *thread);
+
+struct lock_holder {
+	const struct lock *lock;   /* NULL if the trace has no such lock. */
+	const struct place *place; /* Where it was taken. NULL if nobody is known to hold it. */
+	uint32_t location;
+};
+
+/* Once finished: who held a process's lock of pthreads as the trace ended. */
+struct lock_holder locks_last_holder(const struct locks *locks, const struct process *process,
+				     uint32_t id);
 
 /* Its symbol, or else its number and where it was first used. The caller frees it. */
 char *lock_name(const struct lock *lock);

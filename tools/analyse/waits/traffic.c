@@ -1,9 +1,10 @@
 #include "tools/analyse/waits/traffic.h"
 
-#include "tools/analyse/causes/critical_path.h"
-#include "tools/analyse/profile/timeline.h"
-#include "tools/analyse/waits/waits.h"
 #include "tools/match/messages.h"
+
+enum {
+	MOST_UNRECEIVED_PER_PROCESS = 16
+};
 
 static guint hash_link(const void *key)
 {
@@ -19,13 +20,20 @@ static gboolean same_link(const void *left, const void *right)
 	return a->sender == b->sender && a->receiver == b->receiver;
 }
 
-struct traffic *traffic_new(struct analysis *analysis)
+struct traffic *traffic_new(struct waits *waits, struct dependencies *dependencies,
+			    struct timeline *timeline)
 {
+	struct run *run = waits->run;
 	struct traffic *traffic = g_new0(struct traffic, 1);
 
-	traffic->analysis = analysis;
+	traffic->run = run;
+	traffic->waits = waits;
+	traffic->dependencies = dependencies;
+	traffic->timeline = timeline;
+	traffic->unreceived = g_array_new(FALSE, FALSE, sizeof(struct lone_send));
+	traffic->unreceived_by_process = g_new0(uint8_t, run->trace->processes->len);
 	traffic->links = g_hash_table_new_full(hash_link, same_link, g_free, NULL);
-	traffic->messages = messages_new(analysis->trace);
+	traffic->messages = messages_new(run->trace);
 	return traffic;
 }
 
@@ -33,6 +41,8 @@ void traffic_free(struct traffic *traffic)
 {
 	messages_free(traffic->messages);
 	g_hash_table_unref(traffic->links);
+	g_array_unref(traffic->unreceived);
+	g_free(traffic->unreceived_by_process);
 	g_free(traffic);
 }
 
@@ -59,50 +69,73 @@ static void count_message(struct traffic *traffic, const struct message *message
 		message->send && message->receive && message->receive->time < message->send->posted;
 }
 
-static void find_wait(struct analysis *analysis, enum wait_kind kind,
-		      const struct message_end *waiter, const struct message_end *cause)
+/* `call` is the time of the waiter's call, which has that `node`. */
+static void depend(struct traffic *traffic, enum wait_kind kind, struct moment call, uint32_t node,
+		   const struct message_end *cause)
 {
-	if (!waiter->left || cause->posted <= waiter->entered ||
-	    calltree_node(analysis->tree, waiter->completing_tag)->place->kind == CALL_MPI_POLL)
-		return;
-	/* A send that ended before the receive began was buffered, and did not wait for it. */
-	if (kind == WAIT_LATE_RECEIVER && cause->posted >= waiter->left)
-		return;
+	struct wait wait = { kind,
+			     { call.begin, MIN(cause->posted, call.end), call.location },
+			     node,
+			     cause->location,
+			     cause->posting_tag };
 
+	if (wait.moment.end > wait.moment.begin)
+		waits_offer(traffic->waits, &wait);
+	dependencies_add(traffic->dependencies, &wait);
+}
+
+static void find_waits(struct traffic *traffic, const struct message_end *send,
+		       const struct message_end *receive)
+{
+	uint64_t doubt = wait_clock_doubt(traffic->run, send->location, receive->location);
+
+	if (send->posted > receive->probe_entered && send->posted <= receive->probe_left)
+		depend(traffic, WAIT_LATE_SENDER,
+		       (struct moment){ receive->probe_entered, receive->probe_left,
+					receive->location },
+		       receive->probe_tag, send);
 	/* A message that seems to arrive before it left shows only that the clocks disagree. */
-	if (cause->posted >
-	    waiter->left + waits_clock_doubt(analysis, waiter->location, cause->location))
-		return;
+	else if (receive->left && send->posted <= receive->left + doubt)
+		depend(traffic, WAIT_LATE_SENDER,
+		       (struct moment){ receive->entered, receive->left, receive->location },
+		       receive->completing_tag, send);
+	/* A send that ended before the receive began was buffered, and did not wait for it. */
+	if (receive->posted > send->entered && receive->posted < send->left)
+		depend(traffic, WAIT_LATE_RECEIVER,
+		       (struct moment){ send->entered, send->left, send->location },
+		       send->completing_tag, receive);
+}
 
-	struct wait wait = {
-		.kind = kind,
-		.moment = { waiter->entered, MIN(cause->posted, waiter->left), waiter->location },
-		.node = waiter->completing_tag,
-		.cause = cause->location,
-		.cause_node = cause->posting_tag,
-	};
-	waits_offer(analysis->waits, &wait);
-	critical_path_depend(analysis->critical_path, waiter->location, wait.moment.end,
-			     cause->location, wait.moment.end);
+static void note_unreceived(struct traffic *traffic, const struct message *message)
+{
+	uint8_t *count = &traffic->unreceived_by_process[message->receiver->index];
+	struct lone_send send = { message->sender, message->receiver, message->communicator,
+				  message->tag, message->send->left };
+
+	if (*count == MOST_UNRECEIVED_PER_PROCESS)
+		return;
+	++*count;
+	g_array_append_val(traffic->unreceived, send);
 }
 
 static void take_message(const struct message *message, void *data)
 {
 	struct traffic *traffic = data;
-	struct analysis *analysis = traffic->analysis;
-	const struct selection *selection = analysis->selection;
+	struct run *run = traffic->run;
+	const struct selection *selection = run->selection;
 	const struct message_end *first = message->send ? message->send : message->receive;
 
 	if (selection_covers(selection, first->time) &&
 	    (selection_has(selection, message->sender) ||
 	     selection_has(selection, message->receiver)))
 		count_message(traffic, message);
+	if (message->send && !message->receive)
+		note_unreceived(traffic, message);
 	if (!message->send || !message->receive)
 		return;
-	if (analysis->timeline)
-		timeline_add_message(analysis->timeline, message);
-	find_wait(analysis, WAIT_LATE_SENDER, message->receive, message->send);
-	find_wait(analysis, WAIT_LATE_RECEIVER, message->send, message->receive);
+	if (traffic->timeline)
+		timeline_add_message(traffic->timeline, message);
+	find_waits(traffic, message->send, message->receive);
 }
 
 bool traffic_finish(struct traffic *traffic, GError **error)

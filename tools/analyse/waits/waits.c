@@ -1,20 +1,5 @@
 #include "tools/analyse/waits/waits.h"
 
-#include "tools/analyse/causes/lateness.h"
-#include "tools/analyse/profile/launches.h"
-
-const char *wait_kind_key(enum wait_kind kind)
-{
-	static const char *const keys[WAIT_KINDS] = {
-		[WAIT_LATE_SENDER] = "late_sender",       [WAIT_LATE_RECEIVER] = "late_receiver",
-		[WAIT_AT_BARRIER] = "wait_at_barrier",    [WAIT_AT_NXN] = "wait_at_nxn",
-		[WAIT_LATE_BROADCAST] = "late_broadcast", [WAIT_EARLY_REDUCE] = "early_reduce",
-		[WAIT_OPENMP_BARRIER] = "openmp_barrier",
-	};
-
-	return keys[kind];
-}
-
 static guint hash_pair(const void *key)
 {
 	const struct wait_pair *pair = key;
@@ -35,16 +20,18 @@ static gboolean same_pair(const void *left, const void *right)
 	return same_site(a, b) && a->location == b->location && a->cause == b->cause;
 }
 
-struct waits *waits_new(struct analysis *analysis)
+struct waits *waits_new(struct run *run, const struct launches *launches, struct stretches *awaited)
 {
 	struct waits *waits = g_new0(struct waits, 1);
 
-	waits->analysis = analysis;
+	waits->run = run;
+	waits->launches = launches;
+	waits->awaited = awaited;
 	waits->pairs = g_ptr_array_new_with_free_func(g_free);
 	waits->sites = g_array_new(FALSE, FALSE, sizeof(struct wait_site));
 	waits->pair_set = g_hash_table_new(hash_pair, same_pair);
-	waits->latest = g_new0(struct wait, analysis->trace->locations->len);
-	waits->lag = g_new0(int64_t, analysis->trace->locations->len);
+	waits->latest = g_new0(struct wait, run->trace->locations->len);
+	waits->lag = g_new0(int64_t, run->trace->locations->len);
 	return waits;
 }
 
@@ -58,20 +45,11 @@ void waits_free(struct waits *waits)
 	g_free(waits);
 }
 
-uint64_t waits_clock_doubt(const struct analysis *analysis, uint32_t one, uint32_t other)
+static bool started_together(const struct waits *waits, uint32_t one, uint32_t other)
 {
-	const struct process *a = analysis_location(analysis, one)->process;
-	const struct process *b = analysis_location(analysis, other)->process;
-
-	if (a->clock_uncertainty == b->clock_uncertainty && g_str_equal(a->host, b->host))
-		return 0;
-	return MIN(a->clock_uncertainty, INT64_MAX / 2) + MIN(b->clock_uncertainty, INT64_MAX / 2);
-}
-
-static bool started_together(const struct analysis *analysis, uint32_t one, uint32_t other)
-{
-	const struct thread_summary *a = &analysis->threads[one], *b = &analysis->threads[other];
-	const uint32_t *launch = analysis->launches->of_process;
+	const struct thread_summary *a = &waits->run->threads[one],
+				    *b = &waits->run->threads[other];
+	const uint32_t *launch = waits->launches->of_process;
 
 	return a->started_mpi && b->started_mpi &&
 	       launch[a->location->process->index] == launch[b->location->process->index];
@@ -80,33 +58,24 @@ static bool started_together(const struct analysis *analysis, uint32_t one, uint
 /* How much later than `waiter` the `cause` still is, because of when each left MPI_Init. */
 static int64_t startup_lead(const struct waits *waits, uint32_t waiter, uint32_t cause)
 {
-	const struct thread_summary *threads = waits->analysis->threads;
+	const struct thread_summary *threads = waits->run->threads;
 
 	return (int64_t)(threads[cause].work_begin - threads[waiter].work_begin) +
 	       waits->lag[cause] - waits->lag[waiter];
 }
 
-uint64_t waits_startup_part(const struct waits *waits, uint32_t waiter, uint32_t cause,
-			    uint64_t length)
-{
-	if (!started_together(waits->analysis, waiter, cause))
-		return 0;
-
-	int64_t lead = startup_lead(waits, waiter, cause);
-	return lead > 0 ? MIN((uint64_t)lead, length) : 0;
-}
-
 /* Returns when the part of `wait` begins that the program is to blame for. */
 static uint64_t skip_startup(struct waits *waits, const struct wait *wait)
 {
-	const struct thread_summary *cause = &waits->analysis->threads[wait->cause];
+	const struct thread_summary *cause = &waits->run->threads[wait->cause];
 	struct moment moment = wait->moment;
 	int64_t length = (int64_t)(moment.end - moment.begin);
 
-	if (started_together(waits->analysis, moment.location, wait->cause)) {
-		moment.begin += waits_startup_part(waits, moment.location, wait->cause, length);
-		waits->lag[moment.location] +=
-			MIN(startup_lead(waits, moment.location, wait->cause), length);
+	if (started_together(waits, moment.location, wait->cause)) {
+		int64_t made_up = MIN(startup_lead(waits, moment.location, wait->cause), length);
+
+		moment.begin += MAX(made_up, 0);
+		waits->lag[moment.location] += made_up;
 	}
 	return cause->started_mpi ? CLAMP(cause->work_begin, moment.begin, moment.end)
 				  : moment.begin;
@@ -114,18 +83,18 @@ static uint64_t skip_startup(struct waits *waits, const struct wait *wait)
 
 void waits_add(struct waits *waits, const struct wait *wait)
 {
-	struct analysis *analysis = waits->analysis;
-	struct thread_summary *thread = &analysis->threads[wait->moment.location];
-	struct call_node *node = calltree_node(analysis->tree, wait->node);
+	struct run *run = waits->run;
+	struct thread_summary *thread = &run->threads[wait->moment.location];
+	struct call_node *node = calltree_node(run->tree, wait->node);
 
 	if (wait->moment.end <= wait->moment.begin)
 		return;
 
 	uint64_t blamed_from = skip_startup(waits, wait);
-	struct moment moment = { selection_clamp(analysis->selection, blamed_from),
-				 selection_clamp(analysis->selection, wait->moment.end),
+	struct moment moment = { selection_clamp(run->selection, blamed_from),
+				 selection_clamp(run->selection, wait->moment.end),
 				 wait->moment.location };
-	uint64_t startup = selection_overlap(analysis->selection, wait->moment.begin, blamed_from);
+	uint64_t startup = selection_overlap(run->selection, wait->moment.begin, blamed_from);
 
 	if (!thread->selected)
 		return;
@@ -134,7 +103,7 @@ void waits_add(struct waits *waits, const struct wait *wait)
 	if (moment.end <= moment.begin)
 		return;
 	if (wait->moment.end - wait->moment.begin <=
-	    waits_clock_doubt(analysis, moment.location, wait->cause)) {
+	    wait_clock_doubt(run, moment.location, wait->cause)) {
 		waits->doubtful++;
 		return;
 	}
@@ -152,11 +121,14 @@ void waits_add(struct waits *waits, const struct wait *wait)
 	pair->time += time;
 	node->totals.waiting += time;
 	thread->waiting += time;
-	if (analysis->lateness)
-		lateness_add(analysis->lateness,
-			     (struct moment){ moment.begin, moment.end, wait->cause });
-	if (moment_keep_longest(&pair->longest, moment))
-		pair->cause_place = calltree_node(analysis->tree, wait->cause_node)->place;
+	if (waits->awaited)
+		stretches_add(waits->awaited,
+			      (struct moment){ moment.begin, moment.end, wait->cause });
+	if (moment_keep_longest(&pair->longest, moment)) {
+		pair->cause_place = calltree_node(run->tree, wait->cause_node)->place;
+		pair->object_name = wait->object_name;
+		pair->object = wait->object;
+	}
 }
 
 void waits_offer(struct waits *waits, const struct wait *wait)
@@ -223,7 +195,7 @@ static struct wait_site sum_site(struct wait_pair **pairs, guint count, uint64_t
 
 void waits_finish(struct waits *waits)
 {
-	guint locations = waits->analysis->trace->locations->len;
+	guint locations = waits->run->trace->locations->len;
 	g_autofree uint64_t *waited = g_new0(uint64_t, locations);
 
 	for (guint i = 0; i < locations; i++)

@@ -56,10 +56,10 @@ static bool examine_program(char *path)
 	doctor_say(!contents.is_go, "threads and I/O",
 		   contents.is_go ? "Go bypasses libc; try --kernel syscalls" : "through libc");
 	examine_libraries(path);
-	doctor_say(contents.has_hooks, "its functions",
+	doctor_say(true, "its functions",
 		   contents.has_hooks
 			   ? "it has function hooks"
-			   : "use --sample 1000, or build it with -finstrument-functions");
+			   : "by sampling; for exact calls, build it with -finstrument-functions");
 	doctor_say(contents.has_names, "their names",
 		   contents.has_names
 			   ? "from its symbol table"

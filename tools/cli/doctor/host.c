@@ -88,7 +88,7 @@ static void examine_observations(void)
 	void *unwinder = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
 	g_autoptr(GPtrArray) sources = collect_support(g_getenv("TRACERUN_SYSFS_ROOT"));
 
-	doctor_say(unwinder, "--sample",
+	doctor_say(unwinder, "sampling",
 		   unwinder ? "with whole stacks, as for --callstacks and --heap"
 			    : "stacks have only one frame; install libunwind");
 	examine_counter("page-faults");

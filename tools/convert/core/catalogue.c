@@ -12,6 +12,8 @@ enum {
 struct module_entry {
 	struct module *module;
 	char *path;
+	uint64_t start, end;
+	enum code_origin origin;
 	bool instrumented;
 };
 
@@ -84,6 +86,20 @@ const char *catalogue_module_path(const struct process *process, place_t place)
 	return entry ? entry->path : "";
 }
 
+/* Only a program that is linked at fixed addresses lies in the lowest 4 GiB. */
+place_t catalogue_place_at(const struct process *process, uint64_t address)
+{
+	const struct module_entry *entry;
+	GHashTableIter modules;
+
+	g_hash_table_iter_init(&modules, process->catalogue->modules);
+	for (void *id; g_hash_table_iter_next(&modules, &id, (void **)&entry);)
+		if (address >= entry->start && address < entry->end)
+			return place_make(GPOINTER_TO_UINT(id),
+					  address - (entry->start > UINT32_MAX ? entry->start : 0));
+	return place_make(0, address);
+}
+
 static void define_module(struct process *process, const struct record *record)
 {
 	const struct module_definition *definition = record_as(record, struct module_definition);
@@ -93,6 +109,9 @@ static void define_module(struct process *process, const struct record *record)
 
 	struct module_entry *entry = g_new0(struct module_entry, 1);
 	entry->path = g_strdup(record_text(record, sizeof *definition));
+	entry->start = definition->start;
+	entry->end = definition->end;
+	entry->origin = code_origin_of_module(entry->path);
 	entry->module = symbols_module(process->conversion->symbols, entry->path, definition);
 	g_hash_table_insert(process->catalogue->modules, GUINT_TO_POINTER(definition->id), entry);
 }
@@ -246,13 +265,26 @@ static void name_call(const struct process *process, struct region_entry *region
 	register_region(process, region, call->interface, description);
 }
 
-static OTF2_StringRef site_text(const struct process *process, struct source_place place)
+OTF2_StringRef catalogue_site_text(const struct process *process, struct source_place place)
 {
 	g_autofree char *text = place.file ? g_strdup_printf("%s at %s:%u", place.name,
 							     base_name(place.file), place.line)
 					   : NULL;
 
 	return registry_string(process->conversion->registry, text ?: place.name, NULL);
+}
+
+/* A runtime's lines are not worth its debug file. */
+struct call_site catalogue_site(const struct process *process, place_t place)
+{
+	const struct module_entry *module = module_of(process, place);
+	struct call_site site = { .origin = module ? module->origin : CODE_RUNTIME };
+
+	site.place = process_describe(process, place,
+				      site.origin == CODE_RUNTIME ? SOURCE_NAME : SOURCE_OWN_LINE);
+	if (site.place.file && code_is_system_header(site.place.file))
+		site.origin = CODE_RUNTIME;
+	return site;
 }
 
 /* A return address belongs to the instruction after the call, and perhaps to the next line. */
@@ -277,7 +309,7 @@ static void place_function(const struct process *process, const struct region_en
 	if (point->host == region->symbol)
 		site = describe_return(process, definition->site,
 				       module && module->instrumented ? SOURCE_LINE : SOURCE_NAME);
-	point->site = site_text(process, site);
+	point->site = catalogue_site_text(process, site);
 	if (symbols_from_clang(process->conversion->symbols,
 			       catalogue_module(process, region->address)))
 		point->caller = site.symbol;
@@ -301,12 +333,14 @@ static struct point_entry resolve_point(struct process *process, struct region_e
 				     .function = region->function };
 	if (point.excluded)
 		return point;
-	if (region->function)
+	if (region->function) {
 		place_function(process, region, definition, &point);
-	else if (definition->site)
-		point.site = site_text(process,
-				       describe_return(process, definition->site + named_by_site,
-						       SOURCE_OWN_LINE));
+	} else if (definition->site) {
+		struct call_site site = catalogue_site(process, definition->site - !named_by_site);
+
+		point.site = catalogue_site_text(process, site.place);
+		point.site_origin = named_by_site ? CODE_OWN : site.origin;
+	}
 	return point;
 }
 
@@ -360,6 +394,17 @@ OTF2_RegionRef catalogue_counted_region(const struct process *process, uint32_t 
 	const struct region_entry *region = id ? by_id(catalogue->regions, id) : NULL;
 
 	return region ? region->ref : OTF2_UNDEFINED_REGION;
+}
+
+char *process_name_variable(const struct process *process, place_t place)
+{
+	struct source_place found = { 0 };
+
+	if (place_module(place))
+		found = process_describe(process, place, SOURCE_NAME);
+	if (found.symbol && found.offset)
+		return g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", found.name, found.offset);
+	return found.symbol ? g_strdup(found.name) : NULL;
 }
 
 struct source_place process_describe(const struct process *process, place_t place,

@@ -1,6 +1,7 @@
 /* A process's core definitions: its modules, and the OTF2 region and call site of each point. */
 #pragma once
 
+#include "tools/base/code_origin.h"
 #include "tools/convert/core/model.h"
 #include "tools/spool/record.h"
 
@@ -8,6 +9,7 @@ struct point_entry {
 	OTF2_RegionRef region;
 	OTF2_StringRef site; /* 0 if unknown. */
 	bool defined, excluded, function;
+	uint8_t site_origin; /* An enum code_origin, for a wrapped call. */
 	/* The symbols that hold the function's code and its call. `caller` is set only where frames
 	 * above the caller's can be taken to be gone; see stack.h. */
 	const void *host, *caller;
@@ -38,6 +40,18 @@ struct module *catalogue_module(const struct process *process, place_t place);
 /* Its path, or "". */
 const char *catalogue_module_path(const struct process *process, place_t place);
 
+/* The place of an address in the process's memory, as far as the modules are defined. */
+place_t catalogue_place_at(const struct process *process, uint64_t address);
+
+/* The line of the instruction at `place`, as a call site shows it. */
+struct call_site {
+	struct source_place place;
+	enum code_origin origin;
+};
+
+struct call_site catalogue_site(const struct process *process, place_t place);
+OTF2_StringRef catalogue_site_text(const struct process *process, struct source_place place);
+
 /* The region whose calls `counter` counts, or undefined. */
 OTF2_RegionRef catalogue_counted_region(const struct process *process, uint32_t counter);
 
@@ -49,6 +63,9 @@ static inline const struct point_entry *catalogue_point(const struct catalogue *
 
 	return id < catalogue->points->len && points[id].defined ? &points[id] : NULL;
 }
+
+/* The name of the variable at `place`, or NULL. The caller frees it. */
+char *process_name_variable(const struct process *process, place_t place);
 
 /* The symbol at `place`. Any thread may call this. */
 struct source_place process_describe(const struct process *process, place_t place,

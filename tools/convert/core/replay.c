@@ -45,6 +45,14 @@ static inline void enter(struct replay *replay, const struct point_entry *point)
 		stack_push(track, point);
 }
 
+static void enter_call(struct replay *replay, struct point_entry call)
+{
+	struct spool_reader ahead = replay->reader;
+
+	replay->track->before_call(replay->track, &call, &ahead);
+	enter(replay, &call);
+}
+
 static inline void leave(struct track *track, const struct point_entry *point)
 {
 	struct frame *top = stack_top(track->stack);
@@ -231,10 +239,12 @@ static void replay_chunk(struct replay *replay)
 						   "has events of undefined regions");
 			continue;
 		}
-		if (record.kind == EVENT_ENTER)
+		if (record.kind == EVENT_LEAVE)
+			leave(track, point);
+		else if (point->function || point->excluded || !track->before_call)
 			enter(replay, point);
 		else
-			leave(track, point);
+			enter_call(replay, *point);
 		if (point->function && replay->plain && !track->watch && !track->merge)
 			replay_plain_calls(replay);
 	}

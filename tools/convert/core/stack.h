@@ -73,7 +73,7 @@ static inline void frame_open(struct stack *stack, struct frame *frame,
 static inline void stack_push(struct track *track, const struct point_entry *point)
 {
 	struct stack *stack = track->stack;
-	OTF2_AttributeList *attributes = NULL;
+	OTF2_AttributeList *attributes = point->function ? NULL : track->attributes;
 
 	if (G_UNLIKELY(stack->depth + 1 == stack->capacity || point->region >= stack->use_count))
 		stack_grow(stack, point->region);

@@ -3,7 +3,9 @@
 
 #include "tools/convert/core/model.h"
 
+struct point_entry;
 struct record;
+struct spool_reader;
 struct track;
 
 /* Completes what a call began (an I/O operation, a collective) when its end was never recorded. */
@@ -37,6 +39,10 @@ struct track {
 	void (*merge)(struct track *track, OTF2_TimeStamp until);
 	/* If set, sees each record first, with the function that returns in it or undefined. */
 	void (*watch)(struct track *track, const struct record *record, OTF2_RegionRef returning);
+	/* If set, may add attributes to each wrapped call, or change its site, before it is
+	 * entered. `ahead` is a copy of the reader, which gives the rest of the chunk. */
+	void (*before_call)(struct track *track, struct point_entry *call,
+			    struct spool_reader *ahead);
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 
 	/* Afterwards. */

@@ -63,9 +63,9 @@ void options_add_environment(GArray *options)
 struct flag option_flag(enum option_id id)
 {
 	const struct option_row *row = &option_rows[id];
-	enum flag_kind kind = !row->argument          ? FLAG_TAKEN_SWITCH
-			      : id == OPTION_throttle ? FLAG_TAKEN_OPTIONAL
-						      : FLAG_TAKEN;
+	enum flag_kind kind = !row->argument                                 ? FLAG_TAKEN_SWITCH
+			      : id == OPTION_throttle || id == OPTION_sample ? FLAG_TAKEN_OPTIONAL
+									     : FLAG_TAKEN;
 
 	return (struct flag){ row->name, row->letter, kind, (void *)row, row->help, row->argument };
 }

@@ -17,6 +17,8 @@
 enum {
 	SMALLEST_SIZE = 16 << 10,
 	HIGHEST_SAMPLE_HZ = 20000,
+	/* A prime, so that samples do not keep step with a program's own period. */
+	DEFAULT_SAMPLE_HZ = 149,
 };
 
 static const struct {
@@ -162,14 +164,26 @@ static bool read_clock(const GArray *options, struct plan *plan, GError **error)
 	return true;
 }
 
-static bool read_observations(const GArray *options, struct job_settings *settings, GError **error)
+static bool read_sampling(const GArray *options, struct job_settings *settings, GError **error)
 {
-	uint64_t hz = 0;
+	const struct option_value *value = options_find(options, OPTION_sample);
+	uint64_t hz = DEFAULT_SAMPLE_HZ;
+	bool wanted = true;
 
-	if (!value_count(options, OPTION_sample, 0, HIGHEST_SAMPLE_HZ, &hz, error))
+	if (value && !strpbrk(value->text, G_CSET_DIGITS) &&
+	    value_flag(options, OPTION_sample, &wanted, NULL))
+		hz *= wanted;
+	else if (!value_count(options, OPTION_sample, 0, HIGHEST_SAMPLE_HZ, &hz, error))
 		return false;
 	settings->sample_hz = (uint32_t)hz;
-	return value_flag(options, OPTION_callstacks, &settings->callstacks, error) &&
+	settings->samples_by_default = !value;
+	return true;
+}
+
+static bool read_observations(const GArray *options, struct job_settings *settings, GError **error)
+{
+	return read_sampling(options, settings, error) &&
+	       value_flag(options, OPTION_callstacks, &settings->callstacks, error) &&
 	       value_flag(options, OPTION_heap, &settings->heap, error) &&
 	       counters_read_options(options, settings, error);
 }

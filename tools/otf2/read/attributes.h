@@ -4,11 +4,14 @@
 #include "tools/otf2/read/stream.h"
 
 struct attributes {
-	const char *site, *successor;
+	const char *site, *successor, *cpus;
+	const struct calling_context *caller;
 	enum inferred_leave inferred;
 	enum gap_cause gap;
 	const struct process *started, *awaited;
-	uint64_t system_id, offset, weight, cpu_time;
+	uint64_t system_id, offset, weight, cpu_time, polled, channel;
+	struct wait_object wait;
+	uint8_t sample_state;
 };
 
 static inline void attributes_note(const struct stream *stream, enum known_attribute meaning,
@@ -44,6 +47,37 @@ static inline void attributes_note(const struct stream *stream, enum known_attri
 		break;
 	case KNOWN_CPU_TIME:
 		found->cpu_time = value.uint64;
+		break;
+	case KNOWN_SAMPLE_STATE:
+		found->sample_state = value.uint8;
+		break;
+	case KNOWN_CPUS:
+		found->cpus = stream_find(stream, IDS_STRING, value.stringRef);
+		break;
+	case KNOWN_CALLER:
+		found->caller = stream_find(stream, IDS_CONTEXT, value.callingContextRef);
+		break;
+	case KNOWN_POLLED:
+		found->polled = value.uint64;
+		break;
+	case KNOWN_WAITS_FOR:
+		found->wait.object = value.uint64;
+		break;
+	case KNOWN_WAKES:
+		found->wait.object = value.uint64;
+		found->wait.wakes = true;
+		break;
+	case KNOWN_BARRIER_THREADS:
+		found->wait.barrier_threads = (uint32_t)value.uint64;
+		break;
+	case KNOWN_WAIT_FAILED:
+		found->wait.failed = true;
+		break;
+	case KNOWN_WAITS_FOR_LOCK:
+		found->wait.lock = (uint32_t)value.uint64;
+		break;
+	case KNOWN_CHANNEL:
+		found->channel = value.uint64;
 		break;
 	case KNOWN_NONE:
 		break;

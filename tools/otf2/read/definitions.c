@@ -53,6 +53,16 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		{ ATTRIBUTE_GAP, OTF2_TYPE_UINT8, KNOWN_GAP },
 		{ ATTRIBUTE_SAMPLE_WEIGHT, OTF2_TYPE_UINT64, KNOWN_SAMPLE_WEIGHT },
 		{ ATTRIBUTE_CPU_TIME, OTF2_TYPE_UINT64, KNOWN_CPU_TIME },
+		{ ATTRIBUTE_SAMPLE_STATE, OTF2_TYPE_UINT8, KNOWN_SAMPLE_STATE },
+		{ ATTRIBUTE_CPUS, OTF2_TYPE_STRING, KNOWN_CPUS },
+		{ ATTRIBUTE_CALLER, OTF2_TYPE_CALLING_CONTEXT, KNOWN_CALLER },
+		{ ATTRIBUTE_POLLED, OTF2_TYPE_UINT64, KNOWN_POLLED },
+		{ ATTRIBUTE_WAITS_FOR, OTF2_TYPE_UINT64, KNOWN_WAITS_FOR },
+		{ ATTRIBUTE_WAKES, OTF2_TYPE_UINT64, KNOWN_WAKES },
+		{ ATTRIBUTE_BARRIER_THREADS, OTF2_TYPE_UINT64, KNOWN_BARRIER_THREADS },
+		{ ATTRIBUTE_WAIT_FAILED, OTF2_TYPE_UINT64, KNOWN_WAIT_FAILED },
+		{ ATTRIBUTE_WAITS_FOR_LOCK, OTF2_TYPE_UINT64, KNOWN_WAITS_FOR_LOCK },
+		{ ATTRIBUTE_CHANNEL, OTF2_TYPE_UINT64, KNOWN_CHANNEL },
 	};
 	struct loader *loader = data;
 	enum known_attribute meaning = KNOWN_NONE;
@@ -126,6 +136,15 @@ static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef id, OTF2_Strin
 	return on_intercommunicator(data, id, name, group, OTF2_UNDEFINED_GROUP, parent, flags);
 }
 
+static OTF2_CallbackCode on_window(void *data, OTF2_RmaWinRef id, OTF2_StringRef name,
+				   OTF2_CommRef communicator, OTF2_RmaWinFlag flags)
+{
+	struct input *input = ((struct loader *)data)->input;
+
+	input_define(input, IDS_WINDOW, id, input_find(input, IDS_COMMUNICATOR, communicator));
+	return DONE;
+}
+
 static OTF2_CallbackCode on_io_paradigm(void *data, OTF2_IoParadigmRef id,
 					OTF2_StringRef identification, OTF2_StringRef name,
 					OTF2_IoParadigmClass class, OTF2_IoParadigmFlag flags,
@@ -153,6 +172,7 @@ static OTF2_CallbackCode on_io_handle(void *data, OTF2_IoHandleRef id, OTF2_Stri
 	handle->path = loader_name(loader, IDS_IO_FILE, file,
 				   loader_name(loader, IDS_STRING, name, "(unnamed)"));
 	handle->interface = loader_name(loader, IDS_IO_PARADIGM, paradigm, "POSIX");
+	handle->communicator = input_find(loader->input, IDS_COMMUNICATOR, communicator);
 	g_ptr_array_add(loader->trace->io_handles, handle);
 	input_define(loader->input, IDS_IO_HANDLE, id, handle);
 	return DONE;
@@ -180,7 +200,11 @@ static OTF2_CallbackCode on_sample_source(void *data, OTF2_InterruptGeneratorRef
 					  OTF2_StringRef name, OTF2_InterruptGeneratorMode mode,
 					  OTF2_Base base, int64_t exponent, uint64_t period)
 {
-	samples_define_source(((struct loader *)data)->trace, id, mode,
+	struct loader *loader = data;
+
+	loader->trace->is_sampled_by_default =
+		g_str_equal(loader_string(loader, name), DEFAULT_SAMPLING_TIMER_NAME);
+	samples_define_source(loader->trace, id, mode,
 			      (double)period *
 				      pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent));
 	return DONE;
@@ -254,6 +278,7 @@ static OTF2_GlobalDefReaderCallbacks *callbacks_new(void)
 	ON(Group, on_group);
 	ON(Comm, on_communicator);
 	ON(InterComm, on_intercommunicator);
+	ON(RmaWin, on_window);
 	ON(IoParadigm, on_io_paradigm);
 	ON(IoRegularFile, on_io_file);
 	ON(IoDirectory, on_io_file);

@@ -11,9 +11,22 @@ struct frame {
 	const char *site;
 	/* Its whole stack, in a trace of calling contexts; else NULL. */
 	const struct calling_context *context;
+	const struct calling_context *caller; /* ATTRIBUTE_CALLER, or NULL. */
 	uint64_t entered;
+	uint64_t polled; /* ATTRIBUTE_POLLED, or 0. */
+	/* At ENTER, `entered` and 0. If polls led up to the call, the consumer may move the first
+	 * back over them, and set the second to their tag. */
+	uint64_t waiting_since;
+	uint32_t polling_tag;
 	uint32_t depth; /* 0 for the outermost. The caller is frame[-1]. */
 	uint32_t tag;   /* 0 at ENTER; the consumer's to set. */
+};
+
+/* What a call waited for or woke: see ATTRIBUTE_WAITS_FOR and those after it. */
+struct wait_object {
+	uint64_t object; /* Or 0, as the others may be. */
+	uint32_t barrier_threads, lock;
+	bool wakes, failed;
 };
 
 /* After each kind stands the member of the event's union that it fills. */
@@ -29,6 +42,8 @@ enum event_kind {
 	EVENT_RECEIVE,           /* message */
 	EVENT_REQUEST_CANCELLED, /* message.request */
 	EVENT_COLLECTIVE,        /* collective: at its end. */
+	EVENT_COLLECTIVE_POSTED, /* collective.request */
+	EVENT_WINDOW_SYNC,       /* window: one event for each partner. */
 
 	EVENT_LOCK_ACQUIRE,  /* lock */
 	EVENT_LOCK_RELEASE,  /* lock */
@@ -52,6 +67,11 @@ enum event_kind {
 	EVENT_PARAMETER, /* parameter: unsigned ones only. */
 };
 
+static inline uint32_t frame_waiting_tag(const struct frame *frame)
+{
+	return frame->polling_tag ?: frame->tag;
+}
+
 /* For a request of a blocking call, the size of a failed transfer, an offset not given. */
 #define UNKNOWN OTF2_UNDEFINED_UINT64
 
@@ -64,11 +84,15 @@ struct event {
 		struct {
 			enum inferred_leave inferred;            /* 0 if it was recorded. */
 			const struct process *started, *awaited; /* Or NULL. */
+			struct wait_object wait;
 		} leave;
 		struct {
 			const struct calling_context *context;
 			uint64_t weight;   /* The most time that it stands for. */
 			uint64_t cpu_time; /* Its thread's since the sample before, or UNKNOWN. */
+			const char *cpus;  /* ATTRIBUTE_CPUS, or NULL. */
+			const char *site;  /* ATTRIBUTE_CALL_SITE, or NULL. */
+			unsigned state;    /* enum sample_state */
 		} sample;
 		struct {
 			const struct metric *metric;
@@ -85,9 +109,18 @@ struct event {
 			const struct communicator *communicator;
 			const struct process *root; /* Or NULL. */
 			OTF2_CollectiveOp operation;
-			bool blocking;
-			uint64_t sent, received;
+			bool is_on_window;
+			uint64_t sent, received, request;
 		} collective;
+		struct {
+			enum window_sync {
+				WINDOW_EPOCH,
+				WINDOW_LOCK,
+				WINDOW_UNLOCK
+			} kind;
+			uint32_t id;
+			const struct process *partner; /* NULL for all. */
+		} window;
 		struct {
 			OTF2_Paradigm paradigm;
 			uint32_t id, order; /* Both count within the process. */
@@ -102,6 +135,8 @@ struct event {
 			OTF2_IoOperationMode mode;
 			uint64_t bytes, offset;
 			uint64_t id;        /* With the handle, pairs a BEGIN and its COMPLETE. */
+			uint64_t channel;   /* At a BEGIN: ATTRIBUTE_CHANNEL, or 0. */
+			bool is_collective; /* Likewise. */
 			bool has_no_result; /* It was cancelled, or its end was not seen. It did not
 					       fail. */
 		} io;

@@ -6,8 +6,8 @@ enum {
 	DEEPEST_UNWIND = 4096
 };
 
-static inline void push(struct stream *stream, const struct region *region, const char *site,
-			const struct calling_context *context)
+static inline void push(struct stream *stream, const struct region *region,
+			const struct attributes *found, const struct calling_context *context)
 {
 	struct event *event = &stream->event;
 
@@ -18,7 +18,10 @@ static inline void push(struct stream *stream, const struct region *region, cons
 	event->frame = &stream->stack[stream->depth];
 	*event->frame = (struct frame){
 		.region = region,
-		.site = site,
+		.site = found->site,
+		.caller = found->caller,
+		.polled = found->polled,
+		.waiting_since = event->time,
 		.context = context,
 		.entered = event->time,
 		.depth = stream->depth++,
@@ -31,8 +34,11 @@ static inline OTF2_CallbackCode enter(struct stream *stream, OTF2_TimeStamp tick
 				      const struct calling_context *context)
 {
 	stream_event_at(stream, ticks);
-	if (region)
-		push(stream, region, attributes_read(stream, attributes).site, context);
+	if (region) {
+		struct attributes found = attributes_read(stream, attributes);
+
+		push(stream, region, &found, context);
+	}
 	return DONE;
 }
 
@@ -43,6 +49,7 @@ static inline void pop(struct stream *stream, const struct attributes *found)
 	event->leave.inferred = found->inferred;
 	event->leave.started = found->started;
 	event->leave.awaited = found->awaited;
+	event->leave.wait = found->wait;
 	stream_deliver(stream, EVENT_LEAVE);
 	event->frame = --stream->depth ? event->frame - 1 : NULL;
 }
@@ -50,7 +57,7 @@ static inline void pop(struct stream *stream, const struct attributes *found)
 void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end)
 {
 	stream->event.time = begin;
-	push(stream, region, NULL, NULL);
+	push(stream, region, &(struct attributes){ 0 }, NULL);
 	stream->event.time = end;
 	pop(stream, &(struct attributes){ 0 });
 }
@@ -75,7 +82,7 @@ void frames_pass_constructors(struct stream *stream, uint64_t time)
 	} else if (process->constructors_time && process->rank != NO_RANK && !location->thread) {
 		stream->constructors_end = time + MIN(process->constructors_time, INT64_MAX);
 		stream->event.time = time;
-		push(stream, stream->trace->constructors, NULL, NULL);
+		push(stream, stream->trace->constructors, &(struct attributes){ 0 }, NULL);
 	}
 }
 

@@ -132,6 +132,22 @@ static bool has_rank(const struct group *group, int rank)
 	return false;
 }
 
+static const struct location *member_at(const struct group *group, uint32_t rank, bool is_global)
+{
+	uint64_t position = rank;
+
+	if (!group || !group->all)
+		return NULL;
+	if (group != group->all && !is_global)
+		position = rank < group->count ? group->members[rank] : UINT64_MAX;
+	return position < group->all->count ? group->all->locations[position] : NULL;
+}
+
+const struct location *groups_member(const struct input *input, OTF2_GroupRef id, uint32_t position)
+{
+	return member_at(input_find(input, IDS_GROUP, id), position, false);
+}
+
 const struct location *communicator_member(const struct communicator *communicator,
 					   const struct location *from, uint32_t rank)
 {
@@ -142,11 +158,5 @@ const struct location *communicator_member(const struct communicator *communicat
 		return from->process->locations->pdata[0];
 	if (group && communicator->is_inter && has_rank(group, from->process->rank))
 		group = full->sides[1];
-	if (!group || !group->all)
-		return NULL;
-
-	uint64_t position = rank;
-	if (group != group->all && !group->ranks_are_global)
-		position = rank < group->count ? group->members[rank] : UINT64_MAX;
-	return position < group->all->count ? group->all->locations[position] : NULL;
+	return member_at(group, rank, group && group->ranks_are_global);
 }

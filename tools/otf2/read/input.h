@@ -18,6 +18,7 @@ enum id_kind {
 	IDS_REGION,
 	IDS_GROUP,
 	IDS_COMMUNICATOR,
+	IDS_WINDOW, /* To its communicator. */
 	IDS_IO_PARADIGM,
 	IDS_IO_FILE,
 	IDS_IO_HANDLE,
@@ -41,6 +42,16 @@ enum known_attribute {
 	KNOWN_GAP,
 	KNOWN_SAMPLE_WEIGHT,
 	KNOWN_CPU_TIME,
+	KNOWN_SAMPLE_STATE,
+	KNOWN_CPUS,
+	KNOWN_CALLER,
+	KNOWN_POLLED,
+	KNOWN_WAITS_FOR,
+	KNOWN_WAKES,
+	KNOWN_BARRIER_THREADS,
+	KNOWN_WAIT_FAILED,
+	KNOWN_WAITS_FOR_LOCK,
+	KNOWN_CHANNEL,
 };
 
 struct metric_class {
@@ -118,3 +129,7 @@ void groups_add(struct group_definitions *groups, OTF2_GroupRef id, OTF2_GroupTy
 void groups_add_communicator(struct group_definitions *groups, OTF2_CommRef id, const char *name,
 			     OTF2_GroupRef side, OTF2_GroupRef other_side);
 void groups_finish(struct group_definitions *groups);
+
+/* groups.c: the member of a group at `position`, or NULL past the last. */
+const struct location *groups_member(const struct input *input, OTF2_GroupRef id,
+				     uint32_t position);

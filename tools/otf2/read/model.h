@@ -53,6 +53,12 @@ struct heap_site {
 	const char *text; /* The site, a tab and its caller. */
 };
 
+/* A receive or probe that never ended. */
+struct pending_receive {
+	int64_t sender, tag; /* A rank. Either is -1 for any. */
+	const char *communicator;
+};
+
 /* An OTF2 location group. An exec starts a new one, whose parent is the previous image. */
 struct process {
 	uint32_t index;
@@ -76,6 +82,8 @@ struct process {
 	GHashTable *lock_names;           /* GUINT_TO_POINTER(lock id) to string. */
 	GHashTable *counted_acquisitions; /* Likewise, to GSIZE_TO_POINTER(those with no events). */
 	GHashTable *lock_groups, *shared_locks; /* Likewise, to those properties' numbers. */
+	GHashTable *object_names; /* GSIZE_TO_POINTER(ATTRIBUTE_WAITS_FOR) to string. */
+	GArray *pending_receives; /* struct pending_receive */
 	bool was_paused;
 
 	GArray *pauses; /* Private to tools/otf2/read. NULL until they have been looked for. */
@@ -112,6 +120,7 @@ struct io_handle {
 	uint32_t index;
 	const char *path;      /* The file's, or else the handle's name, such as "stdout". */
 	const char *interface; /* "POSIX", "ISOC" or "MPI-IO". */
+	const struct communicator *communicator; /* Of those who opened it together, or NULL. */
 };
 
 /* A frame of a sampled or unwound call stack. */
@@ -137,7 +146,8 @@ struct trace {
 	uint64_t duration;      /* As the archive claims. Some writers' events go on for longer. */
 	uint64_t file_bytes;    /* Of all locations. */
 	uint64_t sample_period; /* The longest that it states; 0 if none. */
-	bool has_parameters;    /* If not, there is no EVENT_PARAMETER to look for. */
+	bool is_sampled_by_default; /* No option asked for its samples. */
+	bool has_parameters;        /* If not, there is no EVENT_PARAMETER to look for. */
 
 	GPtrArray *processes, *locations, *regions, *communicators, *io_handles, *contexts,
 		*metrics;
@@ -145,7 +155,7 @@ struct trace {
 	/* Regions that no archive has: see events.h. */
 	const struct region *unrecorded, *suspended, *constructors;
 	/* Nor has it these, for time that no sample stands for. NULL without calling contexts. */
-	const struct region *off_cpu, *not_sampled;
+	const struct region *off_cpu, *preempted, *not_sampled;
 
 	struct input *input; /* Private to tools/otf2/read. */
 };

@@ -26,6 +26,8 @@ static struct process *process_of(struct loader *loader, OTF2_LocationGroupRef i
 		.counted_acquisitions = g_hash_table_new(NULL, NULL),
 		.lock_groups = g_hash_table_new(NULL, NULL),
 		.shared_locks = g_hash_table_new(NULL, NULL),
+		.object_names = g_hash_table_new(NULL, NULL),
+		.pending_receives = g_array_new(FALSE, FALSE, sizeof(struct pending_receive)),
 	};
 	g_ptr_array_add(loader->trace->processes, process);
 	input_define(loader->input, IDS_PROCESS, id, process);
@@ -49,7 +51,7 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_S
 static bool numbered_property(const char *name, const char *prefix, uint64_t *id)
 {
 	return g_str_has_prefix(name, prefix) &&
-	       g_ascii_string_to_unsigned(name + strlen(prefix), 10, 0, UINT32_MAX, id, NULL);
+	       g_ascii_string_to_unsigned(name + strlen(prefix), 10, 0, UINT64_MAX, id, NULL);
 }
 
 static void add_heap_site(struct process *process, const char *text)
@@ -70,6 +72,17 @@ static void add_heap_site(struct process *process, const char *text)
 	g_array_append_val(process->heap_sites, site);
 }
 
+static void add_pending_receive(struct process *process, const char *text)
+{
+	char *end;
+	struct pending_receive receive = { g_ascii_strtoll(text, &end, 10) };
+
+	receive.tag = g_ascii_strtoll(end, &end, 10);
+	receive.communicator = end + 1;
+	if (*end == '\t')
+		g_array_append_val(process->pending_receives, receive);
+}
+
 static unsigned activities_of_kind(const char *kind)
 {
 	if (g_str_equal(kind, LEFT_OUT_MPI))
@@ -88,7 +101,7 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 	const char *name = loader_string(loader, name_id);
 	const char *text = type == OTF2_TYPE_STRING ? loader_string(loader, value.stringRef) : "";
 	uint64_t number = type == OTF2_TYPE_UINT64 ? value.uint64 : 0;
-	uint64_t lock;
+	uint64_t number_in_name;
 
 	if (g_str_equal(name, PROPERTY_COMMAND))
 		process->command = text;
@@ -110,16 +123,22 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 		process->heap_peak = number;
 	else if (g_str_equal(name, PROPERTY_HEAP_SITE))
 		add_heap_site(process, text);
-	else if (numbered_property(name, PROPERTY_LOCK_NAME, &lock))
-		g_hash_table_insert(process->lock_names, GUINT_TO_POINTER(lock), (void *)text);
-	else if (numbered_property(name, PROPERTY_COUNTED_ACQUISITIONS, &lock))
-		g_hash_table_insert(process->counted_acquisitions, GUINT_TO_POINTER(lock),
+	else if (numbered_property(name, PROPERTY_LOCK_NAME, &number_in_name))
+		g_hash_table_insert(process->lock_names, GUINT_TO_POINTER(number_in_name),
+				    (void *)text);
+	else if (g_str_equal(name, PROPERTY_PENDING_RECEIVE))
+		add_pending_receive(process, text);
+	else if (numbered_property(name, PROPERTY_OBJECT_NAME, &number_in_name))
+		g_hash_table_insert(process->object_names, GSIZE_TO_POINTER(number_in_name),
+				    (void *)text);
+	else if (numbered_property(name, PROPERTY_COUNTED_ACQUISITIONS, &number_in_name))
+		g_hash_table_insert(process->counted_acquisitions, GUINT_TO_POINTER(number_in_name),
 				    GSIZE_TO_POINTER(number));
-	else if (numbered_property(name, PROPERTY_LOCK_GROUP, &lock))
-		g_hash_table_insert(process->lock_groups, GUINT_TO_POINTER(lock),
+	else if (numbered_property(name, PROPERTY_LOCK_GROUP, &number_in_name))
+		g_hash_table_insert(process->lock_groups, GUINT_TO_POINTER(number_in_name),
 				    GSIZE_TO_POINTER(number));
-	else if (numbered_property(name, PROPERTY_SHARED_LOCK, &lock))
-		g_hash_table_insert(process->shared_locks, GUINT_TO_POINTER(lock),
+	else if (numbered_property(name, PROPERTY_SHARED_LOCK, &number_in_name))
+		g_hash_table_insert(process->shared_locks, GUINT_TO_POINTER(number_in_name),
 				    GSIZE_TO_POINTER(number));
 	return DONE;
 }

@@ -117,7 +117,8 @@ static OTF2_CallbackCode on_any_collective(RECORD, OTF2_CollectiveOp operation, 
 	event->collective.communicator = communicator;
 	event->collective.root = root ? root->process : NULL;
 	event->collective.operation = operation;
-	event->collective.blocking = request == UNKNOWN;
+	event->collective.request = request;
+	event->collective.is_on_window = false;
 	event->collective.sent = sent;
 	event->collective.received = received;
 	return stream_deliver(data, EVENT_COLLECTIVE);
@@ -128,6 +129,70 @@ static OTF2_CallbackCode on_collective(RECORD, OTF2_CollectiveOp operation, OTF2
 {
 	return on_any_collective(location, ticks, position, data, attributes, operation, id, root,
 				 sent, received, UNKNOWN);
+}
+
+static OTF2_CallbackCode on_collective_posted(RECORD, uint64_t request)
+{
+	stream_event_at(data, ticks)->collective.request = request;
+	return stream_deliver(data, EVENT_COLLECTIVE_POSTED);
+}
+
+/* ---- One-sided synchronisation */
+
+static OTF2_CallbackCode on_window_collective(RECORD, OTF2_CollectiveOp operation,
+					      OTF2_RmaSyncLevel level, OTF2_RmaWinRef window,
+					      uint32_t root, uint64_t sent, uint64_t received)
+{
+	struct event *event = stream_event_at(data, ticks);
+
+	event->collective =
+		(__typeof__(event->collective)){ stream_find(data, IDS_WINDOW, window), NULL,
+						 operation, true, .request = UNKNOWN };
+	return event->collective.communicator ? stream_deliver(data, EVENT_COLLECTIVE) : DONE;
+}
+
+static OTF2_CallbackCode window_step(struct stream *stream, enum window_sync kind,
+				     OTF2_RmaWinRef window, const struct location *partner)
+{
+	stream->event.window =
+		(__typeof__(stream->event.window)){ kind, window,
+						    partner ? partner->process : NULL };
+	return stream_deliver(stream, EVENT_WINDOW_SYNC);
+}
+
+static OTF2_CallbackCode on_epoch(RECORD, OTF2_RmaSyncLevel level, OTF2_RmaWinRef window,
+				  OTF2_GroupRef group)
+{
+	struct stream *stream = data;
+	const struct location *partner;
+
+	stream_event_at(stream, ticks);
+	for (uint32_t i = 0; level && (partner = groups_member(stream->input, group, i)); i++)
+		window_step(stream, WINDOW_EPOCH, window, partner);
+	return DONE;
+}
+
+static OTF2_CallbackCode window_lock_step(struct stream *stream, OTF2_TimeStamp ticks,
+					  enum window_sync kind, OTF2_RmaWinRef window,
+					  uint32_t target)
+{
+	const struct event *event = stream_event_at(stream, ticks);
+	const struct communicator *group = stream_find(stream, IDS_WINDOW, window);
+
+	return window_step(stream, kind, window,
+			   group ? communicator_member(group, event->location, target) : NULL);
+}
+
+static OTF2_CallbackCode on_window_lock(RECORD, OTF2_RmaWinRef window, uint32_t target,
+					uint64_t lock, OTF2_LockType type)
+{
+	return window_lock_step(data, ticks, WINDOW_LOCK, window, target);
+}
+
+static OTF2_CallbackCode on_window_unlock(RECORD, OTF2_RmaWinRef window, uint32_t target,
+					  uint64_t lock)
+{
+	return window_lock_step(data, ticks, WINDOW_UNLOCK, window, target);
 }
 
 /* ---- Threads */
@@ -229,9 +294,12 @@ static OTF2_CallbackCode on_io_begin(RECORD, OTF2_IoHandleRef handle, OTF2_IoOpe
 				     OTF2_IoOperationFlag flags, uint64_t bytes, uint64_t id)
 {
 	struct stream *stream = data;
+	struct attributes found = attributes_read(stream, attributes);
 
 	stream_event_at(stream, ticks)->io.mode = mode;
-	stream->event.io.offset = attributes_read(stream, attributes).offset;
+	stream->event.io.offset = found.offset;
+	stream->event.io.channel = found.channel;
+	stream->event.io.is_collective = flags & OTF2_IO_OPERATION_FLAG_COLLECTIVE;
 	return io_step(stream, ticks, EVENT_IO_BEGIN, handle, bytes, id);
 }
 
@@ -292,6 +360,11 @@ OTF2_EvtReaderCallbacks *records_callbacks_new(void)
 	ON(MpiRequestCancelled, on_cancelled);
 	ON(MpiCollectiveEnd, on_collective);
 	ON(NonBlockingCollectiveComplete, on_any_collective);
+	ON(NonBlockingCollectiveRequest, on_collective_posted);
+	ON(RmaCollectiveEnd, on_window_collective);
+	ON(RmaGroupSync, on_epoch);
+	ON(RmaRequestLock, on_window_lock);
+	ON(RmaReleaseLock, on_window_unlock);
 	ON(ThreadAcquireLock, on_acquire);
 	ON(ThreadReleaseLock, on_release);
 	ON(ThreadCreate, on_thread_create);

@@ -26,6 +26,7 @@ void samples_define_regions(struct trace *trace)
 	if (!trace->contexts->len)
 		return;
 	trace->off_cpu = regions_add_stand_in(trace, "(off CPU)", ACTIVITY_OTHER);
+	trace->preempted = regions_add_stand_in(trace, "(waiting for a CPU)", ACTIVITY_COMPUTE);
 	trace->not_sampled = regions_add_stand_in(trace, "(not sampled)", ACTIVITY_OTHER);
 }
 
@@ -73,6 +74,9 @@ static OTF2_CallbackCode on_sample(RECORD, OTF2_CallingContextRef id, uint32_t d
 	event->sample.context = stream_find(stream, IDS_CONTEXT, id);
 	event->sample.weight = found.weight ? found.weight : unstated_weight(stream, source);
 	event->sample.cpu_time = found.weight ? found.cpu_time : UNKNOWN;
+	event->sample.cpus = found.cpus;
+	event->sample.site = found.site;
+	event->sample.state = found.sample_state;
 	return event->sample.context ? stream_deliver(stream, EVENT_SAMPLE) : DONE;
 }
 

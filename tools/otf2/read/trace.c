@@ -184,6 +184,8 @@ void trace_close(struct trace *trace)
 		g_hash_table_unref(process->counted_acquisitions);
 		g_hash_table_unref(process->lock_groups);
 		g_hash_table_unref(process->shared_locks);
+		g_hash_table_unref(process->object_names);
+		g_array_unref(process->pending_receives);
 	}
 	for (guint i = 0; i < trace->locations->len; i++)
 		g_array_unref(((struct location *)trace->locations->pdata[i])->counted_calls);

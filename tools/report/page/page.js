@@ -17,6 +17,7 @@ function addSummary(table) {
   document.title = `${title} - tracerun report`;
   document.getElementById("summary").append(
     element("h1", {}, title),
+    element("p", {}, [`Verdict: ${run.verdict}.`, run.crowding && `Too few cores: ${run.crowding}.`].join(" ")),
     figuresOf(table, isFigure),
     element("div.split", {}, ...shares.map(([key]) =>
       element("div", { style: `flex: ${1000 * run[`${key}_share`] * (key === "unknown" ? 1 : 1 - run.unknown_share)}; background: var(--${key})` }))),
@@ -37,13 +38,19 @@ function momentOf({ kind, site, text, begin_seconds: begin, end_seconds: end, sh
     (from === site && text.includes(name) && (kind !== "hot_spot" || activity === "compute")));
 }
 
+function costOf({ seconds, saving_seconds: saving, shown }) {
+  return element("div.cost", { style: saving || seconds ? "" : "visibility: hidden" },
+    element("b", {}, saving ? shown.saving_seconds : shown.seconds),
+    element("span.faint", {}, saving ? "to be saved" : `${shown.share} of the run`));
+}
+
 function findingOf(finding, index) {
   const link = !moments[index] ? null
     : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
   return element(["hot_spot", "mpi_startup", "sleep", "other_time"].includes(finding.kind) ? "div.finding.work" : "div.finding", { hidden: index >= FIRST_FINDINGS },
-    element("div.cost", { style: finding.seconds ? "" : "visibility: hidden" }, element("b", {}, finding.shown.seconds),
-      element("span.faint", {}, `${finding.shown.share} of the run`)),
+    costOf(finding),
     element("div", {}, element("h3", {}, `${index + 1}. ${finding.title}`, link), sentenceOf(finding),
+      finding.chain === null ? null : element("p", {}, element("code", {}, finding.chain)),
       element("p.faint", {}, finding.advice)));
 }
 

@@ -2,6 +2,8 @@
 
 #include "wrappers/mpi/module/errors.h"
 
+SHIM_THREAD_LOCAL struct polling polling;
+
 SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *function,
 			   const void *site)
 {
@@ -10,6 +12,8 @@ SHIM_INLINE void open_call(struct mpi_call *call, const struct mpi_function *fun
 	call->persistent = call->truncated = false;
 	call->comm = NULL;
 	call->operation.message = (struct mpi_message){ 0 };
+	if (unlikely(polling.ticks) && !(function->call.flags & CALL_MAY_THROTTLE))
+		polling_report(stream_current(), clock_ticks());
 	if (!span_enter(&call->span, &function->call, site) && call->span.state == SPAN_COUNTED)
 		call->since = clock_ticks();
 }
@@ -69,6 +73,9 @@ int call_returned(struct mpi_call *call, int result)
 
 void call_end(struct mpi_call *call)
 {
+	if (unlikely(call->span.state == SPAN_COUNTED) &&
+	    call->function->call.interface == INTERFACE_MPI)
+		polling_add(call->since, clock_ticks());
 	span_unmute(call->outer_mute);
 	span_leave(&call->span);
 }

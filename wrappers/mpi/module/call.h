@@ -6,6 +6,7 @@
  * with what is safe to know, and completed or made void afterwards. */
 #pragma once
 
+#include "wrappers/mpi/module/polling.h"
 #include "wrappers/mpi/module/requests.h"
 #include "wrappers/mpi/module/world.h"
 
@@ -59,6 +60,7 @@ void call_end(struct mpi_call *call);
 static inline void call_keep(struct mpi_call *call)
 {
 	if (unlikely(call->span.state == SPAN_COUNTED)) {
+		polling_report(call->span.stream, call->since);
 		span_keep(&call->span, call->since);
 		span_returned(&call->span);
 	}

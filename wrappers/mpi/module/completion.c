@@ -1,6 +1,7 @@
 #include "wrappers/mpi/module/completion.h"
 
 #include "wrappers/mpi/module/errors.h"
+#include "wrappers/mpi/module/expected.h"
 #include "wrappers/mpi/module/freed.h"
 #include "wrappers/mpi/module/messages.h"
 
@@ -89,8 +90,13 @@ static void complete(struct mpi_call *call, struct request_name name, enum reque
 {
 	struct request request;
 
-	if (name.handle != MPI_REQUEST_NULL && requests_find(name, fate, &request) &&
-	    request.active && status)
+	if (name.handle == MPI_REQUEST_NULL || !requests_find(name, fate, &request) ||
+	    !request.active)
+		return;
+	if ((request.kind == REQUEST_RECEIVE || request.kind == REQUEST_EXCHANGE) &&
+	    request.operation.step.request)
+		expected_end(call, request.operation.step.request);
+	if (status)
 		report(call, &request, status);
 }
 
@@ -241,6 +247,8 @@ void completion_freed(struct mpi_call *call, struct batch *batch, bool was_compl
 	if (!batch->count || !requests_find(name_at(batch, 0), FATE_REMOVED, &request) ||
 	    !request.active || !request.recorded)
 		return;
+	if (request.kind == REQUEST_RECEIVE)
+		expected_end(call, operation->step.request);
 	if (was_complete)
 		report(call, &request, batch->statuses);
 	else if (request.kind == REQUEST_SEND)

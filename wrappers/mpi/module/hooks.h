@@ -6,6 +6,7 @@
 #include "wrappers/mpi/module/completion.h"
 #include "wrappers/mpi/module/creation.h"
 #include "wrappers/mpi/module/errors.h"
+#include "wrappers/mpi/module/expected.h"
 #include "wrappers/mpi/module/files.h"
 #include "wrappers/mpi/module/freed.h"
 #include "wrappers/mpi/module/init.h"

@@ -1,5 +1,7 @@
 #include "wrappers/mpi/module/messages.h"
 
+#include "wrappers/mpi/module/expected.h"
+
 static struct map probed_comms;
 
 static bool is_real(uint32_t peer)
@@ -47,9 +49,13 @@ void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
 
 static void post_receive(struct mpi_call *call)
 {
+	const struct mpi_message *message = &call->operation.message;
+
 	call->operation.step.request = requests_new_id();
-	if (!call->persistent)
-		step_put(&call->span, EVENT_MPI_RECEIVE_START, call->operation.step);
+	if (call->persistent)
+		return;
+	step_put(&call->span, EVENT_MPI_RECEIVE_START, call->operation.step);
+	expected_begin(call, message->request, (int)message->peer, (int)message->tag);
 }
 
 void receive_started(struct mpi_call *call, int source, int tag)

@@ -6,6 +6,7 @@
 /* A file as one spool defines it. */
 struct own_file {
 	OTF2_IoFileRef ref; /* Undefined for what has no path, such as a pipe. */
+	uint32_t channel;
 	char label[];
 };
 
@@ -96,6 +97,7 @@ static void define_file(struct process *process, const struct record *record)
 
 	file->ref = is_path ? registry_file(process->conversion->registry, name, process)
 			    : OTF2_UNDEFINED_IO_FILE;
+	file->channel = 0;
 	g_stpcpy(file->label, label);
 	g_hash_table_insert(files, GUINT_TO_POINTER(stored->id), file);
 }
@@ -117,6 +119,15 @@ static void define_handle(struct io_state *io, struct process *process, const st
 	g_hash_table_insert(tables->handles, GUINT_TO_POINTER(stored->id), handle);
 }
 
+/* Those that have lost their number share one definition, so their keys cannot be told apart. */
+static void define_channel(struct process *process, const struct io_channel_definition *channel)
+{
+	struct own_file *file = channel ? look_up(tables_of(process)->files, channel->file) : NULL;
+
+	if (file && (!*file->label || strchr(file->label, ':')))
+		file->channel = channel->key;
+}
+
 static void note_unseen(struct process *process, uint64_t bytes, const char *verb,
 			const char *causes)
 {
@@ -135,6 +146,8 @@ void io_define(void *state, struct process *process, const struct record *record
 		define_file(process, record);
 	if (record->kind == DEFINE_IO_HANDLE)
 		define_handle(state, process, record);
+	if (record->kind == DEFINE_IO_CHANNEL)
+		define_channel(process, record_as(record, struct io_channel_definition));
 	if (record->kind == DEFINE_IO_HANDED_OVER)
 		g_hash_table_add(((struct io_state *)state)->handing_over, process);
 	if (record->kind == DEFINE_IO_UNSEEN && unseen) {
@@ -160,6 +173,18 @@ OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id)
 	const struct own_file *file = tables ? look_up(tables->files, id) : NULL;
 
 	return file ? file->ref : OTF2_UNDEFINED_IO_FILE;
+}
+
+/* All eventfds have one name, so each is known by its process and descriptor. */
+uint64_t io_channel_of(const struct process *process, uint32_t id)
+{
+	const struct process_io *tables = process->state[TRANSLATOR_io];
+	const struct own_handle *handle = tables ? look_up(tables->handles, id) : NULL;
+
+	if (handle && *handle->file->label == 'a' &&
+	    g_str_equal(handle->file->label, "anon_inode:[eventfd]"))
+		return (uint64_t)(process->group + 1) << 32 | (uint32_t)handle->stored.descriptor;
+	return handle ? handle->file->channel : 0;
 }
 
 /* ---- Numbering */

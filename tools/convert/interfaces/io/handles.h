@@ -8,7 +8,7 @@ struct io_state {
 	struct conversion *conversion;
 	GPtrArray *own_handles;
 	GHashTable *handing_over; /* The processes that have a DEFINE_IO_HANDED_OVER. */
-	OTF2_AttributeRef offset_attribute, inferred_attribute;
+	OTF2_AttributeRef offset_attribute, inferred_attribute, channel_attribute;
 };
 
 void *io_start(struct conversion *conversion);
@@ -23,3 +23,6 @@ void io_bind_parent(struct process *process, uint32_t key, OTF2_IoHandleRef pare
 /* The archive's id for one of the spool's. It is undefined if the spool lacks the definition. */
 OTF2_IoHandleRef io_handle_of(const struct process *process, uint32_t id);
 OTF2_IoFileRef io_file_of(const struct process *process, uint32_t id);
+
+/* The handle's ATTRIBUTE_CHANNEL, or 0. */
+uint64_t io_channel_of(const struct process *process, uint32_t id);

@@ -59,11 +59,14 @@ static void write_begin(struct track *track, OTF2_IoHandleRef handle, const stru
 		[IO_FLUSH] = OTF2_IO_OPERATION_MODE_FLUSH,
 	};
 	const struct io_state *io = track->process->conversion->state[TRANSLATOR_io];
-	OTF2_AttributeList *attributes = begin->offset == IO_UNKNOWN ? NULL : track->attributes;
+	uint64_t channel = io_channel_of(track->process, begin->handle);
 
-	if (attributes)
-		OTF2_AttributeList_AddUint64(attributes, io->offset_attribute, begin->offset);
-	OTF2_EvtWriter_IoOperationBegin(track->writer, attributes, track->now, handle,
+	if (begin->offset != IO_UNKNOWN)
+		OTF2_AttributeList_AddUint64(track->attributes, io->offset_attribute,
+					     begin->offset);
+	if (channel)
+		OTF2_AttributeList_AddUint64(track->attributes, io->channel_attribute, channel);
+	OTF2_EvtWriter_IoOperationBegin(track->writer, track->attributes, track->now, handle,
 					modes[begin->mode], flags, begin->requested, id);
 }
 

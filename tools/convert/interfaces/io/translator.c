@@ -12,6 +12,8 @@ static void prepare(void *state)
 	io_register_handles(io);
 	io->offset_attribute =
 		registry_attribute(io->conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
+	io->channel_attribute =
+		registry_attribute(io->conversion->registry, ATTRIBUTE_CHANNEL, OTF2_TYPE_UINT64);
 	io->inferred_attribute =
 		registry_attribute(io->conversion->registry, ATTRIBUTE_INFERRED, OTF2_TYPE_UINT8);
 }

@@ -3,6 +3,13 @@
 #include "tools/convert/interfaces/mpi/state.h"
 #include "tools/otf2/vocabulary.h"
 
+const char *mpi_comm_name(const struct mpi_object *comm)
+{
+	if (comm->identity.origin == ORIGIN_SELF)
+		return "MPI_COMM_SELF";
+	return comm->identity.origin == ORIGIN_WORLD ? "MPI_COMM_WORLD" : comm->name;
+}
+
 static OTF2_CommRef register_comm(struct registry *registry, const struct mpi_object *comm)
 {
 	struct comm_row row = { .other_group = comm->groups[1] ? comm->groups[1]->ref
@@ -11,15 +18,11 @@ static OTF2_CommRef register_comm(struct registry *registry, const struct mpi_ob
 				.flags = OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS,
 				.key = comm->serial };
 
-	if (comm->identity.origin == ORIGIN_SELF) {
-		row.group = registry_group(registry, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
-					   NULL, 0, NULL);
-		return registry_comm(registry, "MPI_COMM_SELF", row, NULL);
-	}
-	row.group = comm->groups[0]->ref;
-	return registry_comm(registry,
-			     comm->identity.origin == ORIGIN_WORLD ? "MPI_COMM_WORLD" : comm->name,
-			     row, NULL);
+	row.group = comm->identity.origin == ORIGIN_SELF
+			    ? registry_group(registry, OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI,
+					     NULL, 0, NULL)
+			    : comm->groups[0]->ref;
+	return registry_comm(registry, mpi_comm_name(comm), row, NULL);
 }
 
 static void register_file(struct mpi_state *state, struct mpi_object *file)

@@ -13,6 +13,7 @@ struct mpi_state {
 	GHashTable *by_identity;    /* The objects other than groups. */
 	GHashTable *groups;         /* By their members. */
 	GHashTable *groups_by_runs; /* Spares every rank the expansion of the same runs. */
+	GHashTable *pending;        /* struct mpi_pending_receives, by process. */
 	OTF2_AttributeRef offset_attribute;
 };
 
@@ -128,6 +129,9 @@ void mpi_deduce_receives(struct mpi_state *state);
 bool mpi_complete_receive(const struct track *track, const struct record *record,
 			  struct mpi_message *message);
 
+/* ---- pending.c: gives each process the receives that it never ended, as properties. */
+void mpi_describe_pending(void *state);
+
 /* ---- access_ends.c */
 
 /* If another thread completes the access that the track has just issued, has it ended then. */
@@ -153,6 +157,7 @@ void mpi_settle_links(GSequence *waiting, GQueue *ready);
 void mpi_resolve_objects(struct mpi_state *state);
 
 /* ---- definitions.c */
+const char *mpi_comm_name(const struct mpi_object *comm); /* NULL if it has none. */
 void mpi_register_objects(void *state);
 void mpi_write_definitions(void *state, OTF2_GlobalDefWriter *writer);
 

@@ -28,6 +28,7 @@ static void *start(struct conversion *conversion)
 	state->by_identity = mpi_table_by_bytes(NULL);
 	state->groups = mpi_table_by_bytes(NULL);
 	state->groups_by_runs = mpi_table_by_bytes(NULL);
+	state->pending = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	return state;
 }
 
@@ -46,7 +47,8 @@ static struct mpi_rank *rank_of(struct mpi_state *state, struct process *process
 }
 
 /* A definition can be understood only with those of the other ranks, so it is kept for later. */
-static void define(void *state, struct process *process, const struct record *record)
+static void keep_definition(struct mpi_state *state, struct process *process,
+			    const struct record *record)
 {
 	struct mpi_rank *rank = rank_of(state, process);
 	struct record copy = *record;
@@ -58,7 +60,18 @@ static void define(void *state, struct process *process, const struct record *re
 
 static bool is_job_wide(unsigned kind)
 {
-	return true;
+	return kind != DEFINE_MPI_PENDING_RECEIVES;
+}
+
+static void define(void *data, struct process *process, const struct record *record)
+{
+	struct mpi_state *state = data;
+
+	if (is_job_wide(record->kind))
+		keep_definition(state, process, record);
+	else if (record_as(record, struct mpi_pending_receives))
+		g_hash_table_insert(state->pending, process,
+				    g_memdup2(record->payload, record->size));
 }
 
 static void unify(void *state)
@@ -132,6 +145,7 @@ static void finish(void *data)
 {
 	struct mpi_state *state = data;
 
+	g_hash_table_unref(state->pending);
 	g_hash_table_unref(state->groups_by_runs);
 	g_hash_table_unref(state->groups);
 	g_hash_table_unref(state->by_identity);
@@ -152,6 +166,7 @@ const struct translator mpi_translator = {
 	.settle_track = mpi_settle_foreign_ends,
 	.interrupt_track = interrupt_track,
 	.end_track = interrupt_track,
+	.describe = mpi_describe_pending,
 	.write_definitions = mpi_write_definitions,
 	.finish = finish,
 };

@@ -27,6 +27,7 @@ struct contexts {
 struct open_region {
 	const struct context *context;
 	const struct call_stack *called_from; /* Or NULL. */
+	uint64_t serial;                      /* Of the track's frame. */
 };
 
 struct context_writer {
@@ -86,10 +87,11 @@ static const struct context *intern(struct contexts *contexts, struct context wa
 	return context;
 }
 
-void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, uint32_t hertz)
+void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, const char *name,
+			  uint32_t hertz)
 {
 	OTF2_GlobalDefWriter_WriteInterruptGenerator(
-		writer, SAMPLING_TIMER, archive_string(archive, "CPU time of the thread"),
+		writer, SAMPLING_TIMER, archive_string(archive, name),
 		OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9, 1000000000 / hertz);
 }
 
@@ -155,7 +157,7 @@ static uint32_t covered_depth(const struct context_writer *writer, const struct 
 
 		if (called_from)
 			return MAX(to_wrapper, shared_depth(called_from, stack));
-		while (frame && !(host ? frame->function->symbol == host : frame->function->ours))
+		while (frame && !(host ? frame->symbol == host : frame->ours))
 			frame = frame->parent;
 		if (frame && host)
 			return MAX(to_wrapper, frame->depth);
@@ -177,8 +179,8 @@ static const struct context *context_of(struct context_writer *writer,
 	/* Our own frames show only where they take the time. */
 	for (const struct call_stack *frame = stack; frame && frame->depth > covered;
 	     frame = frame->parent)
-		if (!frame->function->ours || frame == stack)
-			inner[count++] = frame->function->region;
+		if (!frame->ours || frame == stack)
+			inner[count++] = frame->region;
 	while (count)
 		context = child_of(writer, context, inner[--count]);
 	return context;
@@ -204,7 +206,7 @@ void context_enter(struct context_writer *writer, const struct call_stack *stack
 	struct track *track = writer->track;
 	const struct context *caller = context_of(writer, stack);
 	struct open_region open = { child_of(writer, caller, stack_top(track->stack)->region),
-				    stack };
+				    stack, stack_top(track->stack)->serial };
 
 	OTF2_EvtWriter_CallingContextEnter(track->writer, attributes, track->now, open.context->id,
 					   unwind_distance(writer, caller) + 1);
@@ -222,11 +224,42 @@ void context_leave(struct context_writer *writer, OTF2_AttributeList *attributes
 	writer->previous = context->parent;
 }
 
+/* Where calls have plain records, their contexts are made only when something needs them. */
+static void catch_up(struct context_writer *writer)
+{
+	const struct stack *stack = writer->track->stack;
+	size_t known = MIN(writer->open->len - 1, stack->depth);
+
+	while (known && open_at(writer, known)->serial != stack->frames[known].serial)
+		known--;
+	g_array_set_size(writer->open, known + 1);
+	for (size_t depth = known + 1; depth <= stack->depth; depth++) {
+		struct open_region open = { child_of(writer, open_at(writer, depth - 1)->context,
+						     stack->frames[depth].region),
+					    NULL, stack->frames[depth].serial };
+
+		g_array_append_val(writer->open, open);
+	}
+}
+
+OTF2_CallingContextRef context_of_caller(struct context_writer *writer,
+					 const struct call_stack *stack, OTF2_RegionRef region)
+{
+	catch_up(writer);
+
+	const struct context *caller = context_of(writer, stack);
+	struct open_region next = { child_of(writer, caller, region), NULL,
+				    writer->track->stack->last_serial + 1 };
+	g_array_append_val(writer->open, next);
+	return caller->id;
+}
+
 void context_sample(struct context_writer *writer, const struct call_stack *stack,
 		    OTF2_AttributeList *attributes)
 {
-	const struct context *context = context_of(writer, stack);
+	catch_up(writer);
 
+	const struct context *context = context_of(writer, stack);
 	OTF2_EvtWriter_CallingContextSample(writer->track->writer, attributes, writer->track->now,
 					    context->id, unwind_distance(writer, context),
 					    SAMPLING_TIMER);

@@ -13,7 +13,8 @@ struct contexts *contexts_new(struct registry *registry);
 void contexts_free(struct contexts *contexts);
 
 /* Defines what takes the samples. */
-void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, uint32_t hertz);
+void contexts_write_timer(struct archive *archive, OTF2_GlobalDefWriter *writer, const char *name,
+			  uint32_t hertz);
 
 /* Writes one track's enters, leaves and samples. */
 struct context_writer;
@@ -25,6 +26,11 @@ void context_writer_free(struct context_writer *writer);
 void context_enter(struct context_writer *writer, const struct call_stack *stack,
 		   OTF2_AttributeList *attributes);
 void context_leave(struct context_writer *writer, OTF2_AttributeList *attributes);
+
+/* In place of those two: the context that `region`, which is about to get a plain Enter, is called
+ * from. It is undefined if that is outside everything. */
+OTF2_CallingContextRef context_of_caller(struct context_writer *writer,
+					 const struct call_stack *stack, OTF2_RegionRef region);
 
 void context_sample(struct context_writer *writer, const struct call_stack *stack,
 		    OTF2_AttributeList *attributes);

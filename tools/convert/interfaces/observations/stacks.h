@@ -1,20 +1,27 @@
 /* The call stacks that a process defined, with the OTF2 regions of their functions. */
 #pragma once
 
-#include "tools/convert/core/model.h"
+#include "tools/convert/core/catalogue.h"
 #include "tools/spool/record.h"
 
-struct stack_function {
-	place_t start;
+/* A path of functions, inlined ones included. Equal paths are one struct. */
+struct call_stack {
+	const struct call_stack *parent; /* Or NULL. */
 	OTF2_RegionRef region;
-	const void *symbol; /* As in struct source_place. */
+	const void *symbol; /* That holds its code: see struct source_place. */
+	uint32_t depth;     /* 1 for the outermost. */
 	bool ours;
 };
 
-struct call_stack {
-	const struct call_stack *parent; /* Or NULL. */
-	const struct stack_function *function;
-	uint32_t depth; /* 1 for the outermost. */
+/* A stack as the spool has it, down to the instruction in each frame. Its links are to itself or to
+ * shorter ones, and each may be NULL. */
+struct stored_stack {
+	const struct call_stack *path;
+	const struct stored_stack *outside_wrapper; /* What called the innermost of our frames. */
+	const struct stored_stack *outside_runtime; /* Without the runtime's frames at its end. */
+	const struct stored_stack *best_site;       /* The innermost with the lowest origin. */
+	place_t instruction;                        /* Or 0. */
+	enum code_origin origin;
 };
 
 enum {
@@ -33,4 +40,4 @@ void call_stacks_define(struct call_stacks *stacks, const struct record *record)
 void call_stacks_resolve(struct call_stacks *stacks, const struct process *process);
 
 /* NULL if `id` is not defined. */
-const struct call_stack *call_stacks_find(const struct call_stacks *stacks, uint32_t id);
+const struct stored_stack *call_stacks_find(const struct call_stacks *stacks, uint32_t id);

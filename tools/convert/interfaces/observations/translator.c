@@ -1,18 +1,26 @@
 /* Translates samples, call stacks, counters and the heap's accounts. */
 #include "tools/convert/core/translator.h"
 
+#include "tools/base/text.h"
 #include "tools/convert/core/stack.h"
+#include "tools/convert/interfaces/observations/callers.h"
 #include "tools/convert/interfaces/observations/contexts.h"
 #include "tools/convert/interfaces/observations/heap.h"
 #include "tools/convert/interfaces/observations/metrics.h"
 #include "tools/convert/unify/registry.h"
 #include "tools/otf2/vocabulary.h"
 
+_Static_assert((int)SAMPLE_SLEPT == STATE_SLEPT && (int)SAMPLE_PREEMPTED == STATE_PREEMPTED &&
+		       (int)SAMPLE_OF_CRASH == STATE_CRASHED,
+	       "a sample's flags are written as they are stored");
+
 struct state {
 	struct conversion *conversion;
-	struct contexts *contexts; /* If any process has stacks, no region has a plain Enter. */
+	struct contexts *contexts; /* NULL if no process has stacks. */
+	bool calls_have_contexts;  /* Then no region has a plain Enter. */
+	bool were_asked_for;
 	uint32_t sample_hz;
-	OTF2_AttributeRef weight, cpu_time;
+	OTF2_AttributeRef weight, cpu_time, sample_state, cpus, caller;
 };
 
 struct observed_process {
@@ -25,7 +33,9 @@ struct observed_process {
 struct observed_track {
 	const struct observed_process *process;
 	struct context_writer *contexts; /* Or NULL. */
-	const struct call_stack *next_enter_stack;
+	bool calls_have_contexts;
+	const struct stored_stack *next_enter_stack;
+	OTF2_StringRef next_sample_cpus; /* Or 0. */
 	struct counter_values counters;
 };
 
@@ -77,9 +87,13 @@ static void define(void *data, struct process *process, const struct record *rec
 
 	if (!is_job_wide(record->kind)) {
 		define_own(observed_process(process), record);
-	} else if (record_as(record, uint32_t)) {
+	} else if (record_as(record, struct stacks_wanted)) {
+		const struct stacks_wanted *wanted = record->payload;
+
 		state->contexts = state->contexts ?: contexts_new(state->conversion->registry);
-		state->sample_hz = MAX(state->sample_hz, *(const uint32_t *)record->payload);
+		state->sample_hz = MAX(state->sample_hz, wanted->sample_hz);
+		state->calls_have_contexts |= !(wanted->flags & STACKS_KEEP_PLAIN_CALLS);
+		state->were_asked_for |= !(wanted->flags & STACKS_BY_DEFAULT);
 	}
 }
 
@@ -93,6 +107,12 @@ static void prepare(void *data)
 						   OTF2_TYPE_UINT64);
 		state->cpu_time = registry_attribute(conversion->registry, ATTRIBUTE_CPU_TIME,
 						     OTF2_TYPE_UINT64);
+		state->sample_state = registry_attribute(conversion->registry,
+							 ATTRIBUTE_SAMPLE_STATE, OTF2_TYPE_UINT8);
+		state->cpus =
+			registry_attribute(conversion->registry, ATTRIBUTE_CPUS, OTF2_TYPE_STRING);
+		state->caller = registry_attribute(conversion->registry, ATTRIBUTE_CALLER,
+						   OTF2_TYPE_CALLING_CONTEXT);
 	}
 	for (guint i = 0; i < conversion->processes->len; i++) {
 		struct process *process = conversion->processes->pdata[i];
@@ -106,13 +126,14 @@ static void prepare(void *data)
 static void write_enter(struct track *track, OTF2_AttributeList *attributes)
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
-	const struct call_stack *stack = g_steal_pointer(&observed->next_enter_stack);
+	const struct stored_stack *stack = g_steal_pointer(&observed->next_enter_stack);
 	const struct frame *frame = stack_top(track->stack);
 
 	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
 	/* An instrumented function has no stack: one that is left over was an excluded call's. */
-	if (observed->contexts)
-		context_enter(observed->contexts, frame->host ? NULL : stack, attributes);
+	if (observed->calls_have_contexts)
+		context_enter(observed->contexts, frame->host || !stack ? NULL : stack->path,
+			      attributes);
 	else
 		OTF2_EvtWriter_Enter(track->writer, attributes, track->now, frame->region);
 }
@@ -122,11 +143,31 @@ static void write_leave(struct track *track, OTF2_AttributeList *attributes)
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
 
 	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
-	if (observed->contexts)
+	if (observed->calls_have_contexts)
 		context_leave(observed->contexts, attributes);
 	else
 		OTF2_EvtWriter_Leave(track->writer, attributes, track->now,
 				     stack_top(track->stack)->region);
+}
+
+static void before_call(struct track *track, struct point_entry *call, struct spool_reader *ahead)
+{
+	const struct state *state = track->process->conversion->state[TRANSLATOR_observations];
+	struct observed_track *observed = track->state[TRANSLATOR_observations];
+	const struct stored_stack *caller =
+		observed->calls_have_contexts ? observed->next_enter_stack
+					      : caller_ahead(observed->process->stacks, ahead);
+
+	if (!caller)
+		return;
+	caller_improve_site(track->process, caller, call);
+	if (observed->calls_have_contexts || !caller->outside_runtime || !state->sample_hz)
+		return;
+
+	OTF2_CallingContextRef context =
+		context_of_caller(observed->contexts, caller->outside_runtime->path, call->region);
+	if (context != OTF2_UNDEFINED_CALLING_CONTEXT)
+		OTF2_AttributeList_AddCallingContextRef(track->attributes, state->caller, context);
 }
 
 static void begin_track(void *data, struct track *track)
@@ -137,9 +178,12 @@ static void begin_track(void *data, struct track *track)
 
 	track->state[TRANSLATOR_observations] = observed;
 	observed->process = observed_process(track->process);
-	if (state->contexts)
+	observed->calls_have_contexts = state->calls_have_contexts;
+	if (state->contexts) {
 		observed->contexts = context_writer_new(state->contexts, track);
-	if (state->contexts || observed->process->metrics.counters->len)
+		track->before_call = before_call;
+	}
+	if (state->calls_have_contexts || observed->process->metrics.counters->len)
 		track->stack->edge_writer = &edge_writer;
 }
 
@@ -147,7 +191,7 @@ static void write_sample(const struct state *state, struct track *track,
 			 const struct weighted_sample *sample)
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
-	const struct call_stack *stack =
+	const struct stored_stack *stack =
 		sample ? call_stacks_find(observed->process->stacks, sample->stack) : NULL;
 
 	if (!stack || !state->sample_hz)
@@ -157,7 +201,29 @@ static void write_sample(const struct state *state, struct track *track,
 		OTF2_AttributeList_AddUint64(track->attributes, state->weight, sample->weight_ns);
 		OTF2_AttributeList_AddUint64(track->attributes, state->cpu_time, sample->cpu_ns);
 	}
-	context_sample(observed->contexts, stack, track->attributes);
+	if (sample->flags)
+		OTF2_AttributeList_AddUint8(track->attributes, state->sample_state, sample->flags);
+	if ((sample->flags & SAMPLE_OF_CRASH) && stack->best_site)
+		OTF2_AttributeList_AddStringRef(track->attributes, track->stack->site_attribute,
+						caller_site(track->process, stack));
+	if (observed->next_sample_cpus)
+		OTF2_AttributeList_AddStringRef(track->attributes, state->cpus,
+						observed->next_sample_cpus);
+	observed->next_sample_cpus = 0;
+	context_sample(observed->contexts, stack->path, track->attributes);
+}
+
+static OTF2_StringRef list_cpus(const struct state *state, const struct record *record)
+{
+	g_autoptr(GArray) cpus = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	const uint8_t *mask = record->payload;
+
+	for (uint32_t cpu = 0; cpu < record->size * 8; cpu++)
+		if (mask[cpu / 8] >> cpu % 8 & 1)
+			g_array_append_val(cpus, cpu);
+
+	g_autofree char *text = text_ranges((const uint32_t *)cpus->data, cpus->len, SIZE_MAX);
+	return registry_string(state->conversion->registry, text, NULL);
 }
 
 static void event(void *data, struct track *track, const struct record *record)
@@ -171,6 +237,8 @@ static void event(void *data, struct track *track, const struct record *record)
 		write_sample(data, track, &(struct weighted_sample){ record->argument });
 	else if (record->kind == EVENT_CALL_STACK)
 		observed->next_enter_stack = call_stacks_find(process->stacks, record->argument);
+	else if (record->kind == EVENT_CPUS)
+		observed->next_sample_cpus = list_cpus(data, record);
 	else if (record->kind & KIND_LONG)
 		metrics_event(&process->metrics, &observed->counters, track, record);
 }
@@ -188,7 +256,10 @@ static void write_definitions(void *data, OTF2_GlobalDefWriter *writer)
 	const struct state *state = data;
 
 	if (state->sample_hz)
-		contexts_write_timer(state->conversion->archive, writer, state->sample_hz);
+		contexts_write_timer(state->conversion->archive, writer,
+				     state->were_asked_for ? SAMPLING_TIMER_NAME
+							   : DEFAULT_SAMPLING_TIMER_NAME,
+				     state->sample_hz);
 }
 
 static void describe(void *data)

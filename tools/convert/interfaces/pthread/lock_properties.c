@@ -128,21 +128,12 @@ static void set_number(struct process *process, const char *property, uint32_t i
 /* NULL if the lock needs none. */
 static char *name_of(const struct process *process, place_t address, uint64_t lives)
 {
-	struct source_place place = { 0 };
-	GString *name = g_string_new(NULL);
+	g_autofree char *variable = process_name_variable(process, address);
+	g_autofree char *count = text_count(lives);
 
-	if (place_module(address))
-		place = process_describe(process, address, SOURCE_NAME);
-	if (lives > 1) {
-		g_autofree char *count = text_count(lives);
-
-		g_string_printf(name, "%s locks%s", count, place.symbol ? " in turn at " : "");
-	}
-	if (place.symbol)
-		g_string_append(name, place.name);
-	if (place.symbol && place.offset)
-		g_string_append_printf(name, "+0x%" G_GINT64_MODIFIER "x", place.offset);
-	return g_string_free(name, !name->len);
+	if (lives <= 1)
+		return g_steal_pointer(&variable);
+	return g_strconcat(count, " locks", variable ? " in turn at " : "", variable, NULL);
 }
 
 static void describe_group(struct process *process, const struct group *group, place_t address)

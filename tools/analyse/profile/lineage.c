@@ -1,12 +1,4 @@
-#include "tools/analyse/waits/lineage.h"
-
-#include "tools/analyse/causes/critical_path.h"
-
-/* A point on one thread. */
-struct point {
-	const struct location *location; /* NULL if it was not seen. */
-	uint64_t time;
-};
+#include "tools/analyse/profile/lineage.h"
 
 /* What became of thread `number` of a contingent. */
 struct thread_life {
@@ -14,17 +6,17 @@ struct thread_life {
 	uint64_t number;
 	struct point created;
 	bool created_by_mpi;
-	struct moment joined; /* The call that waited for it, if `end` is set. */
+	struct awaiting_call joined;
 };
 
 struct process_life {
 	struct point started;
-	struct moment awaited;
+	struct awaiting_call awaited;
 	const struct process *next_image; /* After an exec. */
 };
 
 struct lineage {
-	struct analysis *analysis;
+	struct run *run;
 	GHashTable *threads;
 	struct thread_life **by_location;
 	struct process_life *processes;
@@ -44,12 +36,12 @@ static gboolean same_life(const void *left, const void *right)
 	return a->contingent == b->contingent && a->number == b->number;
 }
 
-struct lineage *lineage_new(struct analysis *analysis)
+struct lineage *lineage_new(struct run *run)
 {
-	const struct trace *trace = analysis->trace;
+	const struct trace *trace = run->trace;
 	struct lineage *lineage = g_new0(struct lineage, 1);
 
-	lineage->analysis = analysis;
+	lineage->run = run;
 	lineage->threads = g_hash_table_new_full(hash_life, same_life, g_free, NULL);
 	lineage->by_location = g_new0(struct thread_life *, trace->locations->len);
 	lineage->processes = g_new0(struct process_life, trace->processes->len);
@@ -70,10 +62,13 @@ void lineage_free(struct lineage *lineage)
 	g_free(lineage);
 }
 
-static struct moment call_so_far(const struct event *event)
+static struct awaiting_call call_so_far(const struct event *event)
 {
-	return (struct moment){ event->frame ? event->frame->entered : event->time, event->time,
-				event->location->index };
+	const struct frame *frame = event->frame;
+
+	return (struct awaiting_call){ { frame ? frame->entered : event->time, event->time,
+					 event->location->index },
+				       frame ? frame->tag : 0 };
 }
 
 static void add_thread_event(struct lineage *lineage, const struct event *event)
@@ -90,8 +85,7 @@ static void add_thread_event(struct lineage *lineage, const struct event *event)
 	}
 	if (event->kind == EVENT_THREAD_CREATE) {
 		life->created = (struct point){ event->location, event->time };
-		life->created_by_mpi =
-			analysis_node(lineage->analysis, event)->activity == ACTIVITY_MPI;
+		life->created_by_mpi = run_node(lineage->run, event)->activity == ACTIVITY_MPI;
 	} else if (event->kind == EVENT_THREAD_BEGIN) {
 		lineage->by_location[event->location->index] = life;
 	} else {
@@ -125,8 +119,7 @@ static const struct location *main_thread(const struct process *process)
 	return process && process->locations->len ? process->locations->pdata[0] : NULL;
 }
 
-/* Where the trace does not say, the main thread of its own process or of the parent stands in. */
-static struct point origin_of(const struct lineage *lineage, const struct location *location)
+struct point lineage_origin(const struct lineage *lineage, const struct location *location)
 {
 	const struct thread_life *life = lineage->by_location[location->index];
 	const struct process *process = location->process;
@@ -140,46 +133,30 @@ static struct point origin_of(const struct lineage *lineage, const struct locati
 					      : (struct point){ main_thread(process), UINT64_MAX };
 }
 
-static void depend_on_end(struct analysis *analysis, struct moment call,
-			  const struct location *ended)
-{
-	if (!ended || !analysis->threads[ended->index].has_events)
-		return;
-
-	uint64_t end = MIN(analysis->threads[ended->index].end, call.end);
-	if (end > call.begin)
-		critical_path_depend(analysis->critical_path, call.location, end, ended->index,
-				     end);
-}
-
 static const struct process *last_image(const struct lineage *lineage,
 					const struct process *process)
 {
 	/* The count bounds a ring of parents in a damaged archive. */
-	for (guint left = lineage->analysis->trace->processes->len;
+	for (guint left = lineage->run->trace->processes->len;
 	     left && lineage->processes[process->index].next_image; left--)
 		process = lineage->processes[process->index].next_image;
 	return process;
 }
 
-void lineage_add_dependencies(struct lineage *lineage)
+void lineage_each_end(const struct lineage *lineage, lineage_end_handler *take, void *data)
 {
-	struct analysis *analysis = lineage->analysis;
-	const struct trace *trace = analysis->trace;
+	const struct trace *trace = lineage->run->trace;
 
-	for (guint i = 0; i < trace->locations->len; i++) {
-		const struct thread_summary *thread = &analysis->threads[i];
-		struct point origin = origin_of(lineage, thread->location);
+	for (guint i = 0; i < trace->locations->len; i++)
+		if (lineage->by_location[i] && lineage->by_location[i]->joined.moment.end)
+			take(lineage->by_location[i]->joined, trace->locations->pdata[i], data);
+	for (guint i = 0; i < trace->processes->len; i++) {
+		const struct location *last =
+			lineage->processes[i].awaited.moment.end
+				? main_thread(last_image(lineage, trace->processes->pdata[i]))
+				: NULL;
 
-		if (thread->has_events && origin.location)
-			critical_path_depend(analysis->critical_path, i, thread->begin,
-					     origin.location->index,
-					     MIN(origin.time, thread->begin));
-		if (lineage->by_location[i])
-			depend_on_end(analysis, lineage->by_location[i]->joined, thread->location);
+		if (last)
+			take(lineage->processes[i].awaited, last, data);
 	}
-	for (guint i = 0; i < trace->processes->len; i++)
-		if (lineage->processes[i].awaited.end)
-			depend_on_end(analysis, lineage->processes[i].awaited,
-				      main_thread(last_image(lineage, trace->processes->pdata[i])));
 }

@@ -1,60 +1,6 @@
-#include "tools/analyse/findings/gaps.h"
+#include "tools/analyse/findings/notes.h"
 
-#include "tools/analyse/profile/profile.h"
-#include "tools/analyse/waits/collectives.h"
-#include "tools/analyse/waits/traffic.h"
-#include "tools/analyse/waits/waits.h"
 #include "tools/base/text.h"
-
-struct gaps *gaps_new(struct analysis *analysis)
-{
-	struct gaps *gaps = g_new0(struct gaps, 1);
-
-	gaps->analysis = analysis;
-	gaps->unfinished = g_array_new(FALSE, FALSE, sizeof(struct unfinished_call));
-	return gaps;
-}
-
-void gaps_free(struct gaps *gaps)
-{
-	g_array_unref(gaps->unfinished);
-	g_free(gaps);
-}
-
-static void add_unfinished(struct gaps *gaps, const struct event *event)
-{
-	const struct selection *selection = gaps->analysis->selection;
-	GArray *list = gaps->unfinished;
-	struct unfinished_call call = {
-		analysis_node(gaps->analysis, event)->owner->place,
-		{ selection_clamp(selection, event->frame->entered), event->time,
-		  event->location->index },
-	};
-
-	if (!list->len ||
-	    g_array_index(list, struct unfinished_call, list->len - 1).moment.location !=
-		    call.moment.location)
-		g_array_append_val(list, call);
-}
-
-void gaps_add(struct gaps *gaps, const struct event *event)
-{
-	bool is_inferred = event->kind == EVENT_LEAVE && event->leave.inferred;
-
-	if ((!is_inferred && event->kind != EVENT_RECORDING_OFF) ||
-	    !gaps->analysis->threads[event->location->index].selected ||
-	    !selection_covers(gaps->analysis->selection, event->time))
-		return;
-
-	if (!is_inferred) {
-		gaps->pauses++;
-	} else if (event->leave.inferred == INFERRED_CUT_OFF) {
-		gaps->cut_off++;
-		add_unfinished(gaps, event);
-	} else {
-		gaps->unwound++;
-	}
-}
 
 /* `format` takes the count as a string. */
 static void note_count(GPtrArray *notes, uint64_t count, const char *format)
@@ -84,16 +30,16 @@ static void tally_note(GHashTable *counts, GPtrArray *firsts, const char *note,
 }
 
 /* Processes that have the same note share one sentence. */
-static void note_processes(const struct analysis *analysis, GPtrArray *notes)
+static void note_processes(const struct run *run, GPtrArray *notes)
 {
 	g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) firsts = g_ptr_array_new(); /* Pairs of a note and a label. */
 	uint64_t lost = 0;
 
-	for (guint i = 0; i < analysis->trace->processes->len; i++) {
-		const struct process *process = analysis->trace->processes->pdata[i];
+	for (guint i = 0; i < run->trace->processes->len; i++) {
+		const struct process *process = run->trace->processes->pdata[i];
 
-		if (!selection_has(analysis->selection, process))
+		if (!selection_has(run->selection, process))
 			continue;
 		lost += process->lost_events;
 		for (guint n = 0; n < process->notes->len; n++)
@@ -113,18 +59,19 @@ static void note_processes(const struct analysis *analysis, GPtrArray *notes)
 	}
 }
 
-static void note_counted_calls(const struct analysis *analysis, GPtrArray *notes)
+static void note_counted_calls(const struct run *run, const struct profile *profile,
+			       GPtrArray *notes)
 {
 	uint64_t in_trace = 0, in_profile = 0;
 
-	for (guint i = 0; i < analysis->trace->locations->len; i++) {
-		GArray *list = analysis_location(analysis, i)->counted_calls;
+	for (guint i = 0; i < run->trace->locations->len; i++) {
+		GArray *list = run_location(run, i)->counted_calls;
 
-		for (guint n = 0; analysis->threads[i].selected && n < list->len; n++)
+		for (guint n = 0; run->threads[i].selected && n < list->len; n++)
 			in_trace += g_array_index(list, struct counted_calls, n).calls;
 	}
-	for (guint i = 0; i < analysis->trace->regions->len; i++)
-		in_profile += analysis->profile->regions[i].counted_calls;
+	for (guint i = 0; i < run->trace->regions->len; i++)
+		in_profile += profile->regions[i].counted_calls;
 	note_count(notes, in_profile,
 		   "Short calls that were only counted: %s. The profile has their number, but "
 		   "their time is within their callers', and the other tables lack them.");
@@ -133,30 +80,31 @@ static void note_counted_calls(const struct analysis *analysis, GPtrArray *notes
 		"Short calls that were only counted, and that --from and --to cannot place: %s.");
 }
 
-static void note_unknown_time(const struct analysis *analysis, GPtrArray *notes)
+static void note_unknown_time(const struct run *run, GPtrArray *notes)
 {
-	g_autofree char *unknown = text_seconds(seconds_of(analysis->unknown_time));
-	g_autofree char *all = text_seconds(seconds_of(analysis->thread_time));
+	g_autofree char *unknown = text_seconds(seconds_of(run->unknown_time));
+	g_autofree char *all = text_seconds(seconds_of(run->thread_time));
 
-	if (analysis->unknown_time)
+	if (run->unknown_time)
 		g_ptr_array_add(notes, g_strdup_printf("Not recorded: %s of the threads' %s. "
 						       "Shares and findings are of the rest.",
 						       unknown, all));
 }
 
-GPtrArray *gaps_describe(const struct gaps *gaps)
+GPtrArray *notes_of(const struct results *results)
 {
-	const struct analysis *analysis = gaps->analysis;
-	const struct traffic *traffic = analysis->traffic;
+	const struct run *run = results->run;
+	const struct gaps *gaps = results->gaps;
+	const struct traffic *traffic = results->traffic;
 	GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
 
-	note_unknown_time(analysis, notes);
-	if (analysis->hidden_activities)
+	note_unknown_time(run, notes);
+	if (run->hidden_activities)
 		g_ptr_array_add(notes,
 				g_strdup("Calls that --only or --skip left out cannot be told from "
 					 "the program's own code. Both are shown as other time."));
-	note_processes(analysis, notes);
-	note_counted_calls(analysis, notes);
+	note_processes(run, notes);
+	note_counted_calls(run, results->profile, notes);
 	note_count(notes, gaps->cut_off,
 		   "Calls still open when their thread or the recording ended: %s. Their ends are "
 		   "inferred.");
@@ -170,10 +118,10 @@ GPtrArray *gaps_describe(const struct gaps *gaps)
 	note_count(notes, traffic->backwards,
 		   "Messages received before they were sent: %s. The clocks disagree, so their "
 		   "waits are unknown and others are inexact.");
-	note_count(notes, analysis->waits->doubtful,
+	note_count(notes, results->waits->doubtful,
 		   "Waits that are within the uncertainty of the hosts' clocks, and so are left "
 		   "out: %s.");
-	note_count(notes, collectives_incomplete(analysis->collectives),
+	note_count(notes, collectives_incomplete(results->collectives),
 		   "Collectives or barriers that the trace has for only some members: %s.");
 	return notes;
 }

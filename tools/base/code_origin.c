@@ -1,0 +1,35 @@
+#include "tools/base/code_origin.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const char *const runtimes[] = {
+	"ld-*",           "linux-vdso*",     "libc.so*",        "libm.so*",       "libmvec.so*",
+	"libpthread.so*", "libdl.so*",       "librt.so*",       "libgcc_s.so*",   "libstdc++.so*",
+	"libc++*.so*",    "libgfortran.so*", "libatomic.so*",   "libgomp*.so*",   "libomp.so*",
+	"libiomp5.so*",   "libtbb*.so*",     "libjemalloc.so*", "libtcmalloc*",   "libmpi*.so*",
+	"libopen-*.so*",  "mca_*.so",        "libmca_*",        "libpmi*.so*",    "libevent*.so*",
+	"libhwloc.so*",   "libucm.so*",      "libucp.so*",      "libucs.so*",     "libuct*.so*",
+	"libfabric.so*",  "libhdf5*.so*",    "libnetcdf*.so*",  "libpnetcdf.so*", "python",
+	"python3*",       "libpython*.so*",  "MPI.*.so",
+};
+
+enum code_origin code_origin_of_module(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+		if (g_pattern_match_simple(runtimes[i], slash ? slash + 1 : path))
+			return CODE_RUNTIME;
+	if (!slash || g_str_has_prefix(path, "/lib") || g_str_has_prefix(path, "/bin/") ||
+	    g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/usr/bin/") ||
+	    strstr(path, "/site-packages/"))
+		return CODE_INSTALLED;
+	return CODE_OWN;
+}
+
+bool code_is_system_header(const char *path)
+{
+	return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/") ||
+	       strstr(path, "/include/c++/") || g_str_has_prefix(path, "/rustc/");
+}
