@@ -150,6 +150,13 @@ SHIM_INLINE void span_finish(struct span *span)
 	span_leave(span);
 }
 
+/* The same for a call that is rare, and mostly made by a library on the program's behalf. */
+SHIM_INLINE void span_finish_with_stack(struct span *span)
+{
+	span->time -= span_recorded(span) ? SPAN_LONG_TICKS : 0;
+	span_finish(span);
+}
+
 /* For span_mute(), around work that is the tracer's own: --heap leaves it out too. */
 #define MUTE_ALL UINT32_MAX
 

@@ -167,5 +167,5 @@ Test(heap, the_allocator_is_not_wrapped_unless_asked)
 {
 	assert_lacks(must_run("nm -D --defined-only $SHIM").out, " malloc");
 	assert_lacks(must_run("tracerun -o t cat /proc/self/maps").out, "heap.so");
-	assert_lacks(must_run("tracerun -o u cat /proc/self/maps").out, "libunwind");
+	assert_lacks(must_run("tracerun -o u --sample off cat /proc/self/maps").out, "libunwind");
 }

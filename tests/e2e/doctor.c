@@ -32,7 +32,7 @@ Test(doctor, examines_the_program_behind_a_starter)
 
 	build_plain("core/locks.c", "-s");
 	told = must_run("tracerun doctor -- ./app").out;
-	assert_finding(told, "no", "its functions", "-finstrument-functions");
+	assert_finding(told, "yes", "its functions", "by sampling.*-finstrument-functions");
 	assert_finding(told, "no", "their names", "stripped");
 }
 

@@ -57,6 +57,10 @@ Test(launcher, leaves_descriptors_signals_and_threads_as_they_were)
 {
 	static const char look[] = "sh -c 'ls /proc/$$/fd; exec grep -E "
 				   "\"^(Sig(Blk|Ign|Cgt)|Threads)\" /proc/self/status'";
+
+	/* Samples and the stack of a crash need handlers, which only /proc shows. */
+	g_setenv("TRACERUN_SAMPLE", "off", TRUE);
+
 	const char *plain = must_run("trap '' CHLD HUP; %s 5</dev/null", look).out;
 
 	cr_assert_str_eq(must_run("trap '' CHLD HUP; tracerun -o one %s 5</dev/null", look).out,

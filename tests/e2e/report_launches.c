@@ -67,7 +67,8 @@ Test(report_launches, each_launch_is_judged_on_its_own)
 	assert_value(report_row(report, "efficiency", 0), "parallel", 250.0 / 280);
 	assert_value(imbalance, "launch", 2);
 	assert_value(imbalance, "seconds", 0.030);
-	assert_contains(report_text(imbalance, "text"), "the others 10.0 ms on average");
+	assert_contains(report_text(imbalance, "text"), "typically 10.0 ms on the others");
+	assert_value(imbalance, "saving_seconds", 0.030);
 	assert_count(report_rows(report, "critical_path"), 3);
 	assert_value(report_row(report, "critical_path", 0), "imbalance_seconds", 0);
 	assert_text(report_row(report, "critical_path", 1), "name", "convert");

@@ -32,7 +32,9 @@ static void assert_planted_wait(const char *kind)
 	json_object *report = trace_mpi("", kind), *wait = report_row(report, "waits", 0);
 	g_autofree char *function = g_strconcat(kind, " at ", NULL);
 
-	assert_first(report, kind, function);
+	assert_text(report_row(report, "findings", 0), "cause", "uneven_work");
+	assert_value(report_row(report, "findings", 0), "cause_rank", 1);
+	assert_contains(report_text(wait, "site"), function);
 	assert_text(wait, "kind", kind);
 	assert_value(wait, "rank", 0);
 	assert_value(wait, "cause_rank", 1);
@@ -104,7 +106,7 @@ Test(report_planted, openmp_imbalance)
 {
 	json_object *report = trace_threads("openmp"), *wait = report_row(report, "waits", 0);
 
-	assert_first(report, "load_imbalance", "planted_threads.c:");
+	assert_first(report, "serial_work", "planted_threads.c:");
 	assert_text(wait, "kind", "openmp_barrier");
 	assert_value(wait, "thread", 0);
 	assert_value(wait, "cause_thread", 1);

@@ -104,7 +104,7 @@ Test(report_profile, a_deadlock_comes_first_though_the_trace_stops_where_it_bega
 			  "rank; 50 enter MPI_Barrier; 50 barrier; 50 leave; 51 enter MPI_Recv "
 			  "swap; 51 cutoff");
 	assert_text(report_row(report_json("t"), "findings", 0), "text",
-		    "When the trace ended, rank 0 and 1 more were still in MPI_Recv from swap.");
+		    "When the trace ended, ranks 0-1 were still in MPI_Recv from swap.");
 }
 
 Test(report_profile, the_suggested_filter_has_only_short_frequent_leaves)

@@ -41,7 +41,10 @@ Test(report_waits, late_sender_with_its_cause_and_its_critical_path)
 	assert_count(report_rows(report, "waits"), 1);
 	assert_value(finding, "share", 60.0 / 180);
 	assert_value(finding, "begin_seconds", 0.010);
-	assert_contains(report_text(finding, "text"), "70.0 ms in prepare at app.c:10");
+	assert_text(finding, "cause_site", "prepare at app.c:10");
+	assert_value(finding, "cause_rank", 1);
+	assert_value(finding, "saving_seconds", 0.060);
+	assert_value(finding, "saving_if_spread_seconds", 0.025);
 	assert_value(report_find(report, "critical_path", "name", "prepare"), "seconds", 0.070);
 	assert_value(report_find(report, "critical_path", "name", "prepare"), "imbalance_seconds",
 		     0.035);
@@ -84,32 +87,35 @@ Test(report_waits, waitall_is_charged_its_longest_wait_and_a_late_sender_first)
 	assert_count(report_rows(assert_first_wait("late_sender", 0, 2, 0.050), "waits"), 1);
 }
 
-Test(report_waits, a_wait_that_only_passes_on_another_says_so)
+Test(report_waits, a_rank_that_only_passes_a_delay_on_is_not_blamed)
 {
 	script_build("t", "rank; 0 enter MPI_Recv 'last'; 52 recv 1 0 8; 52 leave;"
 			  "rank; 5 enter MPI_Recv 'middle'; 50 recv 2 0 8; 50 leave; 51 enter "
 			  "MPI_Send; 51 send 0 0 8; 52 leave;"
-			  "rank; 50 enter MPI_Send; 50 send 1 0 8; 51 leave");
-	assert_contains(report_text(report_row(report_json("t"), "findings", 0), "text"),
-			"It had itself waited 45.0 ms for rank 2, in MPI_Recv from middle");
+			  "rank; 0 call load 50; 50 enter MPI_Send; 50 send 1 0 8; 51 leave");
+
+	json_object *finding = report_row(report_json("t"), "findings", 0);
+	assert_text(finding, "cause", "load");
+	assert_value(finding, "cause_rank", 2);
+	assert_value(finding, "saving_seconds", 0.045);
+	assert_text(finding, "chain",
+		    "rank 2 -> MPI_Recv on rank 1 (middle) -> MPI_Recv on rank 0 (last)");
 }
 
-Test(report_waits, a_test_call_never_waits)
+Test(report_waits, a_test_call_waits_like_any_other)
 {
 	script_build("t", "rank; 0 enter MPI_Irecv; 0 posted 1; 1 leave; 2 enter MPI_Test; 31 recv "
 			  "1 0 8 1; 31 leave;"
 			  "rank; 30 enter MPI_Send; 30 send 0 0 8; 31 leave");
 
-	json_object *report = report_json("t");
-	assert_count(report_rows(report, "waits"), 0);
-	assert_text(report_row(report, "findings", 0), "kind", "mpi_polling");
+	assert_wait(report_row(report_json("t"), "waits", 0), "late_sender", 0, 1, 0.028);
 }
 
 Test(report_waits, a_blocking_probe_waits_for_the_message_that_is_received_next)
 {
 	script_build("t", "rank; 0 call MPI_Mprobe 41 " SITE
 			  "; 42 enter MPI_Mrecv; 43 recv 1 0 8; 43 leave;"
-			  "rank; 40 enter MPI_Send; 40 send 0 0 8; 41 leave");
+			  "rank; 0 call load 40; 40 enter MPI_Send; 40 send 0 0 8; 41 leave");
 	assert_first_wait("late_sender", 0, 1, 0.040);
 }
 

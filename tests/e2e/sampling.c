@@ -174,7 +174,7 @@ Test(sampling, the_report_says_what_the_late_rank_was_doing)
 
 Test(sampling, call_stacks_alone_give_the_path_to_each_call)
 {
-	struct facts *facts = run_awkward("--callstacks", "children");
+	struct facts *facts = run_awkward("--callstacks --sample off", "children");
 
 	assert_count(facts_records(facts, "CallingContextSample"), 0);
 	assert_count(facts_records(facts, "Enter"), 0);
@@ -183,9 +183,23 @@ Test(sampling, call_stacks_alone_give_the_path_to_each_call)
 
 Test(sampling, a_bad_rate_is_refused)
 {
-	struct outcome run = shell_run("tracerun --sample fast true");
+	struct outcome run = shell_run("tracerun --sample=fast true");
 
 	assert_count(run.status, 125);
 	assert_contains(run.err,
 			"--sample cannot be \"fast\"; give a whole number from 0 to 20000");
+}
+
+Test(sampling, is_on_by_default_and_keeps_plain_calls)
+{
+	must_run("gcc -O2 -g -w $PROGRAMS/causes/threads.c -o app && tracerun -o t ./app barrier &&"
+		 "tracerun -o off --sample off ./app barrier && tracerun -o bare --sample ./app "
+		 "barrier");
+
+	struct facts *facts = must_be_sound("t");
+	cr_assert_gt(facts_tally(facts->samples, "culprit"), 10);
+	assert_count(facts_records(facts, "CallingContextEnter"), 0);
+	assert_count(facts_calls(facts, "pthread_barrier_wait"), 20);
+	assert_count(facts_records(must_be_sound("off"), "CallingContext*"), 0);
+	cr_assert_gt(facts_tally(must_be_sound("bare")->samples, "culprit"), 10);
 }

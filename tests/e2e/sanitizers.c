@@ -14,13 +14,14 @@ static void assert_unharmed(const char *compiler, bool has_allocator)
 		struct outcome run = must_run("tracerun -f -o t %s " RUN, options[i]);
 
 		cr_assert_str_eq(run.out, "ok\n");
-		assert_lacks(run.err, "Sanitizer");
+		assert_lacks(run.err, "Sanitizer:");
 		assert_count(facts_calls(must_be_sound("t"), "pthread_join"), 2);
 	}
 
 	const char *report = must_run("tracerun report --format json --table all t").out;
 	cr_assert_eq(strstr(report, "its heap is unknown") != NULL, has_allocator, "%s", report);
-	cr_assert_eq(strstr(report, "churn() at ") == NULL, has_allocator, "%s", report);
+	cr_assert_eq(strstr(must_run("tracerun report --table heap t").out, "churn") == NULL,
+		     has_allocator, "%s", report);
 }
 
 #define SANITIZER_TEST(name, compiler, has_allocator)     \

@@ -164,7 +164,7 @@ static void watch_two_ranks(const char *arguments)
 MPI_TEST(sharing, each_spool_is_opened_by_one_rank)
 {
 	generate("trace");
-	watch_two_ranks("convert trace");
+	watch_two_ranks("convert --keep-raw trace");
 	assert_text(
 		must_run("for r in 0 1; do grep -o '[^/\"]*\\.spool' opened.$r | sort -u; done |"
 			 "sort | uniq -c | awk '{ print $1 }' | uniq -c | xargs")

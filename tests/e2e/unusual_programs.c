@@ -19,7 +19,7 @@ Test(unusual_programs, a_coroutine_is_not_charged_while_it_is_suspended)
 		0.5);
 	assert_near(summary, "thread_seconds", report_number(summary, "seconds"), 0.01);
 
-	must_run("tracerun -o switches ./app often");
+	must_run("tracerun -o switches --sample off ./app often");
 	cr_assert_lt(must_be_sound("switches")->events, 100);
 }
 

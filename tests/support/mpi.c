@@ -33,6 +33,7 @@ struct facts *mpi_trace(const char *program, unsigned ranks)
 static const char tidy_records[] =
 	"/^ENTER/ { split($0, part, \"\\\"\"); region[++depth] = part[2]; next }"
 	"/^LEAVE/ { if (line && region[depth] ~ /^MPI/) { print line; line = \"\" } depth--; next }"
+	"/^CALLING_CONTEXT_SAMPLE/ { next }"
 	"!/^[A-Z]/ || region[depth] !~ /^MPI/ || region[depth] ~ /^MPI_(Init|Finalize)/ { next }"
 	"{ $2 = $3 = \"\";"
 	"  gsub(/ \\([^)]*\\)| <[0-9]+>|\"|file:[^ ]*\\/|\\[[^]]*\\]/, \"\");"

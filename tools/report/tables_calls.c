@@ -39,6 +39,11 @@ static void fill_regions(struct table *table, const struct analysis *analysis)
 		table_text(table, region->name);
 		table_take_text(table, region_describe(region));
 		add_calls(table, profile, profile->calls);
+		/* Samples do not count calls. */
+		if (profile->calls)
+			add_calls(table, profile, profile->calls);
+		else
+			table_empty(table, 1);
 		table_time(table, profile->inclusive);
 		table_time(table, profile->exclusive);
 		add_spread(table, analysis, region);
@@ -60,7 +65,8 @@ const struct table_kind regions_table = {
 		(const struct column[]){
 			{ "name", NULL, CELL_TEXT },
 			{ NULL, "region", CELL_TEXT },
-			{ "calls", "calls", CELL_COUNT },
+			{ "calls", NULL, CELL_COUNT },
+			{ NULL, "calls", CELL_COUNT },
 			{ "inclusive_seconds", "inclusive", CELL_SECONDS },
 			{ "exclusive_seconds", "exclusive", CELL_SECONDS },
 			{ "min_seconds", "min", CELL_SECONDS },

@@ -16,7 +16,7 @@ SHIM_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
 			   : REAL(pthread_create)(thread, attributes, routine, argument);
 	if (error && stream)
 		stream_discard(stream);
-	span_finish(&span);
+	span_finish_with_stack(&span);
 	return error;
 }
 

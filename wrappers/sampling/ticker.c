@@ -65,9 +65,11 @@ enum ticker_kind ticker_start(uint32_t hz)
 	uint64_t mask = signals_block();
 
 	own = (struct ticker){ .period_ns = SECOND_NS / hz };
-	own.kind = start_perf_event(&own) ? TICKER_PERF
-		   : start_timer(&own)    ? TICKER_TIMER
-					  : TICKER_NONE;
+	/* A timer is fast enough for the default rate. Unlike a perf event it adds nothing to a
+	 * context switch, and no 10 to 30 ms to the start of the first process that has one. */
+	own.kind = !settings.samples_by_default && start_perf_event(&own) ? TICKER_PERF
+		   : start_timer(&own)                                    ? TICKER_TIMER
+									  : TICKER_NONE;
 	own.cpu_ns = cpu_clock_read(CPU_CLOCK_EXACT);
 	switches_since_latest();
 	if (own.kind != TICKER_NONE)

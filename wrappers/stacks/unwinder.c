@@ -295,7 +295,8 @@ static bool started;
 
 bool unwinder_meets_thread_sanitizer(void)
 {
-	return real_find_in(_r_debug.r_map, "__tsan_init") || real_find("__tsan_init");
+	/* Linked statically, it shows only by the functions of libc that it replaces. */
+	return real_find_in(_r_debug.r_map, "pthread_spin_lock") || real_find("__tsan_init");
 }
 
 bool unwinder_started(void)

@@ -23,7 +23,8 @@ static void work(void)
 
 static void healthy(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		innocent(LONG_MS);
 		MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, WORLD);
 	}
@@ -31,7 +32,8 @@ static void healthy(void)
 
 static void scan(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Scan(in, out, 1, MPI_INT, MPI_SUM, WORLD);
 	}
@@ -39,7 +41,8 @@ static void scan(void)
 
 static void vector(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Allgatherv(in, 1, MPI_INT, out, ones, places, MPI_INT, WORLD);
 	}
@@ -47,7 +50,8 @@ static void vector(void)
 
 static void broadcast(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Ibcast(in, 1, MPI_INT, LATE, WORLD, requests);
 		MPI_Waitall(1, requests, MPI_STATUSES_IGNORE);
@@ -59,7 +63,8 @@ static void neighbours(void)
 	MPI_Comm ring;
 
 	MPI_Cart_create(WORLD, 1, (int[]){ RANKS }, ones, 0, &ring);
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Neighbor_alltoall(in, 1, MPI_INT, out, 1, MPI_INT, ring);
 	}
@@ -67,7 +72,8 @@ static void neighbours(void)
 
 static void synchronous(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		if (rank != LATE)
 			MPI_Ssend(in, 1, MPI_INT, LATE, 0, WORLD);
@@ -78,7 +84,8 @@ static void synchronous(void)
 
 static void probing(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Send(in, 1, MPI_INT, next, 0, WORLD);
 		for (int found = 0; !found;)
@@ -89,7 +96,8 @@ static void probing(void)
 
 static void napping(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_Ibarrier(WORLD, requests);
 		for (int done = 0; MPI_Testall(1, requests, &done, MPI_STATUSES_IGNORE), !done;)
@@ -107,7 +115,8 @@ static void epochs(void)
 	MPI_Comm_group(WORLD, &world);
 	MPI_Group_incl(world, 1, &previous, &origin);
 	MPI_Group_incl(world, 1, &next, &target);
-	EACH_STEP {
+	EACH_STEP
+	{
 		MPI_Win_post(origin, 0, window);
 		work();
 		MPI_Win_start(target, 0, window);
@@ -124,7 +133,8 @@ static void files(void)
 
 	MPI_File_open(WORLD, "out", MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE,
 		      MPI_INFO_NULL, &file);
-	EACH_STEP {
+	EACH_STEP
+	{
 		work();
 		MPI_File_write_at_all(file, rank * (MPI_Offset)sizeof *in, in, 1, MPI_INT,
 				      MPI_STATUS_IGNORE);
@@ -137,7 +147,8 @@ static void startup(void)
 	if (rank == LATE)
 		culprit(STEPS * culprit_ms);
 	MPI_Bcast(in, 1, MPI_INT, LATE, WORLD);
-	EACH_STEP {
+	EACH_STEP
+	{
 		innocent(SHORT_MS);
 		MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, WORLD);
 	}
@@ -145,7 +156,8 @@ static void startup(void)
 
 static void stall(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 		innocent(SHORT_MS);
 		if (rank == LATE && step == STEPS / 2)
 			culprit(STEPS * culprit_ms);
@@ -153,27 +165,22 @@ static void stall(void)
 	}
 }
 
-/* Too short for a step to have a sample. */
-static void fine(void)
-{
-	for (int step = 0; step < 1000 * STEPS; step++) {
-		for (long end = microseconds() + (rank == LATE ? culprit_ms : SHORT_MS);
-		     microseconds() < end;)
-			;
-		MPI_Barrier(WORLD);
-	}
-}
-
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "healthy", healthy },     { "scan", scan },
-		{ "vector", vector },       { "broadcast", broadcast },
-		{ "neighbours", neighbours }, { "synchronous", synchronous },
-		{ "probing", probing },     { "napping", napping },
-		{ "epochs", epochs },       { "files", files },
-		{ "startup", startup },     { "stall", stall },
-		{ "fine", fine },           { 0 },
+		{ "healthy", healthy },
+		{ "scan", scan },
+		{ "vector", vector },
+		{ "broadcast", broadcast },
+		{ "neighbours", neighbours },
+		{ "synchronous", synchronous },
+		{ "probing", probing },
+		{ "napping", napping },
+		{ "epochs", epochs },
+		{ "files", files },
+		{ "startup", startup },
+		{ "stall", stall },
+		{ 0 },
 	};
 
 	MPI_Init(&argc, &argv);

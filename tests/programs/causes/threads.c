@@ -33,7 +33,8 @@ static void share(void)
 	pthread_condattr_t condition;
 	pthread_barrierattr_t barrier;
 
-	shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
 	pthread_mutexattr_init(&lock);
 	pthread_mutexattr_setpshared(&lock, PTHREAD_PROCESS_SHARED);
 	pthread_mutex_init(&shared->lock, &lock);
@@ -121,8 +122,11 @@ static void by_rwlock(int is_late, int step)
 	pthread_barrier_wait(&shared->barrier);
 	if (!is_late)
 		pthread_rwlock_rdlock(&table_lock);
-	is_late ? culprit(culprit_ms) : innocent(LONG_MS / 2);
+	if (is_late)
+		culprit(culprit_ms);
 	pthread_rwlock_unlock(&table_lock);
+	if (!is_late)
+		innocent(LONG_MS / 2);
 	pthread_barrier_wait(&shared->barrier);
 }
 
@@ -141,25 +145,24 @@ static void by_epoll(int is_late, int step)
 {
 	struct epoll_event event = { EPOLLIN };
 	static int set;
-	eventfd_t count;
+	eventfd_t count = 1;
 
 	work(is_late);
 	if (is_late) {
-		eventfd_write(ends[0], 1);
+		write(ends[0], &count, sizeof count);
 		return;
 	}
 	if (!set)
 		epoll_ctl(set = epoll_create1(0), EPOLL_CTL_ADD, ends[0], &event);
 	epoll_wait(set, &event, 1, -1);
-	eventfd_read(ends[0], &count);
+	read(ends[0], &count, sizeof count);
 }
 
 /* ---- Both sides */
 
 static void *late_side(void *take)
 {
-	EACH_STEP
-		((side *)take)(1, step);
+	EACH_STEP((side *)take)(1, step);
 	return NULL;
 }
 
@@ -174,7 +177,7 @@ static void with_thread(side *take)
 
 	pthread_create(&thread, NULL, late_side, take);
 	EACH_STEP
-		take(0, step);
+	take(0, step);
 	pthread_join(thread, NULL);
 }
 
@@ -183,7 +186,7 @@ static void with_process(side *take)
 	if (!fork())
 		exit(late_side(take) != NULL);
 	EACH_STEP
-		take(0, step);
+	take(0, step);
 	wait(NULL);
 }
 
@@ -193,7 +196,7 @@ static void c11(void)
 
 	thrd_create(&thread, late_c11_side, by_c11);
 	EACH_STEP
-		by_c11(0, step);
+	by_c11(0, step);
 	thrd_join(thread, NULL);
 }
 
@@ -203,15 +206,15 @@ static void events(void)
 	with_thread(by_epoll);
 }
 
-#define SCENARIOS(X)                            \
-	X(healthy, with_thread, evenly)         \
-	X(barrier, with_thread, by_barrier)     \
-	X(condition, with_thread, by_condition) \
-	X(rwlock, with_thread, by_rwlock)       \
+#define SCENARIOS(X)                                    \
+	X(healthy, with_thread, evenly)                 \
+	X(barrier, with_thread, by_barrier)             \
+	X(condition, with_thread, by_condition)         \
+	X(rwlock, with_thread, by_rwlock)               \
 	X(shared_barrier, with_process, by_barrier)     \
 	X(shared_condition, with_process, by_condition) \
 	X(shared_semaphore, with_process, by_semaphore) \
-	X(shared_lock, with_process, by_lock)   \
+	X(shared_lock, with_process, by_lock)           \
 	X(socket_poll, with_process, by_poll)
 
 #define DEFINE(name, with, take) \
@@ -225,9 +228,9 @@ SCENARIOS(DEFINE)
 
 int main(int argc, char **argv)
 {
-	static const struct scenario scenarios[] = {
-		SCENARIOS(LIST){ "c11", c11 }, { "events", events }, { 0 }
-	};
+	static const struct scenario scenarios[] = { SCENARIOS(LIST){ "c11", c11 },
+						     { "events", events },
+						     { 0 } };
 
 	share();
 	return play(argc, argv, scenarios);

@@ -69,18 +69,22 @@ static double time_in_both(const struct chooser *chooser, const struct suspect *
 	return time;
 }
 
-/* Of two that hold the same work, the outer names its purpose, unless it is a time loop. */
+static bool is_same_work(const struct chooser *chooser, guint one, guint other)
+{
+	double a = chooser->diagnoses[one].total, b = chooser->diagnoses[other].total;
+
+	return a <= SAME_WORK * b && b <= SAME_WORK * a;
+}
+
+/* Of two that hold the same work, the inner is where the time goes. */
 static bool is_narrower(const struct chooser *chooser, guint one, guint other)
 {
 	const struct suspect *a = chooser->suspects->pdata[one],
 			     *b = chooser->suspects->pdata[other];
-	double total_a = chooser->diagnoses[one].total, total_b = chooser->diagnoses[other].total;
 
-	if (total_a > SAME_WORK * total_b || total_b > SAME_WORK * total_a)
-		return total_a < total_b;
-	if (a->drives != b->drives)
-		return b->drives;
-	return a->drives ? a->depth > b->depth : a->depth < b->depth;
+	if (!is_same_work(chooser, one, other))
+		return chooser->diagnoses[one].total < chooser->diagnoses[other].total;
+	return a->depth > b->depth;
 }
 
 static guint narrow_down(const struct chooser *chooser, guint first)
@@ -121,6 +125,23 @@ static int pick(const struct chooser *chooser, double least)
 		}
 	}
 	return best < 0 ? -1 : (int)narrow_down(chooser, best);
+}
+
+/* The outermost function short of a time loop that holds the same work, and so names its purpose.
+ */
+static const struct region *find_caller(const struct chooser *chooser, guint picked)
+{
+	const struct suspect *own = chooser->suspects->pdata[picked], *best = own;
+
+	for (guint i = 0; i < chooser->suspects->len; i++) {
+		const struct suspect *other = chooser->suspects->pdata[i];
+
+		if (other->function && !other->drives && other->depth < best->depth &&
+		    is_same_work(chooser, i, picked) &&
+		    time_in_both(chooser, other, own) >= chooser->diagnoses[picked].total / 2)
+			best = other;
+	}
+	return best == own ? NULL : best->function;
 }
 
 /* ---- Making a fix */
@@ -190,11 +211,13 @@ static void set_sharers(const struct chooser *chooser, struct change *change, ui
 		change->is_sharer[i] = examiner_is_peer(chooser->examiner, i);
 }
 
-static void fix_work(struct chooser *chooser, const struct suspect *suspect)
+static void fix_work(struct chooser *chooser, guint picked)
 {
+	const struct suspect *suspect = chooser->suspects->pdata[picked];
 	struct diagnosis diagnosis = examiner_diagnose(chooser->examiner, suspect, chooser->taken);
 	struct fix *fix = add_fix(chooser, suspect, diagnosis);
 
+	fix->caller = find_caller(chooser, picked);
 	if (diagnosis.remedy == REMEDY_SPREAD)
 		set_sharers(chooser, &fix->change, diagnosis.peers);
 	if (diagnosis.remedy == REMEDY_LEVEL) {
@@ -299,7 +322,7 @@ GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const 
 		int picked = pick(&chooser, chooser.least_saving);
 		if (picked < 0)
 			break;
-		fix_work(&chooser, suspects->pdata[picked]);
+		fix_work(&chooser, picked);
 	}
 	examiner_free(chooser.examiner);
 	return chooser.fixes;

@@ -17,6 +17,7 @@ struct fix {
 	 * beneath it, or a wrapped call. Either may be NULL. */
 	const struct region *inner_function;
 	const struct place *inner_call;
+	const struct region *caller; /* That does next to nothing but call it, or NULL. */
 
 	struct change change;
 	struct change if_spread; /* For REMEDY_LEVEL; else its `removed` is NULL. */

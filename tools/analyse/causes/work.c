@@ -239,6 +239,15 @@ static void take_call_event(struct work *work, const struct event *event,
 	}
 }
 
+/* Others may go on from these, though no call that could wait comes with them. */
+static inline bool ends_work(const struct event *event)
+{
+	if (event->kind == EVENT_LEAVE)
+		return region_is_task(event->frame->region);
+	return event->kind == EVENT_TEAM_FORK || event->kind == EVENT_TEAM_END ||
+	       event->kind == EVENT_LOCK_RELEASE;
+}
+
 void work_add(struct work *work, const struct event *event)
 {
 	const struct attribution *attribution = &work->profile->attribution;
@@ -256,7 +265,7 @@ void work_add(struct work *work, const struct event *event)
 	if (event->kind == EVENT_SAMPLE) {
 		if (attribution->latest_sample)
 			add_sample(work, event, attribution->latest_sample);
-	} else if (event->kind == EVENT_TEAM_FORK || event->kind == EVENT_TEAM_END) {
+	} else if (ends_work(event)) {
 		end_stretch(work, NULL, event->time);
 	} else if (event->frame && event->frame->region->activity != ACTIVITY_COMPUTE) {
 		take_call_event(work, event, run_node(work->run, event));

@@ -99,7 +99,9 @@ static void judge_io(struct finder *finder, const struct io_site *site)
 		io_is_mostly_tiny(totals) &&
 		(site->on_disk || totals->tiny_time / totals->tiny_operations < BLOCKED_TRANSFER);
 
-	if (finder->run->threads[site->longest.location].is_helper)
+	/* In a collective call, that is mostly time spent waiting for other ranks. */
+	if (finder->run->threads[site->longest.location].is_helper ||
+	    site->place->totals.waiting > totals->time / 2)
 		return;
 	if (is_tiny && finder_matters(finder, totals->tiny_time))
 		add_tiny_transfers(finder, site);
@@ -146,8 +148,9 @@ static void judge_call(struct finder *finder, const struct place *place)
 	else if (place->kind == CALL_THREAD_BARRIER && !totals->waiting)
 		finding = (struct finding){ "thread_barrier", "Wait at a thread barrier",
 					    "Even out the threads' work before the barrier." };
-	else if (place->activity == ACTIVITY_SLEEP)
-		finding = (struct finding){ "sleep", "Sleeping", "", .class = FINDING_WORK };
+	else if (place->activity == ACTIVITY_SLEEP && finder_is_critical(finder, totals->critical))
+		finding = (struct finding){ "sleep", "Sleeping", "", .critical = totals->critical,
+					    .class = FINDING_WORK };
 	else if (is_metadata(place))
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
 					    "Look files up less often, or use fewer of them." };

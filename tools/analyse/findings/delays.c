@@ -47,6 +47,11 @@ static void choose_reliefs(struct delay *delay)
 		moment_keep_longest(&delay->finding.moment, relief->longest);
 		g_hash_table_add(delay->finder->blamed, (void *)relief->place);
 	}
+	for (guint i = 0; i < all->len; i++) {
+		const struct relief *relief = all->pdata[i];
+
+		finder_explain(delay->finder, relief->place, relief->time);
+	}
 	delay->main = delay->reliefs->len ? delay->reliefs->pdata[0] : NULL;
 }
 
@@ -156,7 +161,7 @@ static const char *describe_link(struct finder *finder, struct relief *relief)
 
 	if (relief->kind == WAIT_FOR_START || !place->region)
 		return finder_say(finder, "%s idle", who);
-	if (g_str_has_prefix(place->site, place->region->name))
+	if (g_str_has_prefix(place->site, place->region->name) || strstr(place->region->name, " @"))
 		return finder_say(finder, "%s on %s", place->region->name, who);
 	return finder_say(finder, "%s on %s (%s)", place->region->name, who,
 			  line ? line + strlen(" at ") : finder_site(finder, place->site));
@@ -184,6 +189,9 @@ static const char *describe_inside(const struct delay *delay)
 	if (fix->inner_function)
 		return finder_say(delay->finder, " The largest part of that is %s.",
 				  finder_function(delay->finder, fix->inner_function));
+	if (fix->caller)
+		return finder_say(delay->finder, " It is called for %s.",
+				  finder_function(delay->finder, fix->caller));
 	return "";
 }
 
@@ -244,9 +252,9 @@ static const char *tell_spread(struct delay *delay, const char *effect)
 {
 	name_imbalance(delay);
 	delay->finding.advice =
-		"Share each step's work evenly, or let the others go on without waiting for it.";
+		"Share each step's work evenly, or let them all do theirs at the same time.";
 	return finder_say(delay->finder,
-			  "%s is heavy on one and then on another, and %s. Spread evenly, it would "
+			  "%s is slow on one after another, and %s. Spread evenly, it would "
 			  "let the run end %s sooner.%s",
 			  name_work(delay), effect,
 			  finder_saving(delay->finder, delay->fix->saving), describe_inside(delay));
@@ -282,6 +290,7 @@ static const char *tell_unlock(struct delay *delay, const char *effect)
 				     finder_site(finder, worst->holder_place->site))
 			: "";
 
+	g_hash_table_add(finder->blamed, (void *)lock);
 	delay->finding.kind = wait_kind_key(WAIT_LOCK);
 	delay->finding.title = wait_kind_title(WAIT_LOCK);
 	delay->finding.site = worst->place->site;

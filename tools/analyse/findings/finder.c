@@ -34,13 +34,15 @@ struct finder finder_begin(const struct results *results, GArray *findings)
 				findings,
 				g_ptr_array_new_with_free_func(g_free),
 				work_time_of(results->run),
-				.blamed = g_hash_table_new(NULL, NULL) };
+				.blamed = g_hash_table_new(NULL, NULL),
+				.explained = g_new0(uint64_t, results->run->tree->places->len) };
 }
 
 void finder_end(struct finder *finder)
 {
 	g_ptr_array_unref(finder->phrases);
 	g_hash_table_unref(finder->blamed);
+	g_free(finder->explained);
 }
 
 bool finder_matters(const struct finder *finder, uint64_t time)
@@ -51,6 +53,11 @@ bool finder_matters(const struct finder *finder, uint64_t time)
 bool finder_is_notable(const struct finder *finder, uint64_t time)
 {
 	return time && (double)time >= NOTABLE_SHARE * (double)finder->work_time;
+}
+
+bool finder_is_critical(const struct finder *finder, uint64_t time)
+{
+	return time && (double)time >= NOTABLE_SHARE * (double)finder->results->path_length;
 }
 
 void finder_add(struct finder *finder, struct finding finding, const char *format, ...)
@@ -126,6 +133,8 @@ const char *finder_place(struct finder *finder, const struct place *place)
 
 	if (!place->region || g_str_has_prefix(place->site, place->region->name))
 		return site;
+	if (strstr(place->region->name, " @"))
+		return place->region->name;
 	return finder_say(finder, "%s from %s", place->region->name, site);
 }
 

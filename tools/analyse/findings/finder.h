@@ -9,9 +9,10 @@ struct finder {
 	const struct run *run;
 	GArray *findings;
 	GPtrArray *phrases;
-	uint64_t work_time; /* The run without MPI's start-up and shutdown, summed over threads. */
-	uint64_t promised;  /* The savings so far. */
-	GHashTable *blamed; /* The places that some finding has explained. */
+	uint64_t work_time;  /* The run without MPI's start-up and shutdown, summed over threads. */
+	uint64_t promised;   /* The savings so far. */
+	GHashTable *blamed;  /* The places and locks that some finding names. */
+	uint64_t *explained; /* By place: the waiting that the findings have a cause for. */
 };
 
 struct finder finder_begin(const struct results *results, GArray *findings);
@@ -22,6 +23,15 @@ bool finder_matters(const struct finder *finder, uint64_t time);
 
 /* The same with a higher bar, for what any program spends some time on. */
 bool finder_is_notable(const struct finder *finder, uint64_t time);
+
+/* Whether `time` is enough of the critical path to be worth the user's attention. */
+bool finder_is_critical(const struct finder *finder, uint64_t time);
+
+static inline void finder_explain(struct finder *finder, const struct place *place,
+				  uint64_t waiting)
+{
+	finder->explained[place->index] += waiting;
+}
 
 /* Adds `finding` with the given text. */
 void finder_add(struct finder *finder, struct finding finding, const char *format, ...)

@@ -4,8 +4,9 @@
 #include "tools/analyse/profile/run.h"
 
 enum finding_class {
-	FINDING_CRASH = -2,
+	FINDING_CRASH = -3,
 	FINDING_HANG,
+	FINDING_LONG_CALL, /* One that never returned, though others were at work. */
 	FINDING_LOSS,
 	FINDING_WORK, /* No loss: it says where the rest of the time goes. */
 };
@@ -18,6 +19,7 @@ struct finding {
 	const char *text;
 	const char *chain; /* How the delay spreads, or a stack; or NULL. */
 	uint64_t time;     /* Summed over threads. */
+	uint64_t critical; /* The part on the critical path, where no saving says more. */
 	enum finding_class class;
 	struct moment moment; /* Its worst instance; empty if it has none. */
 	uint32_t launch;      /* See launches.h. */

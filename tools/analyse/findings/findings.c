@@ -3,6 +3,7 @@
 #include "tools/analyse/findings/costs.h"
 #include "tools/analyse/findings/delays.h"
 #include "tools/analyse/findings/hangs.h"
+#include "tools/analyse/findings/unexplained.h"
 #include "tools/base/text.h"
 
 /* In a healthy run, the savings together stay below this share of it, and so does each other loss.
@@ -16,6 +17,7 @@ GArray *findings_of(const struct results *results)
 
 	find_hangs(&finder);
 	find_delays(&finder);
+	find_unexplained_waits(&finder);
 	find_costs(&finder);
 	finder_end(&finder);
 	finding_list_sort(findings);
@@ -40,21 +42,23 @@ char *findings_verdict(const struct run *run, const GArray *findings)
 {
 	const struct finding *all = (const void *)findings->data;
 	double elapsed = (double)MAX(run->end - run->begin, 1);
-	uint64_t saving = 0, largest_other_loss = 0;
+	uint64_t saving = 0;
+	bool has_other_loss = false;
 
-	if (findings->len && all->class < FINDING_LOSS)
+	if (findings->len && all->class <= FINDING_HANG)
 		return g_strdup(all->class == FINDING_CRASH ? "it crashed" : "it was stuck");
 	for (guint i = 0; i < findings->len; i++) {
 		saving += all[i].saving;
-		if (all[i].class == FINDING_LOSS && !all[i].saving)
-			largest_other_loss = MAX(largest_other_loss, all[i].time);
+		has_other_loss |= (double)all[i].critical >= HEALTHY_SHARE * elapsed ||
+				  (all[i].class <= FINDING_LOSS && !all[i].saving &&
+				   run_share(run, all[i].time) >= HEALTHY_SHARE);
 	}
 
 	g_autofree char *time = text_seconds(seconds_of(saving));
 	if ((double)saving >= HEALTHY_SHARE * elapsed)
 		return g_strdup_printf("it could end %s (%.0f%%) sooner", time,
 				       100 * MIN((double)saving / elapsed, 1));
-	if (run_share(run, largest_other_loss) >= HEALTHY_SHARE)
+	if (has_other_loss)
 		return g_strdup("no one function holds it up, but see the findings");
 	if (run->hidden_activities || run->unknown_time > run->thread_time / 2)
 		return g_strdup("too little was recorded to tell");

@@ -411,7 +411,7 @@ static void depend(struct locks *locks, const struct hold *hold, const struct ho
 			     previous ? previous->location : 0 };
 
 	if (is_condition_wait) {
-		if (previous && hold->key.major - previous->released < SLOWEST_WAKE_UP)
+		if (previous && hold->key.major - previous->released <= SLOWEST_WAKE_UP)
 			dependencies_add(locks->dependencies, &wait);
 		return;
 	}

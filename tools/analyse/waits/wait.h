@@ -24,6 +24,7 @@
 	KIND(SEMAPHORE, "semaphore_wait", "Wait for a semaphore")                         \
 	KIND(FUTEX, "futex_wait", "Wait on a futex")                                      \
 	KIND(CHANNEL, "channel_wait", "Wait on a pipe or socket")                         \
+	KIND(FOR_TASKS, "task_wait", "Wait for OpenMP tasks")                             \
 	/* These are dependencies, but no wait states. Locks have tables of their own. */ \
 	KIND(LOCK, "lock_contention", "Contended lock")                                   \
 	KIND(AT_FINALIZE, "load_imbalance", "Wait in MPI_Finalize")                       \

@@ -18,6 +18,8 @@ enum space {
 	SPACE_WRITABLE,
 	SPACE_EPOCH, /* A window, and the two processes. */
 	SPACE_WINDOW_LOCK,
+	SPACE_TASK_MADE, /* A process. */
+	SPACE_TASK_DONE,
 };
 
 struct object {
@@ -56,6 +58,7 @@ struct wakes {
 
 	/* The thread being read: */
 	struct signal latest_wake;
+	struct wake latest_task_end;
 	GArray *open_waits; /* struct signal, of the call that is open. */
 };
 
@@ -207,12 +210,57 @@ static void add_window_sync(struct wakes *wakes, const struct event *event)
 	open_wait(wakes, event, WAIT_WINDOW_LOCK, lock, NULL);
 }
 
+/* When the thread began to idle in `call`: tasks that it ran meanwhile were no waiting. */
+static uint64_t idle_since(const struct wakes *wakes, const struct event *event,
+			   const struct frame *call)
+{
+	bool is_own = wakes->latest_task_end.location == event->location->index;
+
+	return MAX(call->entered, is_own ? wakes->latest_task_end.time : 0);
+}
+
+/* The trace does not say which tasks a thread needs, so it is taken to be the latest. */
+static void leave_task_construct(struct wakes *wakes, const struct event *event)
+{
+	const struct frame *frame = event->frame;
+	struct object made = { SPACE_TASK_MADE, event->location->process->index },
+		      done = { SPACE_TASK_DONE, made.scope };
+	struct signal wake = { { event->time },
+			       done,
+			       .location = event->location->index,
+			       .node = frame->tag,
+			       .kind = WAIT_FOR_TASKS },
+		      wait = wake;
+
+	if (frame->region->role == OTF2_REGION_ROLE_TASK_CREATE) {
+		add_wake(wakes, event, WAIT_FOR_START, made);
+	} else if (frame->region->role == OTF2_REGION_ROLE_TASK_WAIT) {
+		wait.key.minor = 1;
+		wait.since = idle_since(wakes, event, frame);
+	} else if (region_is_task(frame->region)) {
+		if (frame->depth && frame[-1].region->activity == ACTIVITY_SYNC)
+			wait = (struct signal){ { frame->entered, 1 },
+						made,
+						idle_since(wakes, event, frame - 1),
+						NULL,
+						wake.location,
+						frame[-1].tag,
+						WAIT_FOR_START };
+		wakes->latest_task_end = (struct wake){ event->time, wake.location };
+		sorter_add(wakes->signals, &wake);
+	}
+	if (wait.key.minor && wait.key.major >= wait.since + SHORTEST_WAIT)
+		sorter_add(wakes->signals, &wait);
+}
+
 void wakes_add(struct wakes *wakes, const struct event *event)
 {
 	if (!event->frame)
 		return;
 	if (event->kind == EVENT_LEAVE && event->leave.wait.object)
 		add_thread_call(wakes, event);
+	if (event->kind == EVENT_LEAVE && event->frame->region->paradigm == OTF2_PARADIGM_OPENMP)
+		leave_task_construct(wakes, event);
 	if (event->kind == EVENT_LEAVE && wakes->open_waits->len)
 		close_waits(wakes, event);
 	else if (event->kind == EVENT_IO_BEGIN && event->io.channel)
@@ -310,7 +358,8 @@ static void take_wait(struct wakes *wakes, const struct signal *signal)
 	if (!cause.time || cause.location == signal->location)
 		return;
 	dependencies_add(wakes->dependencies, &wait);
-	waits_offer(wakes->waits, &wait);
+	if (wait.kind != WAIT_FOR_START)
+		waits_offer(wakes->waits, &wait);
 }
 
 bool wakes_finish(struct wakes *wakes, GError **error)

@@ -18,3 +18,9 @@ void wakes_add(struct wakes *wakes, const struct event *event);
 
 /* Adds the waits and their dependencies. */
 bool wakes_finish(struct wakes *wakes, GError **error);
+
+static inline bool region_is_task(const struct region *region)
+{
+	return region->role == OTF2_REGION_ROLE_TASK ||
+	       region->role == OTF2_REGION_ROLE_TASK_UNTIED;
+}

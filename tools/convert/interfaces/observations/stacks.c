@@ -124,8 +124,11 @@ static void resolve_code(struct stack_frame *frame, const struct process *proces
 	const GArray *inlined = symbols_inlined(process->conversion->symbols,
 						catalogue_module(process, frame->start),
 						place_address(frame->instruction));
-	for (guint i = 0; i < inlined->len; i++)
-		add_region(frame, process, g_array_index(inlined, struct source_place, i), library);
+	for (guint i = 0; i < inlined->len; i++) {
+		place = g_array_index(inlined, struct source_place, i);
+		if (!place.file || !g_str_has_suffix(place.file, "/tracerun.h"))
+			add_region(frame, process, place, library);
+	}
 }
 
 static const struct stack_frame *frame_of(struct call_stacks *stacks, const struct process *process,
