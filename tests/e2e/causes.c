@@ -70,7 +70,8 @@ Test(causes_in_mpi, ranks_on_one_core_are_in_the_summary)
 		trace("mpicc.openmpi " BUILD "ranks.c -o app",
 		      "mpirun.openmpi --bind-to none -np 3 taskset -c 0 ./app", "healthy");
 
-	assert_contains(report_text(report_row(report, "summary", 0), "crowding"), "core 0");
+	assert_contains(report_text(report_row(report, "summary", 0), "crowding"),
+			"ranks 0-2 were bound to the same core");
 }
 
 #define CAUSE_TEST(suite, program, scenario, wait)                        \

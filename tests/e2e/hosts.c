@@ -122,7 +122,7 @@ MPI_TEST(hosts, ranks_on_both_share_a_conversion)
 			 "tracerun convert -o alone raw\n"
 			 "$ACROSS tracerun convert -o trace raw");
 
-	assert_contains(outcome.err, "2 of 2 ranks shared");
+	assert_contains(outcome.err, "2 ranks shared");
 	must_be_whole("trace");
 	must_run("diff -r trace/traces alone/traces && cmp trace/traces.def alone/traces.def");
 }
@@ -180,7 +180,7 @@ Test(hosts_slurm, srun_works_in_both_orders_and_converts)
 	must_be_whole("outer");
 	must_be_whole("shared");
 	assert_count(must_be_sound("inner")->ranks, 2);
-	assert_contains(outcome.err, "2 of 2 ranks shared");
+	assert_contains(outcome.err, "2 ranks shared");
 }
 
 Test(hosts, a_rank_in_a_time_namespace_of_the_same_host_is_waited_for)

@@ -2,7 +2,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
 
-#define TRACE "tracerun -o trace --throttle=off --only functions "
+#define TRACE "tracerun -o trace --throttle=off --sample off --only functions "
 
 /* main, confine and a million steps. */
 enum {

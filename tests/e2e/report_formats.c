@@ -92,7 +92,7 @@ Test(report_formats, a_finding_links_to_its_moment_and_tables_sort)
 {
 	script_build("t", "rank; 0 call zeta 400; 400 enter MPI_Recv; 501 recv 1 0 8; 501 leave; "
 			  "501 call alpha 1000;"
-			  "rank; 0 call zeta 500; 500 enter MPI_Send; 500 send 0 0 8; 501 leave");
+			  "rank; 0 call zeta 500; 500 enter MPI_Send; 500 send 0 0 8; 501 leave; 501 call alpha 1000");
 
 	const char *page = browse("document.querySelector('.finding a').click(); timeline.draw();"
 				  "document.querySelector('#regions th button').click();"

@@ -14,6 +14,8 @@ struct search {
 	uint8_t *origins; /* By region. */
 	bool *drives;     /* By node. */
 	uint64_t least_critical;
+	/* By node: the nearest at or above it that is no recursive call. */
+	const struct call_node **first_calls;
 };
 
 static int origin_of(const struct region *region)
@@ -79,6 +81,27 @@ static bool *find_drivers(const struct calltree *tree)
 	return drives;
 }
 
+static const struct call_node *first_call_above(const struct call_node *const *first_calls,
+						const struct call_node *node)
+{
+	return outer(node) ? first_calls[outer(node)->id] : NULL;
+}
+
+static const struct call_node **find_first_calls(const struct calltree *tree)
+{
+	const struct call_node **first_calls = g_new0(const struct call_node *, tree->nodes->len);
+
+	for (guint id = 1; id < tree->nodes->len; id++) {
+		const struct call_node *node = calltree_node(tree, id),
+				       *above = first_call_above(first_calls, node), *same = above;
+
+		while (same && same->region != node->region)
+			same = first_call_above(first_calls, same);
+		first_calls[id] = same ? above : node;
+	}
+	return first_calls;
+}
+
 typedef void key_handler(struct search *search, guint portion, const void *key,
 			 const struct call_node *node);
 
@@ -93,13 +116,13 @@ static void each_key(struct search *search, guint index, key_handler *take)
 
 	if (!innermost && place)
 		take(search, index, place, NULL);
-	for (const struct call_node *node = innermost; node; node = outer(node))
+	for (const struct call_node *node = innermost ? search->first_calls[innermost->id] : NULL;
+	     node; node = first_call_above(search->first_calls, node))
 		if (search->origins[node->region->index] <=
 		    search->origins[innermost->region->index])
 			take(search, index, node->region, node);
 }
 
-/* Recursion counts several times here, which only lets a few more through. */
 static void add_critical(struct search *search, guint index, const void *key,
 			 const struct call_node *node)
 {
@@ -133,9 +156,7 @@ static void add_portion(struct search *search, guint index, const void *key,
 		suspect->drives |= search->drives[node->id] || !outer(node) ||
 				   !function_of(outer(node), search->origins);
 
-	GArray *portions = suspect->portions;
-	if (!portions->len || g_array_index(portions, guint, portions->len - 1) != index)
-		g_array_append_val(portions, index);
+	g_array_append_val(suspect->portions, index);
 }
 
 static void free_suspect(void *suspect)
@@ -151,13 +172,15 @@ GPtrArray *suspects_find(const struct run *run, const struct mixes *mixes, uint6
 	g_autoptr(GHashTable) by_key = g_hash_table_new(NULL, NULL);
 	g_autofree uint8_t *origins = g_new(uint8_t, regions->len);
 	g_autofree bool *drives = find_drivers(run->tree);
+	g_autofree const struct call_node **first_calls = find_first_calls(run->tree);
 	struct search search = { mixes,
 				 critical,
 				 by_key,
 				 g_ptr_array_new_with_free_func(free_suspect),
 				 origins,
 				 drives,
-				 MAX(least_critical, 1) };
+				 MAX(least_critical, 1),
+				 first_calls };
 
 	for (guint i = 0; i < regions->len; i++)
 		origins[i] = (uint8_t)origin_of(regions->pdata[i]);

@@ -100,7 +100,7 @@ static void explain_collective(struct search *search, struct blocked *blocked,
 
 	if (alike && alike->call->communicator == call->communicator) {
 		*blocked =
-			(struct blocked){ call, alike->awaits, alike->hint,
+			(struct blocked){ call, alike->awaits, alike->hint, false,
 					  alike->blockers ? g_array_ref(alike->blockers) : NULL };
 		return;
 	}
@@ -138,6 +138,7 @@ static bool check_sends(struct search *search, struct blocked *blocked,
 			continue;
 		if (same_tag && g_str_equal(receive->communicator, send->communicator->name))
 			return true;
+		blocked->is_mistake = true;
 		blocked->hint = blocked->hint
 					?: finder_say(search->finder,
 						      "What %s sent it has tag %u on %s, and was "

@@ -7,6 +7,7 @@ struct blocked {
 	const struct last_call *call; /* NULL unless it ended in a call that waits. */
 	const char *awaits;           /* "a message from rank 1 with tag 3", or NULL. */
 	const char *hint;             /* A sentence on why that may never come, or NULL. */
+	bool is_mistake;              /* The hint shows what is wrong with this very call. */
 	GArray *blockers;             /* The locations, as uint32_t, that it needs; or NULL. */
 };
 

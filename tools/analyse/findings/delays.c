@@ -190,7 +190,7 @@ static const char *describe_inside(const struct delay *delay)
 		return finder_say(delay->finder, " The largest part of that is %s.",
 				  finder_function(delay->finder, fix->inner_function));
 	if (fix->caller)
-		return finder_say(delay->finder, " It is called for %s.",
+		return finder_say(delay->finder, " It is called from %s.",
 				  finder_function(delay->finder, fix->caller));
 	return "";
 }

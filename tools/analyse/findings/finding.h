@@ -4,7 +4,8 @@
 #include "tools/analyse/profile/run.h"
 
 enum finding_class {
-	FINDING_CRASH = -3,
+	FINDING_CRASH = -4,
+	FINDING_MISMATCH, /* The call that a hang starts from. */
 	FINDING_HANG,
 	FINDING_LONG_CALL, /* One that never returned, though others were at work. */
 	FINDING_LOSS,

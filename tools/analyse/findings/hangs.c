@@ -235,6 +235,8 @@ static void add_stuck(struct finder *finder, const struct blocked *all, const GA
 		finding.time += moment.end - moment.begin;
 		moment_keep_longest(&finding.moment, moment);
 	}
+	if (finding.class == FINDING_HANG && blocked->is_mistake)
+		finding.class = FINDING_MISMATCH;
 	if (finding.class == FINDING_LOSS && finder_is_notable(finder, finding.time))
 		finding.class = FINDING_LONG_CALL;
 	if (blocked->blockers) {
