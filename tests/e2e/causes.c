@@ -82,6 +82,7 @@ Test(causes_in_mpi, ranks_on_one_core_are_in_the_summary)
 
 CAUSE_TEST(causes_in_threads, THREADS, barrier, "thread_barrier")
 CAUSE_TEST(causes_in_threads, THREADS, rwlock, NULL)
+CAUSE_TEST(causes_in_threads, THREADS, turns, "condition_wait")
 CAUSE_TEST(causes_in_threads, THREADS, c11, "condition_wait")
 CAUSE_TEST(causes_in_threads, THREADS, events, "channel_wait")
 CAUSE_TEST(causes_in_processes, THREADS, shared_barrier, "thread_barrier")
@@ -123,6 +124,12 @@ Test(causes_in_futexes, an_inlined_template_has_a_short_name_and_the_wait_a_line
 
 	assert_contains(report_text(first, "text"), "inlined (futexes.cpp:");
 	assert_contains(report_text(first, "chain"), "(futexes.cpp:");
+}
+
+Test(causes_in_processes, the_slow_stage_of_a_shell_pipeline)
+{
+	must_run("seq 2000000 >in && tracerun -o t sh -c 'cat in | gzip -9 | wc -c'");
+	assert_text(assert_cause(report_json("t"), "gzip", "channel_wait"), "kind", "slow_stage");
 }
 
 Test(causes_in_processes, a_wait_for_the_outside_is_not_called_healthy)

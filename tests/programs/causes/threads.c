@@ -158,6 +158,21 @@ static void by_epoll(int is_late, int step)
 	read(ends[0], &count, sizeof count);
 }
 
+/* The threads take turns at a serial stage, as those of a pool do. */
+static void by_turns(int is_late, int step)
+{
+	pthread_mutex_lock(&shared->lock);
+	while (shared->made % 2 != is_late)
+		pthread_cond_wait(&shared->changed, &shared->lock);
+	pthread_mutex_unlock(&shared->lock);
+	culprit(culprit_ms / 2);
+	pthread_mutex_lock(&shared->lock);
+	shared->made++;
+	pthread_cond_signal(&shared->changed);
+	pthread_mutex_unlock(&shared->lock);
+	innocent(SHORT_MS / 2);
+}
+
 /* ---- Both sides */
 
 static void *late_side(void *take)
@@ -210,6 +225,7 @@ static void events(void)
 	X(healthy, with_thread, evenly)                 \
 	X(barrier, with_thread, by_barrier)             \
 	X(condition, with_thread, by_condition)         \
+	X(turns, with_thread, by_turns)                 \
 	X(rwlock, with_thread, by_rwlock)               \
 	X(shared_barrier, with_process, by_barrier)     \
 	X(shared_condition, with_process, by_condition) \

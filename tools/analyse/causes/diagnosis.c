@@ -7,6 +7,8 @@
 
 /* Work that runs on one lane at a time is critical for about all of its time. */
 #define SERIAL_SLACK 1.03
+/* Work with this part on the critical path seldom runs on two threads at once. */
+#define ONE_AT_A_TIME 0.7
 /* Times that differ by less are alike. */
 #define CLEARLY_MORE 1.15
 /* A thread takes part in the run if it works for this part of it. */
@@ -291,6 +293,21 @@ static bool holds_others_back(const struct examiner *examiner)
 		(awaited->by_other_process || run_location(examiner->run, culprit)->thread));
 }
 
+/* A serial stage of a pipeline, which whichever thread of a pool is free may run. */
+static bool is_passed_around(const struct examiner *examiner)
+{
+	const struct diagnosis *diagnosis = &examiner->latest;
+	const struct dependencies *dependencies = examiner->dependencies;
+	uint32_t group = dependencies_group(dependencies, diagnosis->culprit);
+
+	for (guint i = 0; i < examiner->run->trace->locations->len; i++)
+		if (i != diagnosis->culprit && dependencies_group(dependencies, i) == group &&
+		    examiner->in_thread[i] > 0)
+			return false;
+	return diagnosis->critical > ONE_AT_A_TIME * diagnosis->total &&
+	       dependencies->awaited[diagnosis->culprit].count >= LEAST_HABIT;
+}
+
 static void offer(struct diagnosis *diagnosis, enum remedy remedy, double estimate)
 {
 	diagnosis->remedy = remedy;
@@ -311,6 +328,8 @@ static void compare_with_peers(struct examiner *examiner, const struct lane *med
 		offer(diagnosis, REMEDY_GIVE_CPU, sums.excess);
 	else if (sums.excess >= if_spread / 2)
 		offer(diagnosis, REMEDY_LEVEL, sums.excess);
+	else if (is_passed_around(examiner))
+		offer(diagnosis, REMEDY_SPEED_UP, diagnosis->critical);
 	else if (sums.preempted / diagnosis->peers < PREEMPTED_SHARE * if_spread)
 		offer(diagnosis, REMEDY_SPREAD, if_spread);
 }

@@ -2,9 +2,11 @@
 
 /* A time loop is blamed only where no function beneath it explains this part of its loss. */
 #define DRIVER_WEIGHT 0.2
-/* A suspect gives way to a narrower one that explains this part: in general, and of a stage. */
+/* A suspect gives way to a narrower one that explains this part: in general, of a stage, and of a
+ * stage whose source the user may not have. */
 #define NARROWER_SHARE 0.8
 #define NARROWER_STAGE_SHARE 0.6
+#define NARROWER_FOREIGN_SHARE 0.9
 /* Totals that differ by less are of the same work. */
 #define SAME_WORK 1.05
 
@@ -76,7 +78,7 @@ static bool is_same_work(const struct chooser *chooser, guint one, guint other)
 	return a <= SAME_WORK * b && b <= SAME_WORK * a;
 }
 
-/* Of two that hold the same work, the inner is where the time goes. */
+/* Of two that hold the same work, the inner is where the time goes, if it has a name. */
 static bool is_narrower(const struct chooser *chooser, guint one, guint other)
 {
 	const struct suspect *a = chooser->suspects->pdata[one],
@@ -84,20 +86,35 @@ static bool is_narrower(const struct chooser *chooser, guint one, guint other)
 
 	if (!is_same_work(chooser, one, other))
 		return chooser->diagnoses[one].total < chooser->diagnoses[other].total;
+	if (a->function && b->function &&
+	    suspects_is_unnamed(a->function) != suspects_is_unnamed(b->function))
+		return suspects_is_unnamed(b->function);
 	return a->depth > b->depth;
+}
+
+/* An address in somebody else's program says less than that the whole stage is slow. */
+static bool explains_enough(const struct chooser *chooser, guint narrow, guint wide)
+{
+	const struct region *function =
+		((struct suspect *)chooser->suspects->pdata[narrow])->function;
+	double share = chooser->diagnoses[narrow].estimate / chooser->diagnoses[wide].estimate;
+
+	if (chooser->diagnoses[wide].remedy != REMEDY_SPEED_UP)
+		return share >= NARROWER_SHARE;
+	if (!function || *function->file)
+		return share >= NARROWER_STAGE_SHARE;
+	return share >= NARROWER_FOREIGN_SHARE && !suspects_is_unnamed(function);
 }
 
 static guint narrow_down(const struct chooser *chooser, guint first)
 {
 	const struct diagnosis *wide = &chooser->diagnoses[first];
-	double least = wide->estimate *
-		       (wide->remedy == REMEDY_SPEED_UP ? NARROWER_STAGE_SHARE : NARROWER_SHARE);
 	guint best = first;
 
 	for (guint i = 0; i < chooser->suspects->len; i++) {
 		const struct diagnosis *diagnosis = &chooser->diagnoses[i];
 
-		if (diagnosis->remedy && diagnosis->estimate >= least &&
+		if (diagnosis->remedy && explains_enough(chooser, i, first) &&
 		    is_narrower(chooser, i, best) &&
 		    time_in_both(chooser, chooser->suspects->pdata[i],
 				 chooser->suspects->pdata[first]) >=
@@ -136,8 +153,8 @@ static const struct region *find_caller(const struct chooser *chooser, guint pic
 	for (guint i = 0; i < chooser->suspects->len; i++) {
 		const struct suspect *other = chooser->suspects->pdata[i];
 
-		if (other->function && !other->drives && other->depth < best->depth &&
-		    is_same_work(chooser, i, picked) &&
+		if (other->function && !other->drives && !suspects_is_unnamed(other->function) &&
+		    other->depth < best->depth && is_same_work(chooser, i, picked) &&
 		    time_in_both(chooser, other, own) >= chooser->diagnoses[picked].total / 2)
 			best = other;
 	}

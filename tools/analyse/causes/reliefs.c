@@ -99,6 +99,7 @@ void reliefs_add(GPtrArray *reliefs, const struct visits *visits, const struct s
 		return;
 	relief->first = relief->first ?: end;
 	relief->last = end;
+	relief->stall_time += time;
 	/* All who stall in one meeting count once. */
 	if (wait_kind_is_meeting(step->kind) && step->hub)
 		relief->stalls += step->hub != relief->latest_hub;

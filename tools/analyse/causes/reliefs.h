@@ -11,6 +11,7 @@ struct relief {
 	bool is_at_start; /* Its stalls were all over before the run's busiest call was first made.
 			   */
 	uint64_t *by_location;
+	uint64_t stall_time;
 	uint64_t stalls, visits; /* How often it was much, and how often a thread came there. */
 	struct moment longest;
 

@@ -4,6 +4,8 @@
 
 #include "tools/analyse/causes/mixes.h"
 
+#include <string.h>
+
 /* Work in a library is put down to the innermost function of the program above it. */
 struct suspect {
 	const struct region *function;
@@ -20,3 +22,9 @@ GPtrArray *suspects_find(const struct run *run, const struct mixes *mixes, uint6
 
 /* The innermost function of the program on the path of `node`, or NULL. */
 const struct call_node *suspects_function_of(const struct call_node *node);
+
+/* Whether it is known only by its address, as in a stripped program. */
+static inline bool suspects_is_unnamed(const struct region *function)
+{
+	return strstr(function->name, "+0x");
+}

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* The long waits are counted only if they make up this part of all. */
+#define STALLS_SHARE 0.7
+
 enum {
 	/* Waiting that is less than this part of the most is not mentioned. */
 	LEAST_PART = 20,
@@ -104,6 +107,8 @@ static const char *how_often(const struct delay *delay)
 
 	if (is_join(main) && main->visits <= 1)
 		return "at the end";
+	if (main->stall_time < main->time * STALLS_SHARE)
+		return "again and again";
 	if (main->is_at_start)
 		return finder_say(finder, "%s, during start-up",
 				  finder_times(finder, main->stalls));
@@ -117,10 +122,22 @@ static const char *how_often(const struct delay *delay)
 	return finder_say(finder, "in %s of %s steps", stalls, visits);
 }
 
+/* A slow stage that is a process of its own, and has no names inside. */
+static bool is_whole_program(const struct delay *delay)
+{
+	const struct fix *fix = delay->fix;
+
+	return fix->diagnosis.remedy == REMEDY_SPEED_UP && fix->function &&
+	       suspects_is_unnamed(fix->function) && !delay->culprit->thread &&
+	       delay->finder->run->trace->processes->len > 1;
+}
+
 static const char *name_work(const struct delay *delay)
 {
 	const struct fix *fix = delay->fix;
 
+	if (is_whole_program(delay))
+		return "The work";
 	if (fix->function)
 		return finder_function(delay->finder, fix->function);
 	if (fix->place == fix->inner_call || fix->change.lock)
@@ -135,6 +152,8 @@ static const char *name_culprits(const struct delay *delay)
 	const char *first = finder_thread(delay->finder, diagnosis->culprit);
 	const struct process *process = delay->culprit->process;
 
+	if (diagnosis->remedy == REMEDY_SPEED_UP && diagnosis->peers > 1)
+		return "one thread at a time";
 	if (diagnosis->heavy_processes > 1)
 		return finder_say(delay->finder, "%s and %u more", process->label,
 				  diagnosis->heavy_processes - 1);
@@ -186,7 +205,7 @@ static const char *describe_inside(const struct delay *delay)
 	if (fix->inner_call && fix->inner_call != fix->place)
 		return finder_say(delay->finder, " Most of that is %s.",
 				  finder_place(delay->finder, fix->inner_call));
-	if (fix->inner_function)
+	if (fix->inner_function && !suspects_is_unnamed(fix->inner_function))
 		return finder_say(delay->finder, " The largest part of that is %s.",
 				  finder_function(delay->finder, fix->inner_function));
 	if (fix->caller)
@@ -322,7 +341,7 @@ static const char *tell_speed_up(struct delay *delay, const char *effect)
 		"%s on %s %s. Were it faster, the run would end up to %s sooner. It took %s.%s",
 		name_work(delay), name_culprits(delay), effect,
 		finder_saving(delay->finder, delay->fix->saving),
-		finder_time(delay->finder, (uint64_t)delay->fix->diagnosis.most),
+		finder_time(delay->finder, (uint64_t)delay->fix->diagnosis.total),
 		describe_inside(delay));
 }
 
@@ -365,8 +384,10 @@ static void name_cause(struct delay *delay)
 {
 	struct finding *finding = &delay->finding;
 	const struct fix *fix = delay->fix;
+	const char *program = delay->culprit->process->label;
 	bool is_everywhere =
 		fix->diagnosis.remedy == REMEDY_SPREAD ||
+		(fix->diagnosis.remedy == REMEDY_SPEED_UP && fix->diagnosis.peers > 1) ||
 		(fix->diagnosis.remedy == REMEDY_SHARE && fix->diagnosis.heavy_processes > 1);
 
 	finding->site = fix->function ? finder_keep(delay->finder, region_describe(fix->function))
@@ -376,6 +397,9 @@ static void name_cause(struct delay *delay)
 					       : finder_site_function(delay->finder, finding->site);
 		finding->cause_site = finding->site;
 	}
+	if (is_whole_program(delay))
+		finding->cause =
+			finder_keep(delay->finder, g_strndup(program, strcspn(program, "[")));
 	if (!is_everywhere)
 		finding->cause_process = delay->culprit->process;
 	if (!is_everywhere && fix->diagnosis.heavy_lanes <= fix->diagnosis.heavy_processes)

@@ -42,19 +42,27 @@ char *findings_verdict(const struct run *run, const GArray *findings)
 {
 	const struct finding *all = (const void *)findings->data;
 	double elapsed = (double)MAX(run->end - run->begin, 1);
-	uint64_t saving = 0;
+	uint64_t saving = 0, if_spread = 0;
 	bool has_other_loss = false;
 
 	if (findings->len && all->class <= FINDING_HANG)
 		return g_strdup(all->class == FINDING_CRASH ? "it crashed" : "it was stuck");
 	for (guint i = 0; i < findings->len; i++) {
 		saving += all[i].saving;
+		if_spread += all[i].saving_if_spread ?: all[i].saving;
 		has_other_loss |= (double)all[i].critical >= HEALTHY_SHARE * elapsed ||
 				  (all[i].class <= FINDING_LOSS && !all[i].saving &&
 				   run_share(run, all[i].time) >= HEALTHY_SHARE);
 	}
 
 	g_autofree char *time = text_seconds(seconds_of(saving));
+	g_autofree char *spread = text_seconds(seconds_of(if_spread));
+	if ((double)saving >= HEALTHY_SHARE * elapsed && if_spread < saving)
+		return g_strdup_printf(
+			"it could end %s (%.0f%%) sooner without the extra work below, "
+			"or %s (%.0f%%) with that spread evenly",
+			time, 100 * MIN((double)saving / elapsed, 1), spread,
+			100 * MIN((double)if_spread / elapsed, 1));
 	if ((double)saving >= HEALTHY_SHARE * elapsed)
 		return g_strdup_printf("it could end %s (%.0f%%) sooner", time,
 				       100 * MIN((double)saving / elapsed, 1));
