@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test test-chunks lint format strict tidy sanitize bench fuzz install clean shim dist deb demo
+.PHONY: all test test-chunks lint layers scripts skips format strict tidy sanitize bench fuzz install clean shim dist deb demo
 .DELETE_ON_ERROR:
 all:
 
@@ -152,7 +152,12 @@ $(BUILD)/tests/suite: $(SUITE_OBJECTS)
 
 # ONLY='suite/*' selects tests.
 test: all $(BUILD)/tests/suite
-	$(BUILD)/tests/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
+	$(BUILD)/tests/suite --jobs $(TEST_JOBS) --tap=$(BUILD)/tests/results.tap $(if $(ONLY),--filter '$(ONLY)')
+
+# After a whole `make test` as root: fails if a test was skipped that tests/expected.skip lacks.
+skips:
+	@grep -q '^ok' $(BUILD)/tests/results.tap
+	@! grep '# SKIP' $(BUILD)/tests/results.tap | grep -vF "$$(grep '^[^#]' tests/expected.skip)"
 
 # The same tests with a recorder that changes chunk at every record, and unmaps the old one. Only two
 # files are compiled for it. The size limit bounds a test that is missing from tests/chunks.skip.
@@ -176,12 +181,12 @@ test-chunks: all $(CHUNKS)/libshim.so $(CHUNKS)/suite
 	cp $(CHUNKS)/libshim.so $(CHUNKS)/lib
 	TRACERUN_MAX_SIZE=2G $(CHUNKS)/suite --jobs $(TEST_JOBS) --filter '$(or $(ONLY),!($(NOT_IN_CHUNKS)))'
 
-# The tests of the tools, which are built under ASan and UBSan for it. Tests free nothing, so leaks
-# are left to the fuzzers. A finding aborts, so that no test takes it for a refusal.
-SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|reading|report*|text)/*
+# The tests of the tools, which are built under ASan, LSan and UBSan for it.
+# A finding aborts, so that no test takes it for a refusal.
+SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|reading|report*|stored*|hangs|text)/*
 
 sanitize:
-	G_SLICE=always-malloc ASAN_OPTIONS=detect_leaks=0:abort_on_error=1 \
+	G_SLICE=always-malloc ASAN_OPTIONS=abort_on_error=1 \
 		UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) BUILD=$(BUILD)/sanitize test \
 		ONLY='$(or $(ONLY),$(SANITIZED_TESTS))' \
 		SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -218,8 +223,23 @@ fuzz:
 
 ALL_CODE := $(shell find shim wrappers tools tests docs -name '*.[ch]' -o -name '*.cpp')
 
-lint: strict tidy
+SHELL_SCRIPTS = .ci/run tools/package/completion.bash $(shell grep -rlI '^\#!.*sh$$' tools tests docs)
+PAGE_SCRIPTS := $(wildcard tools/report/page/*.js)
+
+lint: layers scripts strict tidy
 	clang-format --dry-run --Werror $(ALL_CODE)
+
+layers:
+	python3 tools/check-layers.py
+
+# The page's scripts share their names, so it is tsc that finds the undefined ones.
+scripts:
+	shellcheck $(SHELL_SCRIPTS)
+	flake8 --max-line-length 100 tools tests
+	mypy --strict --cache-dir $(BUILD)/mypy tools/check-layers.py
+	NODE_PATH=/usr/share/nodejs eslint --format unix $(PAGE_SCRIPTS)
+	tsc --allowJs --checkJs --noEmit --target es2022 --lib esnext,dom,dom.iterable \
+		$(PAGE_SCRIPTS) tools/report/page/types.d.ts
 
 format:
 	clang-format -i $(ALL_CODE)
@@ -275,7 +295,7 @@ deb: all
 demo: all
 	@command -v mpicc >/dev/null || { echo 'The example needs MPI: run tools/setup.sh demo.' >&2; exit 1; }
 	@mkdir -p $(BUILD)/demo
-	mpicc -O2 -g -pthread docs/example/heat.c -o $(BUILD)/demo/heat
+	mpicc -O2 -g docs/example/heat.c -lm -o $(BUILD)/demo/heat
 	cd $(BUILD)/demo && OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
 		OMPI_MCA_rmaps_base_oversubscribe=1 ../bin/tracerun --force -o trace mpirun -np 2 ./heat
 	$(BUILD)/bin/tracerun report --format html -o $(BUILD)/demo/report.html $(BUILD)/demo/trace

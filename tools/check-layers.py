@@ -26,7 +26,8 @@ INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 
 
 def layer_of(path: str) -> str | None:
-    return max((folder for folder in ROWS if path.startswith(folder + "/")), key=len, default=None)
+    folders = [folder for folder in ROWS if path.startswith(folder + "/")]
+    return max(folders, key=len) if folders else None
 
 
 def is_format(path: str) -> bool:
@@ -69,7 +70,7 @@ def main() -> int:
             user = file.as_posix()
             for used in INCLUDE.findall(file.read_text()):
                 if not Path(used).exists():
-                    # The build generates the others. Beside its user, a file would escape the rules.
+                    # The build generates the others. One beside its user would escape the rules.
                     if (file.parent / used).exists():
                         faults.append(f"{user} must name {used} from the top of the project")
                     continue

@@ -5,12 +5,14 @@ cd "$(dirname "$0")/.."
 
 case " $* " in
 *" bench "*) groups='build\|test\|bench' ;;
-*" test "* | *" sanitize "* | *" lint "* | *" fuzz "* | *" test-chunks "*) groups='build\|test' ;;
+*" lint "*) groups='build\|test\|lint' ;;
+*" test "* | *" sanitize "* | *" fuzz "* | *" test-chunks "*) groups='build\|test' ;;
 *) groups=build ;;
 esac
 
 missing=
-for package in $(sed -n "s/^\($groups\)://p" tools/packages.txt); do
+packages=$(sed -n "s/^\($groups\)://p" tools/packages.txt)
+for package in $packages; do
 	dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
 		missing="$missing $package"
 done

@@ -1,53 +1,35 @@
-/* A small MPI + threads + I/O program with a fault for the report to find: rank 1 has three times
- * the rows of rank 0. */
+/* A small MPI program with a fault for the report to find: in every step, rank 0 works out the
+ * sources of heat afresh while the others wait for them. */
+#include <math.h>
 #include <mpi.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
+	ROWS = 1000,
 	COLUMNS = 2048,
-	STEPS = 200
+	SOURCES = 500,
+	STEPS = 100
 };
 
-struct band {
-	double (*rows)[COLUMNS];
-	int count;
-};
+static double grid[ROWS][COLUMNS], boundary[COLUMNS];
 
-static pthread_barrier_t step_barrier;
-static pthread_mutex_t total_lock = PTHREAD_MUTEX_INITIALIZER;
-static double total;
-
-static void relax(struct band band)
+static void compute_boundary(void)
 {
-	double sum = 0;
+	for (int x = 0; x < COLUMNS; x++) {
+		boundary[x] = 0;
+		for (int source = 0; source < SOURCES; source++)
+			boundary[x] += exp(-fabs(x - 4.0 * source) / COLUMNS);
+	}
+}
 
-	pthread_barrier_wait(&step_barrier);
-	for (double(*row)[COLUMNS] = band.rows; row < band.rows + band.count; row++)
+static void relax(void)
+{
+	for (int y = 1; y < ROWS - 1; y++)
 		for (int x = 1; x < COLUMNS - 1; x++)
-			sum += (*row)[x] = ((*row)[x - 1] + (*row)[x + 1] + 1) / 2;
-	pthread_mutex_lock(&total_lock);
-	total += sum;
-	pthread_mutex_unlock(&total_lock);
-	pthread_barrier_wait(&step_barrier);
+			grid[y][x] = (grid[y - 1][x] + grid[y + 1][x] + boundary[x]) / 3;
 }
 
-static void *help(void *band)
-{
-	for (int step = 0; step < STEPS; step++)
-		relax(*(struct band *)band);
-	return NULL;
-}
-
-static void exchange_edges(struct band grid, int rank, int ranks)
-{
-	MPI_Sendrecv(grid.rows[grid.count - 1], COLUMNS, MPI_DOUBLE, (rank + 1) % ranks, 0,
-		     grid.rows[0], COLUMNS, MPI_DOUBLE, (rank + ranks - 1) % ranks, 0,
-		     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
-static int save(struct band grid, int rank)
+static int save(int rank)
 {
 	char name[32];
 
@@ -56,33 +38,28 @@ static int save(struct band grid, int rank)
 	FILE *file = fopen(name, "w");
 	if (!file)
 		return 1;
-	fwrite(grid.rows, sizeof *grid.rows, grid.count, file);
+	fwrite(grid[ROWS / 2], sizeof *grid, 1, file);
 	return fclose(file) != 0;
 }
 
 int main(int argc, char **argv)
 {
-	int rank, ranks, provided;
+	int rank, ranks;
 
-	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-
-	struct band grid = { .count = rank == 1 ? 600 : 200 };
-	grid.rows = calloc(grid.count, sizeof *grid.rows);
-
-	struct band upper = { grid.rows, grid.count / 2 },
-		    lower = { grid.rows + upper.count, upper.count };
-	pthread_t helper;
-	pthread_barrier_init(&step_barrier, NULL, 2);
-	pthread_create(&helper, NULL, help, &lower);
 	for (int step = 0; step < STEPS; step++) {
-		relax(upper);
-		exchange_edges(grid, rank, ranks);
+		if (rank == 0)
+			compute_boundary();
+		MPI_Bcast(boundary, COLUMNS, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+		relax();
+		MPI_Sendrecv(grid[ROWS - 2], COLUMNS, MPI_DOUBLE, (rank + 1) % ranks, 0, grid[0],
+			     COLUMNS, MPI_DOUBLE, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD,
+			     MPI_STATUS_IGNORE);
 	}
-	pthread_join(helper, NULL);
 
-	int failed = save(grid, rank);
+	int failed = save(rank);
 	MPI_Finalize();
 	return failed;
 }

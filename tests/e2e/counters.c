@@ -7,12 +7,6 @@
 
 #define MEMORY "gcc -g -fno-builtin -finstrument-functions $PROGRAMS/observe/memory.c -o memory && "
 
-static void need_perf_events(void)
-{
-	if (strstr(must_run("tracerun -o probe --counters page-faults true").err, "cannot count"))
-		cr_skip_test("perf events are denied here");
-}
-
 static void assert_faults(const char *choice)
 {
 	need_perf_events();

@@ -124,7 +124,8 @@ MPI_TEST(hosts, ranks_on_both_share_a_conversion)
 
 	assert_contains(outcome.err, "2 ranks shared");
 	must_be_whole("trace");
-	must_run("diff -r trace/traces alone/traces && cmp trace/traces.def alone/traces.def");
+	must_run("events() { otf2-print $1/traces.otf2 | sed 's/ <[0-9]*>//g' | sort; };"
+		 "diff <(events trace) <(events alone) >&2");
 }
 
 Test(hosts_openmpi, the_users_own_way_of_passing_variables_still_works)

@@ -1,7 +1,6 @@
 #include "tests/support/build.h"
 #include "tests/support/facts.h"
 #include "tests/support/report.h"
-#include "tools/collect/support.h"
 
 #include <unistd.h>
 
@@ -12,14 +11,14 @@
 
 static void need_group(const char *name)
 {
-	g_autoptr(GPtrArray) list = collect_support(NULL);
-
-	for (guint i = 0; i < list->len; i++) {
-		const struct support *support = list->pdata[i];
-
-		if (g_str_has_suffix(support->name, name) && !support->available)
-			cr_skip_test("%s: %s", support->name, support->detail);
-	}
+	need_perf_events();
+	/* Context switches need no tracepoint. */
+	if (!g_str_equal(name, "sched") &&
+	    shell_run("cd /sys/kernel; test -d tracing/events/%s || unshare -m sh -c "
+		      "'mount -t tracefs none tracing && test -d tracing/events/%s'",
+		      name, name)
+		    .status)
+		cr_skip_test("this user cannot see the kernel's %s tracepoints", name);
 	build_plain("kernel/busy.c", "-D_GNU_SOURCE -pthread");
 }
 
@@ -144,7 +143,7 @@ Test(kernel, four_ranks_share_one_collector)
 
 Test(kernel, lost_records_are_counted)
 {
-	need_group("syscalls");
+	need_group("raw_syscalls");
 	assert_contains(must_run("tracerun -o trace --kernel syscalls --kernel-buffer 4K sh -c "
 				 "'./app 200000; sleep 0.6'")
 				.err,
@@ -154,7 +153,7 @@ Test(kernel, lost_records_are_counted)
 
 Test(kernel, the_size_limit_holds)
 {
-	need_group("syscalls");
+	need_group("raw_syscalls");
 	assert_contains(
 		must_run("tracerun -o trace --kernel syscalls --max-size 128K ./app 20000").err,
 		"raise --max-size");

@@ -20,7 +20,7 @@ static void assert_unharmed(const char *compiler, bool has_allocator)
 
 	const char *report = must_run("tracerun report --format json --table all t").out;
 	cr_assert_eq(strstr(report, "its heap is unknown") != NULL, has_allocator, "%s", report);
-	cr_assert_eq(strstr(must_run("tracerun report --table heap t").out, "churn") == NULL,
+	cr_assert_eq(strstr(must_run("tracerun report --table heap_sites t").out, "churn") == NULL,
 		     has_allocator, "%s", report);
 }
 

@@ -161,15 +161,12 @@ static void watch_two_ranks(const char *arguments)
 		 arguments);
 }
 
-MPI_TEST(sharing, each_spool_is_opened_by_one_rank)
+MPI_TEST(sharing, a_rank_opens_only_its_share_of_the_spools)
 {
 	generate("trace");
-	watch_two_ranks("convert --keep-raw trace");
-	assert_text(
-		must_run("for r in 0 1; do grep -o '[^/\"]*\\.spool' opened.$r | sort -u; done |"
-			 "sort | uniq -c | awk '{ print $1 }' | uniq -c | xargs")
-			.out,
-		"12 1\n");
+	watch_two_ranks("convert trace");
+	/* The leader also looks at the others' headers, before it removes them. */
+	assert_text(must_run("grep -o '[^/\"]*\\.spool' opened.1 | sort -u | wc -l").out, "6\n");
 }
 
 MPI_TEST(sharing, each_rank_reads_its_own_part_of_the_profile)

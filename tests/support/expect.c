@@ -1,5 +1,9 @@
 #include "tests/support/expect.h"
 
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 struct outcome must_run(const char *format, ...)
 {
 	va_list args;
@@ -20,4 +24,23 @@ void need_command(const char *command)
 
 	if (!path)
 		cr_skip_test("%s is not installed", command);
+}
+
+void need_perf_events(void)
+{
+	struct perf_event_attr attributes = { .size = sizeof attributes,
+					      .type = PERF_TYPE_SOFTWARE,
+					      .config = PERF_COUNT_SW_PAGE_FAULTS,
+					      .exclude_kernel = true };
+	int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
+
+	if (fd < 0)
+		cr_skip_test("perf events are denied here");
+	close(fd);
+}
+
+/* Tests free nothing. Under `make sanitize` it is the tools that they run which must not leak. */
+int __lsan_is_turned_off(void)
+{
+	return 1;
 }

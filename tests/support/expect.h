@@ -12,6 +12,9 @@ struct outcome must_run(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Skips the test, saying why, unless `command` is on PATH. */
 void need_command(const char *command);
 
+/* Likewise, unless the kernel lets this user open a perf event. */
+void need_perf_events(void);
+
 #define assert_contains(text, part) \
 	cr_assert(strstr(text, part), "\"%s\" is missing from:\n%s", part, text)
 #define assert_lacks(text, part) \

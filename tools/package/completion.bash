@@ -1,7 +1,7 @@
 # Bash completion for tracerun. Subcommands and options come from its --help.
 
 _tracerun() {
-	local word=${COMP_WORDS[COMP_CWORD]} subcommand= help subcommands i
+	local word=${COMP_WORDS[COMP_CWORD]} subcommand='' help subcommands i
 
 	help=$("$1" --help 2>/dev/null)
 	subcommands=$(sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")

@@ -1,5 +1,10 @@
 """Runs count_signals under tracerun, signals it in the way that is named, and prints its output."""
-import os, pty, signal, subprocess, sys, time
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
 
 COMMAND = ["tracerun", "-q", "-f", "-o", "trace", "./app"]
 

@@ -111,12 +111,13 @@ static void run_round(struct generator *generator, uint32_t round)
 	double length = job->round_seconds * 1e9, start = INIT_NS + round * length;
 	double sent = start + length / 2, received = sent + latency(generator);
 	double reduced = start + length * 3 / 4;
-	/* One end in each of the two forms. */
+	/* One end in each of the two forms, where the rank fits the small one. */
 	struct mpi_message out = { OBJECT_COMM_WORLD, .peer = (generator->rank + 1) % job->ranks,
 				   .bytes = MESSAGE_BYTES };
-	struct mpi_small_message in = { OBJECT_COMM_WORLD,
-					(generator->rank + job->ranks - 1) % job->ranks,
-					.bytes = MESSAGE_BYTES };
+	struct mpi_message in = { OBJECT_COMM_WORLD,
+				  .peer = (generator->rank + job->ranks - 1) % job->ranks,
+				  .bytes = MESSAGE_BYTES };
+	struct mpi_small_message small = { OBJECT_COMM_WORLD, in.peer, .bytes = MESSAGE_BYTES };
 
 	builder_word(at(generator, start), MAIN_STREAM, EVENT_ENTER, POINT_WORK);
 	builder_word(at(generator, sent - latency(generator)), MAIN_STREAM, EVENT_LEAVE,
@@ -125,7 +126,12 @@ static void run_round(struct generator *generator, uint32_t round)
 	builder_record(at(generator, sent), MAIN_STREAM, EVENT_MPI_SEND, &out, sizeof out);
 	builder_word(at(generator, sent + 100), MAIN_STREAM, EVENT_LEAVE, POINT_SEND);
 	builder_word(at(generator, sent + 200), MAIN_STREAM, EVENT_ENTER, POINT_RECEIVE);
-	builder_record(at(generator, received), MAIN_STREAM, EVENT_MPI_RECEIVE, &in, sizeof in);
+	if (small.peer == in.peer)
+		builder_record(at(generator, received), MAIN_STREAM, EVENT_MPI_RECEIVE, &small,
+			       sizeof small);
+	else
+		builder_record(at(generator, received), MAIN_STREAM, EVENT_MPI_RECEIVE, &in,
+			       sizeof in);
 	builder_word(at(generator, received), MAIN_STREAM, EVENT_LEAVE, POINT_RECEIVE);
 	if (!job->no_collectives && round % CLUSTER_ROUNDS_PER_ALLREDUCE == 0)
 		call_collective(generator, POINT_ALLREDUCE, reduced, reduced + latency(generator),

@@ -13,8 +13,7 @@ enum {
 };
 
 struct cluster_job {
-	uint32_t ranks; /* At most 65,536. */
-	uint32_t ranks_per_host, rounds;
+	uint32_t ranks, ranks_per_host, rounds;
 	double round_seconds; /* At least 100 microseconds. */
 	/* Each host's clocks are wrong by its own share, from -1 to 1, of these: */
 	double offset_seconds, drift;

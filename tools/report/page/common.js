@@ -11,6 +11,7 @@ const ACTIVITIES = {
 };
 
 // "div.card" makes a div of class card. Strings among the children become text.
+/** @param {string} selector @param {object} [properties] @param {...(Node|string|null)} children @returns {any} */
 function element(selector, properties = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const made = Object.assign(document.createElement(tag), properties);
@@ -19,10 +20,12 @@ function element(selector, properties = {}, ...children) {
   return made;
 }
 
+/** @param {string} label @param {() => void} action @param {string} [title] */
 function button(label, action, title = "") {
   return element("button", { type: "button", onclick: action, title }, label);
 }
 
+/** @param {string} id @param {string} title @param {string|null} explanation @param {Node[]} [tools] */
 function addSection(id, title, explanation, tools = []) {
   const heading = element("div.heading", {}, element("h2", {}, title),
     element("span.faint", {}, explanation ?? ""), element("span.tools", {}, ...tools));
@@ -31,20 +34,24 @@ function addSection(id, title, explanation, tools = []) {
   return section;
 }
 
+/** @param {string} id @param {string} title */
 function addLink(id, title) {
   document.getElementById("links").append(element("a", { href: `#${id}` }, title));
 }
 
+/** @param {string[][]} entries */
 function legend(entries) {
   return element("div.legend.faint", {}, ...entries.map(([key, label]) =>
     element("span", {}, element("i", { style: `background: var(--${key})` }), label)));
 }
 
+/** @param {string} name */
 function themeColour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
 // An activity's hue, in a shade that a name always gets.
+/** @param {string} activity @param {string} name */
 function shadeOf(activity, name) {
   const [hue, saturation] =
     { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48],
@@ -54,17 +61,20 @@ function shadeOf(activity, name) {
   return `hsl(${hue - 10 + (hash % 21)}, ${saturation}%, ${62 + ((hash >>> 8) % 16)}%)`;
 }
 
+/** @param {number} seconds */
 function formatSeconds(seconds) {
   if (seconds === 0) return "0 s";
-  const [unit, size] = [["s", 1], ["ms", 1e-3], ["µs", 1e-6]].find(([, least]) => seconds >= least) ?? ["ns", 1e-9];
+  const [unit, size] = Object.entries({ s: 1, ms: 1e-3, "µs": 1e-6 }).find(([, least]) => seconds >= least) ?? ["ns", 1e-9];
   return `${Number((seconds / size).toPrecision(3))} ${unit}`;
 }
 
+/** @param {number} count */
 function formatCount(count) {
   return count.toLocaleString("en");
 }
 
 // A table's rows as objects: row.KEY is the value, and row.shown.KEY is its text.
+/** @param {Table} table @returns {TableRecord[]} */
 function recordsOf(table) {
   return table.rows.map((cells) => {
     const record = { shown: {} };
@@ -77,6 +87,7 @@ function recordsOf(table) {
 }
 
 // Shows what `describe` returns for the pointer over `target`: a list of lines, or null.
+/** @param {HTMLElement} target @param {(event: PointerEvent) => string[]|null} describe */
 function addTooltip(target, describe) {
   const tooltip = document.getElementById("tooltip");
   target.addEventListener("pointerleave", () => { tooltip.hidden = true; });
@@ -92,6 +103,7 @@ function addTooltip(target, describe) {
 }
 
 // Clears `canvas`, sizes it for the screen's pixels, and returns a context in CSS pixels.
+/** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
 function prepareCanvas(canvas, width, height) {
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);

@@ -4,6 +4,7 @@ const FLAME_ROW_HEIGHT = 20;
 const DEEPEST_FLAME = 120;
 const NARROWEST_FLAME = 0.001;
 
+/** @param {FlameNode|null} parent @param {Pick<FlameNode, "name"|"activity"> & Partial<FlameNode>} fields @returns {FlameNode} */
 function flameNode(parent, fields) {
   const node = { parent, children: [], seconds: 0, ...fields };
   parent?.children.push(node);
@@ -11,6 +12,7 @@ function flameNode(parent, fields) {
 }
 
 // A wrapped call outside any traced function is put under the function that its call site names.
+/** @param {TableRecord[]} records */
 function buildFlames(records) {
   const root = flameNode(null, { name: "all traced calls", activity: "compute" });
   const byId = new Map(), callers = new Map();
@@ -30,6 +32,7 @@ function buildFlames(records) {
   return root;
 }
 
+/** @param {FlameNode} node @param {FlameNode} root */
 function describeFlame(node, root) {
   const { record } = node;
   const share = `${formatSeconds(node.seconds)}, ${(100 * node.seconds / root.seconds).toFixed(1)}% of all traced calls`;
@@ -37,6 +40,7 @@ function describeFlame(node, root) {
     record && `${record.shown.calls} calls, ${record.shown.exclusive_seconds} exclusive`];
 }
 
+/** @param {Table} table */
 function addFlameGraph(table) {
   const root = buildFlames(recordsOf(table));
   const graph = element("div.flame");
@@ -74,6 +78,6 @@ function addFlameGraph(table) {
   addLink("flame", "Flame graph");
   section.append(graph);
   if (table.omitted) section.append(omissionNote(table));
-  addTooltip(graph, ({ target }) => (target.node ? describeFlame(target.node, root) : null));
+  addTooltip(graph, ({ target }) => ("node" in target ? describeFlame(target["node"], root) : null));
   show(root);
 }

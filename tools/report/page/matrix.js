@@ -4,6 +4,7 @@ const MATRIX_MARGIN = 44;
 const MOST_MATRIX_CELLS = 128;
 
 // With more ranks than cells, each cell sums a block of ranks.
+/** @param {TableRecord[]} records @returns {Matrix} */
 function buildMatrix(records) {
   const links = records.filter(({ sender, receiver }) => sender !== null && receiver !== null);
   const ranks = 1 + links.reduce((most, link) => Math.max(most, link.sender, link.receiver), 0);
@@ -17,6 +18,7 @@ function buildMatrix(records) {
   return { block, side, cells, cellSize: Math.min(56, Math.floor(384 / side)) };
 }
 
+/** @param {HTMLCanvasElement} canvas @param {Matrix} matrix */
 function drawMatrix(canvas, { block, side, cells, cellSize }) {
   const size = MATRIX_MARGIN + side * cellSize, inset = cellSize > 8 ? 1 : 0;
   const context = prepareCanvas(canvas, size, size);
@@ -34,14 +36,15 @@ function drawMatrix(canvas, { block, side, cells, cellSize }) {
   context.fillStyle = "#7c8798";
   context.textAlign = "center";
   for (let index = 0; index < side; index += Math.ceil(32 / cellSize)) {
-    context.fillText(index * block, offset(index + 0.5), MATRIX_MARGIN - 10);
-    context.fillText(index * block, MATRIX_MARGIN - 15, offset(index + 0.5));
+    context.fillText(`${index * block}`, offset(index + 0.5), MATRIX_MARGIN - 10);
+    context.fillText(`${index * block}`, MATRIX_MARGIN - 15, offset(index + 0.5));
   }
   context.fillText("to rank", offset(side / 2), 10);
   context.rotate(-Math.PI / 2);
   context.fillText("from rank", -offset(side / 2), 7);
 }
 
+/** @param {Table} table */
 function matrixOf(table) {
   const matrix = buildMatrix(recordsOf(table));
   const { block, side, cells, cellSize } = matrix;

@@ -4,6 +4,7 @@ const CHART_HEIGHT = 64;
 const FEWEST_RATE_STEPS = 100;
 
 // What only ever rises says more as a rate, over steps that are long enough to be steady.
+/** @param {MetricPoint[]} points */
 function ratesOf(points) {
   const shortest = (points.at(-1).time - points[0].time) / FEWEST_RATE_STEPS;
   const rates = [];
@@ -16,6 +17,7 @@ function ratesOf(points) {
   return rates.length ? [...rates, { time: from.time, value: rates.at(-1).value }] : [];
 }
 
+/** @param {number} value @param {Metric} metric */
 function formatMetric(value, { unit, isRate }) {
   if (unit === "s" && isRate) return `${Math.round(value * 100)}%`;
   const isBytes = unit.toLowerCase() === "bytes";
@@ -25,6 +27,7 @@ function formatMetric(value, { unit, isRate }) {
 }
 
 class MetricChart {
+  /** @param {Metric} metric @param {Timeline} timeline */
   constructor(metric, timeline) {
     this.metric = metric;
     this.timeline = timeline;
@@ -39,6 +42,7 @@ class MetricChart {
     addTooltip(this.canvas, (event) => this.describe(event));
   }
 
+  /** @param {PointerEvent} event */
   describe(event) {
     const time = this.timeline.timeAt(event);
     const values = this.lines

@@ -8,6 +8,7 @@ const LINKED_TABLES = {
   notes: "What the trace lacks",
 };
 
+/** @param {Table} table */
 function addSummary(table) {
   const [run] = recordsOf(table);
   const title = run.command ?? run.trace;
@@ -25,6 +26,7 @@ function addSummary(table) {
 }
 
 // The finding's text, with its place in the source set as code.
+/** @param {TableRecord} finding */
 function sentenceOf({ text, site }) {
   const at = site ? text.indexOf(site) : -1;
   if (at < 0) return element("p", {}, text);
@@ -32,18 +34,21 @@ function sentenceOf({ text, site }) {
 }
 
 // A finding about a total has no worst moment of its own, so it gets its longest call.
+/** @param {TableRecord} finding */
 function momentOf({ kind, site, text, begin_seconds: begin, end_seconds: end, shown }) {
   if (end !== null) return { begin: begin * 1e9, end: end * 1e9, id: shown.location };
   return timeline.findLongest(([name, from, activity]) => name === site ||
     (from === site && text.includes(name) && (kind !== "hot_spot" || activity === "compute")));
 }
 
+/** @param {TableRecord} finding */
 function costOf({ seconds, saving_seconds: saving, shown }) {
   return element("div.cost", { style: saving || seconds ? "" : "visibility: hidden" },
     element("b", {}, saving ? shown.saving_seconds : shown.seconds),
     element("span.faint", {}, saving ? "to be saved" : `${shown.share} of the run`));
 }
 
+/** @param {TableRecord} finding @param {number} index */
 function findingOf(finding, index) {
   const link = !moments[index] ? null
     : element("a", { href: `#finding-${index + 1}`, onclick: () => revealFinding(index) }, "Show on the timeline");
@@ -54,6 +59,7 @@ function findingOf(finding, index) {
       element("p.faint", {}, finding.advice)));
 }
 
+/** @param {HTMLElement} section */
 function fillFindings(section) {
   const cards = findings.map(findingOf);
   const more = button(`Show all ${cards.length}`, () => {
@@ -66,10 +72,12 @@ function fillFindings(section) {
   if (cards.length > FIRST_FINDINGS) section.append(more);
 }
 
+/** @param {number} index */
 function revealFinding(index) {
   if (moments[index]) timeline.reveal(moments[index]);
 }
 
+/** @param {string} id */
 function readData(id) {
   return JSON.parse(document.getElementById(id).textContent);
 }
@@ -93,4 +101,4 @@ for (const table of tables) {
 }
 
 // A link to a finding can be sent along with the file.
-revealFinding(location.hash.match(/^#finding-(\d+)$/)?.[1] - 1);
+revealFinding(Number(location.hash.match(/^#finding-(\d+)$/)?.[1]) - 1);

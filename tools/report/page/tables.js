@@ -3,17 +3,20 @@
 const FIRST_ROWS = 12;
 const MORE_ROWS = 500;
 
+/** @param {Table} table */
 function omissionNote(table) {
   return element("p.faint", {},
     `Summarised: ${formatCount(table.omitted)} smaller rows are left out. The CSV and JSON reports have them all.`);
 }
 
+/** @param {Cell} a @param {Cell} b */
 function compareCells(a, b) {
-  if (!a || !b) return Boolean(a) - Boolean(b);
+  if (!a || !b) return Number(!b) - Number(!a);
   return a.length > 1 ? a[1] - b[1] : a[0].localeCompare(b[0], "en", { numeric: true });
 }
 
 class SortableTable {
+  /** @param {Table} table */
   constructor(table) {
     this.columns = table.columns.map((column, index) => ({ ...column, index })).filter(({ heading }) => heading);
     this.rows = table.rows.slice();
@@ -28,6 +31,7 @@ class SortableTable {
     this.show();
   }
 
+  /** @param {Column} column */
   sortBy(column) {
     this.descending = column === this.sortedBy ? !this.descending : !column.isText;
     this.sortedBy = column;
@@ -36,12 +40,14 @@ class SortableTable {
     this.box.querySelector("th[aria-sort] button").focus({ preventScroll: true });
   }
 
+  /** @param {Column} column */
   headerOf(column) {
     const header = element(column.isText ? "th.text" : "th", {}, button(column.heading, () => this.sortBy(column)));
     if (column === this.sortedBy) header.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
     return header;
   }
 
+  /** @param {Cell[]} row @param {Column} column */
   cellOf(row, column) {
     const cell = row[column.index];
     if (column !== this.main || !cell || !this.largest) return element(column.isText ? "td.text" : "td", {}, cell?.[0] ?? "");
@@ -61,6 +67,7 @@ class SortableTable {
   }
 }
 
+/** @param {Table} table @param {(column: Column & { cell: Cell }) => boolean} [isWanted] */
 function figuresOf(table, isWanted = () => true) {
   const figures = table.columns.map((column, index) => ({ ...column, cell: table.rows[0][index] }))
     .filter((column) => column.heading && isWanted(column));
@@ -69,6 +76,7 @@ function figuresOf(table, isWanted = () => true) {
 }
 
 // `picture` may stand beside the rows.
+/** @param {Table} table @param {Node|null} [picture] */
 function addTable(table, picture = null) {
   const sortable = table.layout === "rows" ? new SortableTable(table) : null;
   const section = addSection(table.name, table.title, table.explanation, sortable ? [sortable.search] : []);

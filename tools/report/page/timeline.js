@@ -8,24 +8,34 @@ const SHORTEST_VIEW = 100;
 const SLOT_ACTIVITIES = ["mpi", "sync", "io", "sleep", "other", "unknown"];
 const UNNAMED_PLACE = ["(name left out)", "", "compute"];
 
-function unpack(base64, recordBytes, read) {
+/** @param {string} base64 */
+function bytesOf(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  if (!read) return bytes;
+  return bytes;
+}
 
-  const view = new DataView(bytes.buffer);
+/**
+ * @template T
+ * @param {string} base64 @param {number} recordBytes
+ * @param {(at: number, u64: FieldReader, u32: FieldReader, f64: FieldReader) => T} read
+ */
+function unpack(base64, recordBytes, read) {
+  const bytes = bytesOf(base64), view = new DataView(bytes.buffer);
   const u32 = (at) => view.getUint32(at, true);
   const u64 = (at) => u32(at) + u32(at + 4) * 2 ** 32;
   const f64 = (at) => view.getFloat64(at, true);
   return Array.from({ length: bytes.length / recordBytes }, (_, i) => read(i * recordBytes, u64, u32, f64));
 }
 
+/** @param {string} base64 @returns {Slice[]} */
 function unpackSlices(base64) {
   return unpack(base64, 24, (at, u64, u32) =>
     ({ begin: u64(at), end: u64(at + 8), owner: u32(at + 16), depth: u32(at + 20) }));
 }
 
+/** @param {string} base64 @param {Row[]} rows */
 function unpackMessages(base64, rows) {
   return unpack(base64, 32, (at, u64, u32) => ({
     sent: u64(at), received: u64(at + 8), sender: rows[u32(at + 24)], receiver: rows[u32(at + 28)],
@@ -33,16 +43,18 @@ function unpackMessages(base64, rows) {
 }
 
 // Gives each row a lane for each depth of call, in which slices are in time order.
+/** @param {PackedRow} row @returns {Row} */
 function unpackRow(row) {
   const lanes = [[]];
   for (const slice of unpackSlices(row.calls)) {
     while (lanes.length <= slice.depth) lanes.push([]);
     lanes[slice.depth].push(slice);
   }
-  return { ...row, lanes, shares: row.shares ? unpack(row.shares) : null, critical: [] };
+  return { ...row, lanes, shares: row.shares ? bytesOf(row.shares) : null, critical: [] };
 }
 
 // Gives a row a lane for each group of the kernel's events. Their names join the places.
+/** @param {Row} row @param {TimelineData} data @returns {Lane[]} */
 function unpackKernelLanes(row, { kernelNames, places }) {
   const lanes = new Map();
   for (const slice of unpackSlices(row.kernel)) {
@@ -56,6 +68,7 @@ function unpackKernelLanes(row, { kernelNames, places }) {
   return [...lanes.keys()].sort().map((group) => Object.assign(lanes.get(group), { group }));
 }
 
+/** @param {Slice[]} slices @param {number} time */
 function firstEndingAfter(slices, time) {
   let low = 0, high = slices.length;
   while (low < high) {
@@ -67,6 +80,7 @@ function firstEndingAfter(slices, time) {
 }
 
 class Timeline {
+  /** @param {TimelineData} data */
   constructor(data) {
     this.data = data;
     this.rows = data.rows.map(unpackRow);
@@ -132,7 +146,7 @@ class Timeline {
   // Works out where each shown row stands.
   arrange() {
     this.shown = this.rows.filter((row) => this.shows.helpers || !row.isHelper);
-    const lanes = this.shown.reduce((sum, row) => sum + row.lanes.length + Boolean(row.shares), 0);
+    const lanes = this.shown.reduce((sum, row) => sum + row.lanes.length + (row.shares ? 1 : 0), 0);
     this.laneHeight = Math.max(13, Math.min(24, Math.floor(280 / lanes)));
     const gap = this.laneHeight > 13 ? 12 : 6;
     let top = 4;
@@ -152,11 +166,14 @@ class Timeline {
 
   get width() { return Math.max(this.scroller.clientWidth, LABEL_WIDTH + 1); }
   get scale() { return this.plotWidth / (this.end - this.begin); }
+  /** @param {number} time */
   xOf(time) { return LABEL_WIDTH + (time - this.begin) * this.scale; }
+  /** @param {MouseEvent} event */
   timeAt(event) {
     return this.begin + (event.clientX - this.canvas.getBoundingClientRect().left - LABEL_WIDTH) / this.scale;
   }
 
+  /** @param {number} begin @param {number} end */
   setView(begin, end) {
     const whole = Math.max(this.data.end - this.data.begin, SHORTEST_VIEW);
     const length = Math.min(whole, Math.max(SHORTEST_VIEW, end - begin));
@@ -170,14 +187,17 @@ class Timeline {
     this.setView(this.data.begin, this.data.end);
   }
 
+  /** @param {number} factor @param {number} [centre] */
   zoom(factor, centre = (this.begin + this.end) / 2) {
     factor = Math.max(factor, SHORTEST_VIEW / (this.end - this.begin));
     this.setView(centre - (centre - this.begin) * factor, centre + (this.end - centre) * factor);
   }
 
+  /** @param {number} time */
   pan(time) { this.setView(this.begin + time, this.end + time); }
 
   // Frames and marks a stretch of the thread whose location has the given id.
+  /** @param {Stretch & { id: string }} moment */
   reveal({ begin, end, id }) {
     const row = this.rows.find((candidate) => candidate.id === id);
     const margin = (end - begin) * 1.5 || (this.data.end - this.data.begin) / 20;
@@ -188,6 +208,7 @@ class Timeline {
   }
 
   // The longest call whose [name, site, activity] passes `isWanted`, as { begin, end, id }; or null.
+  /** @param {(place: Place) => boolean} isWanted */
   findLongest(isWanted) {
     const places = Object.entries(this.data.places);
     const owners = new Set(places.filter(([, place]) => isWanted(place)).map(([index]) => Number(index)));
@@ -211,6 +232,7 @@ class Timeline {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
   }
 
+  /** @param {WheelEvent} event */
   onWheel(event) {
     if (event.ctrlKey || event.metaKey) this.zoom(2 ** Math.max(-1, Math.min(1, event.deltaY / 150)), this.timeAt(event));
     else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.pan(event.deltaX / this.scale);
@@ -218,6 +240,7 @@ class Timeline {
     event.preventDefault();
   }
 
+  /** @param {KeyboardEvent} event */
   onKey(event) {
     const step = (this.end - this.begin) / 5;
     const action = {
@@ -229,6 +252,7 @@ class Timeline {
     event.preventDefault();
   }
 
+  /** @param {PointerEvent} press */
   onPress(press) {
     const grabbed = this.timeAt(press);
     if (press.button !== 0) return;
@@ -246,8 +270,10 @@ class Timeline {
     };
   }
 
+  /** @param {Slice} slice */
   placeOf(slice) { return this.data.places[slice.owner] ?? UNNAMED_PLACE; }
 
+  /** @param {PointerEvent} event */
   describe(event) {
     const y = event.offsetY + this.scroller.scrollTop, time = this.timeAt(event);
     const row = this.shown.find((candidate) => y >= candidate.top && y < candidate.bottom);
@@ -295,6 +321,7 @@ class Timeline {
         group && context.fillText(group, 12, row.lanesTop + (depth + 0.5) * this.laneHeight, LABEL_WIDTH - 20));
   }
 
+  /** @param {Pen} grid @param {number} width */
   drawAxis(grid, width) {
     const context = prepareCanvas(this.axis, this.axis.clientWidth, AXIS_HEIGHT);
     const rough = 130 / this.scale, power = 10 ** Math.floor(Math.log10(rough));
@@ -312,11 +339,13 @@ class Timeline {
   }
 
   // The left edge and the width of a stretch of time, cut to the plot.
+  /** @param {Stretch} stretch */
   spanOf({ begin, end }) {
     const left = this.xOf(Math.max(begin, this.begin));
     return [left, Math.max(0, this.xOf(Math.min(end, this.end)) - left)];
   }
 
+  /** @param {Pen} context @param {Row} row */
   drawRow(context, row) {
     const [left, width] = this.spanOf(row);
     context.fillStyle = row.isWorker || row.isHelper ? this.colours.idle : this.colours.compute;
@@ -334,6 +363,7 @@ class Timeline {
   }
 
   // `columns[activity][x]` is how much of pixel column x that activity fills.
+  /** @param {Pen} context @param {Record<string, Float32Array>} columns @param {number} top */
   drawColumns(context, columns, top) {
     const height = this.laneHeight - 1, filled = new Float32Array(this.plotWidth);
     for (const [activity, column] of Object.entries(columns)) {
@@ -347,6 +377,7 @@ class Timeline {
     }
   }
 
+  /** @param {Pen} context @param {Row} row */
   drawShares(context, row) {
     const { slotsBegin, slotLength } = this.data, kinds = SLOT_ACTIVITIES.length;
     const slotAt = (x) => Math.floor((this.begin + x / this.scale - slotsBegin) / slotLength);
@@ -362,8 +393,9 @@ class Timeline {
   }
 
   // Calls narrower than a pixel add up to a bar, so that many short ones do not look like one long.
+  /** @param {Pen} context @param {Lane} lane @param {number} top */
   drawLane(context, lane, top) {
-    const columns = {};
+    const columns = /** @type {Record<string, Float32Array>} */ ({});
     for (let i = firstEndingAfter(lane, this.begin); i < lane.length && lane[i].begin <= this.end; i++) {
       const [left, width] = this.spanOf(lane[i]);
       const [name, , activity] = this.placeOf(lane[i]);
@@ -379,6 +411,7 @@ class Timeline {
     this.drawColumns(context, columns, top);
   }
 
+  /** @param {Pen} context @param {string} name @param {number} left @param {number} width @param {number} top */
   drawName(context, name, left, width, top) {
     const fits = Math.floor(name.length * (width - 10) / context.measureText(name).width);
     context.fillStyle = "#141a24";
@@ -387,11 +420,13 @@ class Timeline {
   }
 
   // The middle of the innermost call that is open at `time`.
+  /** @param {Row} row @param {number} time @returns {[number, number]} */
   pointOf(row, time) {
     const depth = row.callLanes.findLastIndex((lane) => lane[firstEndingAfter(lane, time)]?.begin <= time);
     return [this.xOf(time), row.lanesTop + (Math.max(depth, 0) + 0.5) * this.laneHeight];
   }
 
+  /** @param {Pen} context */
   drawMessages(context) {
     const inView = this.messages.filter(({ sent, received, sender, receiver }) =>
       received >= this.begin && sent <= this.end && sender.top !== null && receiver.top !== null);
@@ -417,6 +452,7 @@ class Timeline {
     context.globalAlpha = 1;
   }
 
+  /** @param {Pen} context @param {number} scroll */
   drawMark(context, scroll) {
     const [left, width] = this.spanOf(this.mark), { row } = this.mark;
     context.fillStyle = context.strokeStyle = this.colours.loss;
