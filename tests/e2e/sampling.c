@@ -200,6 +200,8 @@ Test(sampling, is_on_by_default_and_keeps_plain_calls)
 	cr_assert_gt(facts_tally(facts->samples, "culprit"), 10);
 	assert_count(facts_records(facts, "CallingContextEnter"), 0);
 	assert_count(facts_calls(facts, "pthread_barrier_wait"), 20);
+	assert_stack("pthread_barrier_wait \\d{9}$");
+	assert_stack(";culprit \\d{9}$");
 	assert_count(facts_records(must_be_sound("off"), "CallingContext*"), 0);
 	cr_assert_gt(facts_tally(must_be_sound("bare")->samples, "culprit"), 10);
 }

@@ -40,6 +40,7 @@ void need_perf_events(void)
 }
 
 /* Tests free nothing. Under `make sanitize` it is the tools that they run which must not leak. */
+int __lsan_is_turned_off(void);
 int __lsan_is_turned_off(void)
 {
 	return 1;

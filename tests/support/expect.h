@@ -4,6 +4,7 @@
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
+#include <stdint.h>
 #include <string.h>
 
 /* Runs a command that must exit with status 0. */

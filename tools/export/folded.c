@@ -1,5 +1,5 @@
 /* Folded stacks, "outer;inner WEIGHT", summed over the selected threads. The weight is the time
- * spent in the innermost call itself, in nanoseconds, or in a sampled trace the number of samples,
+ * spent in the innermost call itself, in nanoseconds, or where samples were asked for their number,
  * where one that stands for several periods counts as so many. */
 #include "tools/base/message.h"
 #include "tools/base/output.h"
@@ -19,7 +19,7 @@ struct node {
 	struct node *parent;
 	const char *name; /* One pointer for each distinct name. */
 	unsigned depth;
-	uint64_t ns;
+	int64_t ns; /* Samples may take a little more from it than it has. */
 	double samples;
 	struct node *recent_child; /* Saves most look-ups. */
 	struct node *first_child, *sibling;
@@ -32,7 +32,7 @@ struct folder {
 	const char **names;     /* By region. */
 	struct node **contexts; /* By calling context. */
 	uint64_t sample_period;
-	bool sampled, cut;
+	bool is_sampled_by_default, sampled, cut;
 
 	GPtrArray *stack; /* The nodes of the open calls, by depth. It only grows. */
 	struct node *current;
@@ -106,11 +106,24 @@ static void enter(struct folder *folder, const struct frame *frame)
 	folder->stack->pdata[frame->depth] = folder->current;
 }
 
+/* Such samples only divide the time that no exact call accounts for. */
+static void fold_default_sample(struct folder *folder, const struct event *event)
+{
+	const struct region *open = event->frame ? event->frame->region : NULL;
+
+	if (open && (open->paradigm != OTF2_PARADIGM_OPENMP || open->activity != ACTIVITY_COMPUTE))
+		return;
+	folder->current->ns -= (int64_t)event->sample.weight;
+	folder->contexts[event->sample.context->index]->ns += (int64_t)event->sample.weight;
+}
+
 static void fold_event(const struct event *event, void *data)
 {
 	struct folder *folder = data;
 
-	if (event->kind == EVENT_SAMPLE) {
+	if (event->kind == EVENT_SAMPLE && folder->is_sampled_by_default) {
+		fold_default_sample(folder, event);
+	} else if (event->kind == EVENT_SAMPLE) {
 		bool is_weighted = folder->sample_period && event->sample.cpu_time != UNKNOWN;
 
 		folder->contexts[event->sample.context->index]->samples +=
@@ -122,7 +135,7 @@ static void fold_event(const struct event *event, void *data)
 		return;
 
 	uint32_t depth = event->frame->depth;
-	folder->current->ns += event->time - folder->since;
+	folder->current->ns += (int64_t)(event->time - folder->since);
 	folder->since = event->time;
 	if (event->kind == EVENT_ENTER)
 		enter(folder, event->frame);
@@ -153,7 +166,8 @@ static void write_children(const struct folder *folder, const struct node *paren
 	size_t callers = line->len;
 
 	for (const struct node *node = parent->first_child; node; node = node->sibling) {
-		uint64_t weight = folder->sampled ? (uint64_t)llround(node->samples) : node->ns;
+		uint64_t weight = folder->sampled ? (uint64_t)llround(node->samples)
+						  : (uint64_t)MAX(node->ns, 0);
 		size_t stack = g_string_append(line, node->name)->len;
 
 		g_string_append_printf(line, " %" PRIu64 "\n", weight);
@@ -181,6 +195,7 @@ bool export_folded(const struct export_request *request, GError **error)
 		return false;
 	folder.current = &folder.root;
 	folder.sample_period = trace->sample_period;
+	folder.is_sampled_by_default = trace->is_sampled_by_default;
 	add_contexts(&folder, trace->contexts);
 
 	bool complete = fold_locations(&folder, request, error);

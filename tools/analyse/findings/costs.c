@@ -229,7 +229,7 @@ static bool find_hot_function(struct finder *finder)
 		const struct region *region = run->trace->regions->pdata[i];
 
 		if (region->activity == ACTIVITY_COMPUTE && region != run->trace->preempted &&
-		    finder->results->profile->regions[i].exclusive > most) {
+		    *region->name != '[' && finder->results->profile->regions[i].exclusive > most) {
 			hottest = region;
 			most = finder->results->profile->regions[i].exclusive;
 		}
