@@ -121,6 +121,24 @@ MPI_TEST(sharing, the_report_is_the_same_and_appears_once)
 	assert_text(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n");
 }
 
+MPI_TEST(sharing, causes_are_the_same)
+{
+	static const char *const jobs[] = {
+		"$MPIRUN -np 3 ./ranks files", "./threads shared_lock",
+		"--sample 1000 --counters process ./threads shared_barrier",
+		"sh -c 'seq 1000000 | gzip | wc'"
+	};
+
+	must_run("$MPICC -O2 -g -w \"$PROGRAMS/causes/ranks.c\" -o ranks && cc -O2 -g -w "
+		 "\"$PROGRAMS/causes/threads.c\" -o threads");
+	for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++)
+		must_run("tracerun -f -o trace %s && report='tracerun report --table all --format "
+			 "json trace' &&"
+			 "$report >alone && $MPIRUN -np 3 $report | diff - alone >&2 && grep -q "
+			 "'\"cause\": \"' alone",
+			 jobs[i]);
+}
+
 MPI_TEST(sharing, ids_that_only_the_events_give_stay_right)
 {
 	static const char *const options[] = { "--callstacks", "" };
@@ -200,4 +218,16 @@ MPI_TEST(sharing, samples_are_converted_too)
 		 "tracerun convert -o alone trace && $MPIRUN -np 3 tracerun convert trace");
 	assert_same_events("trace", "alone");
 	must_run("grep -q CALLING_CONTEXT_SAMPLE a.events");
+}
+
+MPI_TEST(sharing, each_rank_reads_its_own_events_for_the_findings)
+{
+	generate("trace");
+	must_run("tracerun convert trace");
+	watch_two_ranks("report trace");
+	assert_text(
+		must_run(
+			"for r in 0 1; do grep -o '[0-9]*\\.evt' opened.$r | sort -u | wc -l; done")
+			.out,
+		"6\n6\n");
 }

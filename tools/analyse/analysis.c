@@ -28,40 +28,28 @@ static bool read_range(struct parts *parts, struct process_range range, GError *
 	return whole;
 }
 
-/* The profile of `range` alone, packed; or NULL. */
-static struct packet *read_share(const struct run *run, struct process_range range, GError **error)
-{
-	struct parts parts;
-
-	parts_init(&parts, run->trace, run->selection, NULL, ANALYSE_PROFILE);
-
-	struct packet *packet = read_range(&parts, range, error) ? packet_new() : NULL;
-	if (packet)
-		share_carry_profile(packet, parts.profile, range);
-	parts_clear(&parts);
-	return packet;
-}
-
-/* Returns false in all ranks but the leader, which then has their shares. */
 static bool read_on_ranks(struct parts *parts, const struct ranks *ranks, GError **error)
 {
-	g_autoptr(GArray) all = share_ranges(parts->run->trace, ranks->count);
-	const struct process_range *ranges = (const struct process_range *)all->data;
+	struct run *run = parts->run;
 	g_autoptr(GError) failure = NULL;
-	AUTO_PACKET own = read_share(parts->run, ranges[ranks->own], &failure);
 
+	run->shares = shares_new(run, ranks->count);
+	read_range(parts, g_array_index(run->shares, struct share, ranks->own).range, &failure);
 	if (!ranks_succeed(ranks, failure, error))
 		return false;
-	if (!ranks_lead(ranks)) {
-		ranks_send(ranks, 0, own);
-		return false;
-	}
-	for (uint32_t rank = 0; rank < ranks->count; rank++) {
-		AUTO_PACKET share = rank ? ranks_receive(ranks, rank) : g_steal_pointer(&own);
+	for (uint32_t rank = 1; rank < ranks->count; rank++) {
+		struct share *share = &g_array_index(run->shares, struct share, rank);
 
-		share->received = true;
-		share_carry_profile(share, parts->profile, ranges[rank]);
+		if (!ranks_lead(ranks) && rank != ranks->own)
+			continue;
+		share->delivery = delivery_begin(ranks, rank);
+		parts_share(parts, share);
+		delivery_end(&share->delivery);
+		failure = share->delivery.error;
 	}
+	if (!ranks_succeed(ranks, failure, error))
+		return false;
+	run->readers = ranks;
 	return true;
 }
 
@@ -144,23 +132,37 @@ static bool explain(struct analysis *analysis, GError **error)
 	return true;
 }
 
+static bool finish(struct analysis *analysis, enum analysis_level level, GError **error)
+{
+	run_measure(analysis->parts.run);
+	if (level > ANALYSE_PROFILE)
+		return explain(analysis, error);
+	finish_profile(&analysis->parts);
+	return true;
+}
+
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
 			      enum analysis_level level, const struct ranks *ranks, GError **error)
 {
+	bool is_shared = ranks && level < ANALYSE_TIMELINE && shares_are_possible(trace);
+
+	if (!is_shared && !ranks_lead(ranks))
+		return NULL;
+
 	struct analysis *analysis = g_new0(struct analysis, 1);
 	struct parts *parts = &analysis->parts;
 
 	analysis->launches = launches_new(trace);
 	parts_init(parts, trace, selection, analysis->launches, level);
 
-	bool whole = ranks && level == ANALYSE_PROFILE
+	bool whole = is_shared
 			     ? read_on_ranks(parts, ranks, error)
 			     : read_range(parts, (struct process_range){ 0, trace->processes->len },
 					  error);
-	run_measure(parts->run);
-	if (whole && level == ANALYSE_PROFILE)
-		finish_profile(parts);
-	else if (!whole || !explain(analysis, error))
+	whole = whole && ranks_lead(ranks) && finish(analysis, level, error);
+	if (parts->run->readers)
+		stretches_help_leader(parts->run);
+	if (!whole)
 		g_clear_pointer(&analysis, analysis_free);
 	return analysis;
 }

@@ -18,7 +18,7 @@ struct analysis {
 };
 
 /* `trace` and `selection` must outlive the result. NULL on failure. `ranks`, which may be NULL,
- * share the reading at ANALYSE_PROFILE; all but the leader get NULL. */
+ * share the reading short of ANALYSE_TIMELINE; all but the leader get NULL. */
 struct analysis *analysis_run(struct trace *trace, const struct selection *selection,
 			      enum analysis_level level, const struct ranks *ranks, GError **error);
 void analysis_free(struct analysis *analysis);

@@ -153,6 +153,31 @@ bool parts_read(struct parts *parts, const struct process *process, struct progr
 	return true;
 }
 
+void parts_share(struct parts *parts, struct share *share)
+{
+	share_paths(share);
+	share_run(share);
+	profile_share(parts->profile, share);
+	if (!parts->work)
+		return;
+	lineage_share(parts->lineage, share);
+	system_share(parts->system, share);
+	io_share(parts->io, share);
+	gaps_share(&parts->gaps, share);
+	series_set_share(parts->series, share);
+	if (parts->counts)
+		counts_share(parts->counts, share);
+	traffic_share(parts->traffic, share);
+	collectives_share(parts->collectives, share);
+	wakes_share(parts->wakes, share);
+	lifetimes_share(parts->lifetimes, share);
+	last_calls_share(parts->last_calls, share);
+	dependencies_share(parts->dependencies, share, parts->mixes->all->len);
+
+	g_autoptr(GPtrArray) locks = locks_share(parts->locks, share);
+	mixes_share(parts->mixes, share, locks);
+}
+
 bool parts_relate_threads(struct parts *parts, GError **error)
 {
 	if (!traffic_finish(parts->traffic, error) ||

@@ -60,6 +60,9 @@ void parts_clear(struct parts *parts);
 bool parts_read(struct parts *parts, const struct process *process, struct progress *bar,
 		GError **error);
 
+/* In the leader and one other rank, short of ANALYSE_TIMELINE: see share.h. */
+void parts_share(struct parts *parts, struct share *share);
+
 /* Once all is read, from ANALYSE_ALL on: works out the waits and the dependencies. */
 bool parts_relate_threads(struct parts *parts, GError **error);
 

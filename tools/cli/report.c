@@ -18,11 +18,11 @@ static enum analysis_level level_for(const struct report_request *request)
 static int run(struct report_request *request, const char *path, char **command)
 {
 	AUTO_WORLD world = world_join(command);
-	const struct ranks *ranks = level_for(request) == ANALYSE_PROFILE ? world.ranks : NULL;
+	const struct ranks *ranks = level_for(request) < ANALYSE_TIMELINE ? world.ranks : NULL;
 
 	if (!world_leads(&world)) {
 		if (ranks)
-			report_analyse(path, &request->selection, ANALYSE_PROFILE, ranks, NULL);
+			report_analyse(path, &request->selection, level_for(request), ranks, NULL);
 		return 0;
 	}
 

@@ -233,6 +233,23 @@ void messages_add(struct messages *messages, const struct event *event)
 		add_message_event(messages, event);
 }
 
+void messages_deliver(struct messages *messages, struct delivery *delivery,
+		      void (*translate)(struct message_end *end, void *data), void *data)
+{
+	uint64_t earlier_postings = messages->postings;
+	struct half half;
+
+	g_hash_table_foreach_remove(messages->requests, abandon_request, messages);
+	packet_sum(delivery->packet, &messages->postings);
+	while (delivery_next_of(delivery, messages->halves, &half, sizeof half)) {
+		if (!delivery_receives(delivery))
+			continue;
+		half.head.key.minor += earlier_postings;
+		translate(&half.end, data);
+		sorter_add(messages->halves, &half);
+	}
+}
+
 /* ---- Matching */
 
 struct matcher {

@@ -5,6 +5,7 @@
  * selection, and select among the results: a missing end would shift the pairs. */
 #pragma once
 
+#include "tools/base/delivery.h"
 #include "tools/otf2/read/events.h"
 
 /* One side of a message. */
@@ -36,6 +37,10 @@ void messages_free(struct messages *messages);
 
 /* Takes every event. Set a frame's tag before passing its ENTER on. */
 void messages_add(struct messages *messages, const struct event *event);
+
+/* Moves what one rank was fed to the leader, where `translate` makes each end's tags right. */
+void messages_deliver(struct messages *messages, struct delivery *delivery,
+		      void (*translate)(struct message_end *end, void *data), void *data);
 
 /* Calls `handle` for each pair, in order of its later posting, and for each lone end.
  * Works once. Fails if the scratch file does. */

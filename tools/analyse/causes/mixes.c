@@ -127,3 +127,28 @@ void mixes_end_thread(struct mixes *mixes)
 		qsort((void *)mixes_portion(mixes, first), mixes->portions->len - first,
 		      sizeof(struct portion), by_mix_and_node);
 }
+
+void mixes_share(struct mixes *mixes, struct share *share, const GPtrArray *locks)
+{
+	struct delivery *delivery = &share->delivery;
+	guint earlier = mixes->all->len, portions = mixes->portions->len;
+	struct portion portion;
+	struct mix mix;
+
+	for (guint i = 0;
+	     delivery_next(delivery, i < earlier ? mixes_at(mixes, i) : NULL, &mix, sizeof mix);
+	     i++) {
+		share_member(share, locks, mix.lock);
+		share_place(share, &mix.before);
+		if (share_receives(share))
+			g_array_append_val(mixes->all, mix);
+	}
+	for (guint i = 0; delivery_next(delivery, i < portions ? mixes_portion(mixes, i) : NULL,
+					&portion, sizeof portion);
+	     i++) {
+		share_node(share, &portion.node);
+		portion.mix += earlier;
+		if (share_receives(share))
+			g_array_append_val(mixes->portions, portion);
+	}
+}

@@ -56,3 +56,6 @@ static inline const struct portion *mixes_portion(const struct mixes *mixes, uin
 {
 	return &g_array_index(mixes->portions, struct portion, index);
 }
+
+/* `locks` is what locks_share() has returned. */
+void mixes_share(struct mixes *mixes, struct share *share, const GPtrArray *locks);

@@ -136,3 +136,17 @@ struct region_count *counts_by_region(const struct counts *counts, guint counter
 	}
 	return regions;
 }
+
+void counts_share(struct counts *counts, struct share *share)
+{
+	for (guint id = 0; id < share->nodes->len; id++) {
+		double *row = row_of(counts, share->nodes->pdata[id]);
+
+		for (guint i = 0; i < counts->counters->len; i++) {
+			double count = row[i];
+
+			share_value(share, count);
+			row[i] += share_receives(share) ? count : 0;
+		}
+	}
+}

@@ -3,6 +3,7 @@
 
 #include "tools/analyse/profile/attribution.h"
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 
 struct region_count {
 	double exclusive, inclusive;
@@ -32,3 +33,5 @@ void counts_end_thread(struct counts *counts);
 /* One counter, by region index and then once more for outside all regions, whose inclusive count is
  * the whole. The caller frees it. */
 struct region_count *counts_by_region(const struct counts *counts, guint counter);
+
+void counts_share(struct counts *counts, struct share *share);

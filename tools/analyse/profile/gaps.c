@@ -16,3 +16,10 @@ void gaps_add(struct gaps *gaps, const struct run *run, const struct event *even
 	else
 		gaps->unwound++;
 }
+
+void gaps_share(struct gaps *gaps, struct share *share)
+{
+	packet_sum(share->delivery.packet, &gaps->unwound);
+	packet_sum(share->delivery.packet, &gaps->cut_off);
+	packet_sum(share->delivery.packet, &gaps->pauses);
+}

@@ -53,20 +53,44 @@ static bool is_on_disk(const char *path)
 	       (!g_str_has_prefix(path, "/dev/") || g_str_has_prefix(path, "/dev/shm/"));
 }
 
+static struct io_file *file_at(struct io *io, const char *path)
+{
+	struct io_file *file = g_hash_table_lookup(io->files_by_path, path);
+
+	if (!file) {
+		file = g_memdup2(&(struct io_file){ path, is_on_disk(path) }, sizeof *file);
+		g_ptr_array_add(io->files, file);
+		g_hash_table_insert(io->files_by_path, (void *)path, file);
+	}
+	return file;
+}
+
 static struct io_file *file_of(struct io *io, const struct io_handle *handle)
 {
 	struct io_file **file = &io->files_by_handle[handle->index];
 
-	if (!*file)
-		*file = g_hash_table_lookup(io->files_by_path, handle->path);
-	if (!*file) {
-		*file = g_new0(struct io_file, 1);
-		(*file)->path = handle->path;
-		(*file)->on_disk = is_on_disk(handle->path);
-		g_ptr_array_add(io->files, *file);
-		g_hash_table_insert(io->files_by_path, (void *)handle->path, *file);
+	return *file = *file ?: file_at(io, handle->path);
+}
+
+static struct io_site *site_like(struct io *io, struct io_site wanted)
+{
+	struct io_site *site = g_hash_table_lookup(io->site_set, &wanted);
+
+	if (!site) {
+		g_ptr_array_add(io->sites, site = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(io->site_set, site);
 	}
-	return *file;
+	return site;
+}
+
+static void add_totals(struct io_totals *sum, const struct io_totals *part)
+{
+	sum->operations += part->operations;
+	sum->bytes += part->bytes;
+	sum->time += part->time;
+	sum->tiny_operations += part->tiny_operations;
+	sum->tiny_bytes += part->tiny_bytes;
+	sum->tiny_time += part->tiny_time;
 }
 
 static void add_operation(struct io_totals *totals, enum io_kind kind, uint64_t bytes,
@@ -85,16 +109,11 @@ static void add_operation(struct io_totals *totals, enum io_kind kind, uint64_t 
 static void add_to_site(struct io *io, const struct begun *begun, const struct io_file *file,
 			uint64_t bytes, struct moment moment)
 {
-	struct io_site wanted = { begun->node->place, begun->kind, file->on_disk };
-	struct io_site *site = g_hash_table_lookup(io->site_set, &wanted);
+	struct io_site *site =
+		site_like(io, (struct io_site){ begun->node->place, begun->kind, file->on_disk,
+						g_str_equal(begun->handle->interface, "ISOC"),
+						.file = file });
 
-	if (!site) {
-		wanted.file = file;
-		wanted.is_stream = g_str_equal(begun->handle->interface, "ISOC");
-		site = g_memdup2(&wanted, sizeof(wanted));
-		g_ptr_array_add(io->sites, site);
-		g_hash_table_add(io->site_set, site);
-	}
 	add_operation(&site->totals, begun->kind, bytes, moment.end - moment.begin);
 	site->has_other_files |= site->file != file;
 	if (moment_keep_longest(&site->longest, moment))
@@ -220,17 +239,10 @@ static enum io_layer layer_for_mpi(const struct io_file *file, enum io_kind kind
 
 struct io_totals io_file_totals(const struct io_file *file, enum io_kind kind)
 {
-	const struct io_totals *own = &file->totals[LAYER_SYSTEM][kind];
-	const struct io_totals *mpi = &file->totals[layer_for_mpi(file, kind)][kind];
+	struct io_totals totals = file->totals[LAYER_SYSTEM][kind];
 
-	return (struct io_totals){
-		own->operations + mpi->operations,
-		own->bytes + mpi->bytes,
-		own->time + mpi->time,
-		own->tiny_operations + mpi->tiny_operations,
-		own->tiny_bytes + mpi->tiny_bytes,
-		own->tiny_time + mpi->tiny_time,
-	};
+	add_totals(&totals, &file->totals[layer_for_mpi(file, kind)][kind]);
+	return totals;
 }
 
 uint64_t io_file_failures(const struct io_file *file)
@@ -243,4 +255,52 @@ bool io_is_mostly_tiny(const struct io_totals *totals)
 {
 	return totals->tiny_operations >= IO_MANY &&
 	       totals->tiny_operations > totals->operations / 2;
+}
+
+static void merge_file(struct io_file *file, const struct io_file *part)
+{
+	file->used_by_program |= part->used_by_program;
+	for (int layer = 0; layer < IO_LAYERS; layer++) {
+		file->failures[layer] += part->failures[layer];
+		for (int kind = 0; kind < IO_KINDS; kind++)
+			add_totals(&file->totals[layer][kind], &part->totals[layer][kind]);
+	}
+}
+
+static void merge_site(struct io *io, const struct io_site *part, const struct io_file *file)
+{
+	struct io_site *site =
+		site_like(io, (struct io_site){ part->place, part->kind, part->on_disk,
+						part->is_stream, .file = file });
+
+	add_totals(&site->totals, &part->totals);
+	site->has_other_files |= part->has_other_files || site->file != file;
+	if (moment_keep_longest(&site->longest, part->longest))
+		site->file = file;
+}
+
+void io_share(struct io *io, struct share *share)
+{
+	struct io_file file;
+	struct io_site site;
+
+	for (guint i = 0; delivery_item(&share->delivery, io->files, i, &file, sizeof file); i++) {
+		share_text(share, &file.path);
+		if (share_receives(share))
+			merge_file(file_at(io, file.path), &file);
+	}
+	for (guint i = 0; delivery_item(&share->delivery, io->sites, i, &site, sizeof site); i++) {
+		const char *path = share_receives(share) ? NULL : site.file->path;
+
+		share_place(share, &site.place);
+		share_text(share, &path);
+		if (share_receives(share))
+			merge_site(io, &site, file_at(io, path));
+	}
+	for (int kind = 0; kind <= IO_WRITE; kind++) {
+		for (int i = 0; i < SIZE_BUCKETS; i++) {
+			packet_sum(share->delivery.packet, &io->sizes[kind][i].count);
+			packet_sum(share->delivery.packet, &io->sizes[kind][i].bytes);
+		}
+	}
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/profile/sizes.h"
 
 enum io_kind {
@@ -77,3 +78,5 @@ struct io_totals io_file_totals(const struct io_file *file, enum io_kind kind);
 uint64_t io_file_failures(const struct io_file *file);
 
 bool io_is_mostly_tiny(const struct io_totals *totals);
+
+void io_share(struct io *io, struct share *share);

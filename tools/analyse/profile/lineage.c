@@ -160,3 +160,42 @@ void lineage_each_end(const struct lineage *lineage, lineage_end_handler *take, 
 			take(lineage->processes[i].awaited, last, data);
 	}
 }
+
+static void share_thread(struct lineage *lineage, struct share *share,
+			 const struct location *thread)
+{
+	const struct trace *trace = lineage->run->trace;
+	struct thread_life **own = &lineage->by_location[thread->index], life;
+
+	if (!delivery_next(&share->delivery, *own, &life, sizeof life))
+		return;
+	share_member(share, trace->communicators, life.contingent);
+	share_member(share, trace->locations, life.created.location);
+	share_node_id(share, &life.joined.node);
+	if (!share_receives(share))
+		return;
+	if (!g_hash_table_contains(lineage->threads, &life))
+		g_hash_table_add(lineage->threads, g_memdup2(&life, sizeof life));
+	*own = g_hash_table_lookup(lineage->threads, &life);
+}
+
+void lineage_share(struct lineage *lineage, struct share *share)
+{
+	const struct trace *trace = lineage->run->trace;
+
+	for (const struct location *location = NULL;
+	     (location = share_next_location(share, location));)
+		share_thread(lineage, share, location);
+	for (guint i = 0; i < trace->processes->len; i++) {
+		struct process_life *own = &lineage->processes[i], life = *own;
+
+		if (!packet_number(share->delivery.packet,
+				   life.started.location || life.awaited.moment.end))
+			continue;
+		share_value(share, life);
+		share_member(share, trace->locations, life.started.location);
+		share_node_id(share, &life.awaited.node);
+		own->started = life.started.location ? life.started : own->started;
+		own->awaited = life.awaited.moment.end ? life.awaited : own->awaited;
+	}
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 
 struct lineage *lineage_new(struct run *run);
 void lineage_free(struct lineage *lineage);
@@ -35,3 +36,5 @@ struct awaiting_call {
 typedef void lineage_end_handler(struct awaiting_call call, const struct location *ended,
 				 void *data);
 void lineage_each_end(const struct lineage *lineage, lineage_end_handler *take, void *data);
+
+void lineage_share(struct lineage *lineage, struct share *share);

@@ -270,3 +270,32 @@ struct spread profile_spread(const struct profile *profile, const struct region 
 	}
 	return spread;
 }
+
+static void carry_spread(struct packet *packet, struct spread *spread)
+{
+	struct spread part = *spread;
+
+	packet_value(packet, part);
+	if (!packet->received || !part.members)
+		return;
+	spread->least = spread->members ? MIN(spread->least, part.least) : part.least;
+	spread->members += part.members;
+	spread->sum += part.sum;
+	if (part.most > spread->most) {
+		spread->most = part.most;
+		spread->most_member = part.most_member;
+	}
+}
+
+void profile_share(struct profile *profile, struct share *share)
+{
+	struct packet *packet = share->delivery.packet;
+
+	for (guint i = 0; i < profile->run->trace->regions->len; i++) {
+		packet_sum(packet, &profile->regions[i].calls);
+		packet_sum(packet, &profile->regions[i].counted_calls);
+		packet_sum(packet, &profile->regions[i].unplaced_calls);
+		carry_spread(packet, &profile->regions[i].over_processes);
+		carry_spread(packet, &profile->regions[i].over_threads);
+	}
+}

@@ -3,6 +3,7 @@
 
 #include "tools/analyse/profile/attribution.h"
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 
 /* How a region's exclusive time is spread over those who spent any. Spreads of disjoint parts of a
  * job merge by sum, minimum and maximum. */
@@ -61,3 +62,5 @@ void profile_finish(struct profile *profile);
 
 /* `over_processes`, counting as 0 each selected rank that never ran the region. */
 struct spread profile_spread(const struct profile *profile, const struct region *region);
+
+void profile_share(struct profile *profile, struct share *share);

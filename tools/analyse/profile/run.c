@@ -17,6 +17,7 @@ struct run *run_new(struct trace *trace, const struct selection *selection)
 
 void run_free(struct run *run)
 {
+	g_clear_pointer(&run->shares, g_array_unref);
 	calltree_free(run->tree);
 	g_free(run->threads);
 	g_free(run);

@@ -54,6 +54,9 @@ struct run {
 	struct thread_summary *threads; /* By location index. */
 	uint64_t records;               /* In the whole trace. */
 	uint32_t ranks;                 /* How many are selected. */
+	/* Unless NULL, the ranks that read it together, and a struct share for each. */
+	const struct ranks *readers;
+	GArray *shares;
 	bool has_gaps; /* Some thread, selected or not, has time that was not recorded. */
 
 	/* Set by run_measure(): */

@@ -79,3 +79,20 @@ char *series_owner_label(const struct series *series, const struct run *run)
 	return series->metric->is_of_process ? g_strdup(series->owner->process->label)
 					     : run_thread_label(run, series->owner->index);
 }
+
+void series_set_share(struct series_set *set, struct share *share)
+{
+	struct series series;
+
+	for (guint i = 0; delivery_item(&share->delivery, set->all, i, &series, sizeof series);
+	     i++) {
+		share_member(share, set->run->trace->metrics, series.metric);
+		share_member(share, set->run->trace->locations, series.owner);
+		if (share_receives(share)) {
+			series.slots = g_new(struct series_point, set->slot_count);
+			g_ptr_array_add(set->all, g_memdup2(&series, sizeof series));
+		}
+		packet_bytes(share->delivery.packet, series.slots,
+			     set->slot_count * sizeof *series.slots);
+	}
+}

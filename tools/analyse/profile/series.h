@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 
 struct series_point {
 	uint64_t time;
@@ -34,3 +35,5 @@ void series_set_add(struct series_set *set, const struct event *event);
 
 /* "rank 2" or "rank 2 thread 1". The caller frees it. */
 char *series_owner_label(const struct series *series, const struct run *run);
+
+void series_set_share(struct series_set *set, struct share *share);

@@ -1,7 +1,8 @@
 #include "tools/analyse/profile/stretches.h"
 
 #include "tools/analyse/profile/attribution.h"
-#include "tools/base/sorter.h"
+#include "tools/analyse/profile/share.h"
+#include "tools/base/router.h"
 
 struct stretch {
 	struct sort_key key; /* Its location, and its beginning. */
@@ -10,7 +11,8 @@ struct stretch {
 
 struct stretches {
 	struct run *run;
-	struct sorter *sorter;
+	struct router *router;
+	struct sorter *sorter; /* Those of this rank's threads, once they are delivered. */
 	stretch_handler *take;
 	void *data;
 
@@ -27,19 +29,41 @@ struct stretches *stretches_new(struct run *run)
 	struct stretches *stretches = g_new0(struct stretches, 1);
 
 	stretches->run = run;
-	stretches->sorter = sorter_new(sizeof(struct stretch));
 	return stretches;
 }
 
 void stretches_free(struct stretches *stretches)
 {
-	sorter_free(stretches->sorter);
+	g_clear_pointer(&stretches->router, router_free);
 	g_free(stretches);
+}
+
+/* It is made late, since it is not known at first whether ranks share the run. */
+static struct router *router_of(struct stretches *stretches)
+{
+	return stretches->router =
+		       stretches->router
+			       ?: router_new(stretches->run->readers, sizeof(struct stretch));
+}
+
+static uint32_t reader_of(const struct run *run, uint32_t location)
+{
+	uint32_t process = run_location(run, location)->process->index, low = 0;
+
+	for (uint32_t high = ranks_count(run->readers) - 1; low < high;) {
+		uint32_t middle = (low + high) / 2;
+
+		if (g_array_index(run->shares, struct share, middle).range.end <= process)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 void stretches_add(struct stretches *stretches, struct moment moment)
 {
-	sorter_add(stretches->sorter,
+	router_add(router_of(stretches), reader_of(stretches->run, moment.location),
 		   &(struct stretch){ { moment.location, moment.begin }, moment.end });
 }
 
@@ -73,8 +97,8 @@ static void take_node(struct call_node *node, void *data)
 	stretches->take(node, stretches->location, stretches->data);
 }
 
-bool stretches_attribute(struct stretches *stretches, const char *progress_title,
-			 stretch_handler *take, void *data, GError **error)
+static bool read_own_threads(struct stretches *stretches, const char *progress_title,
+			     stretch_handler *take, void *data, GError **error)
 {
 	struct run *run = stretches->run;
 	struct progress *bar = progress_start(progress_title, run->trace->file_bytes);
@@ -82,6 +106,7 @@ bool stretches_attribute(struct stretches *stretches, const char *progress_title
 
 	stretches->take = take;
 	stretches->data = data;
+	stretches->sorter = router_deliver(router_of(stretches));
 	stretches->next = sorter_next(stretches->sorter);
 	while (whole && stretches->next) {
 		stretches->location = (uint32_t)stretches->next->key.major;
@@ -95,5 +120,69 @@ bool stretches_attribute(struct stretches *stretches, const char *progress_title
 			stretches->next = sorter_next(stretches->sorter);
 	}
 	progress_finish(bar);
-	return whole && sorter_check(stretches->sorter, error);
+	return whole && router_check(stretches->router, error);
+}
+
+/* ---- On several ranks */
+
+/* What one thread did at one node. */
+struct result {
+	struct call_totals totals;
+	uint32_t location, node;
+};
+
+static void keep_result(struct call_node *node, uint32_t location, void *results)
+{
+	g_array_append_vals(results, &(struct result){ node->pending, location, node->id }, 1);
+}
+
+/* The sender gives its `results`, and the leader hands them on to its `stretches`. */
+static void share_results(struct run *run, uint32_t from, const GArray *results,
+			  const struct stretches *stretches)
+{
+	struct share *share = &g_array_index(run->shares, struct share, from);
+	struct result result;
+
+	share->delivery = delivery_begin(run->readers, from);
+	share_paths(share);
+	for (guint i = 0; delivery_next(
+		     &share->delivery,
+		     results && i < results->len ? &g_array_index(results, struct result, i) : NULL,
+		     &result, sizeof result);
+	     i++) {
+		struct call_node *node = share->nodes->pdata[result.node];
+
+		node->pending = result.totals;
+		if (stretches)
+			stretches->take(node, result.location, stretches->data);
+		node->pending = (struct call_totals){ 0 };
+	}
+	delivery_end(&share->delivery);
+}
+
+bool stretches_attribute(struct stretches *stretches, const char *progress_title,
+			 stretch_handler *take, void *data, GError **error)
+{
+	struct run *run = stretches->run;
+	g_autoptr(GError) failure = NULL;
+
+	ranks_combine(run->readers, true);
+	read_own_threads(stretches, progress_title, take, data, &failure);
+	for (uint32_t rank = 1; rank < ranks_count(run->readers); rank++)
+		share_results(run, rank, NULL, stretches);
+	return ranks_succeed(run->readers, failure, error);
+}
+
+void stretches_help_leader(struct run *run)
+{
+	while (ranks_combine(run->readers, false)) {
+		g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(struct result));
+		g_autoptr(GError) failure = NULL;
+		struct stretches *stretches = stretches_new(run);
+
+		read_own_threads(stretches, "reading", keep_result, results, &failure);
+		share_results(run, run->readers->own, results, NULL);
+		ranks_succeed(run->readers, failure, NULL);
+		stretches_free(stretches);
+	}
 }

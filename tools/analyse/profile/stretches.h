@@ -15,3 +15,7 @@ void stretches_add(struct stretches *stretches, struct moment moment);
 typedef void stretch_handler(struct call_node *node, uint32_t location, void *data);
 bool stretches_attribute(struct stretches *stretches, const char *progress_title,
 			 stretch_handler *take, void *data, GError **error);
+
+/* Where ranks read the run together, each reads its own threads again whenever the leader calls the
+ * above. They do so until the leader calls this too. */
+void stretches_help_leader(struct run *run);

@@ -43,16 +43,15 @@ static void *entry_of(GHashTable *table, const void *key, size_t size)
 	return entry;
 }
 
-static void charge_rival(struct system *system, uint64_t time)
+static GHashTable *rivals_of(struct system *system, const struct process *process)
 {
-	const struct process *process = system->location->process;
 	GHashTable *rivals = g_hash_table_lookup(system->rivals, process);
 
 	if (!rivals)
 		g_hash_table_insert(
 			system->rivals, (void *)process,
 			rivals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free));
-	*(uint64_t *)entry_of(rivals, system->successor, sizeof time) += time;
+	return rivals;
 }
 
 static struct off_cpu *off_cpu_here(struct system *system)
@@ -72,7 +71,8 @@ static void end_state(struct system *system, uint64_t end)
 	if (thread->selected)
 		off_cpu_here(system)->time[system->state] += time;
 	if (system->state == CPU_PREEMPTED && system->successor)
-		charge_rival(system, time);
+		*(uint64_t *)entry_of(rivals_of(system, system->location->process),
+				      system->successor, sizeof time) += time;
 	if (system->timeline)
 		timeline_add_kernel(system->timeline, system->location,
 				    cpu_state_name(system->state), system->since, end);
@@ -190,4 +190,55 @@ double system_joules(const struct run *run)
 		if (run->threads[i].has_energy)
 			joules = (isnan(joules) ? 0 : joules) + run->threads[i].joules;
 	return joules;
+}
+
+static void share_kernel_total(struct system *system, struct share *share, const char *name)
+{
+	struct packet *packet = share->delivery.packet;
+
+	share_text(share, &name);
+
+	struct kernel_total *total = entry_of(system->kernel_totals, name, sizeof *total);
+	uint64_t longest = packet_number(packet, total->longest);
+	total->name = name;
+	total->longest = MAX(total->longest, longest);
+	packet_sum(packet, &total->count);
+	packet_sum(packet, &total->time);
+	packet_sum(packet, &total->count_in_job);
+	packet_sum(packet, &total->time_in_job);
+}
+
+static void share_rivals(struct system *system, struct share *share, const struct process *process)
+{
+	share_member(share, system->run->trace->processes, process);
+
+	GHashTable *rivals = rivals_of(system, process);
+	for (struct share_entries walk = share_entries(rivals); share_next_entry(share, &walk);) {
+		const char *name = walk.key;
+
+		share_text(share, &name);
+		packet_sum(share->delivery.packet, entry_of(rivals, name, sizeof(uint64_t)));
+	}
+}
+
+void system_share(struct system *system, struct share *share)
+{
+	for (struct share_entries walk = share_entries(system->off_cpu_by_place);
+	     share_next_entry(share, &walk);) {
+		const struct place *place = walk.key;
+
+		share_place(share, &place);
+
+		struct off_cpu *off_cpu =
+			entry_of(system->off_cpu_by_place, place, sizeof *off_cpu);
+		packet_sum(share->delivery.packet, &off_cpu->switches);
+		for (int state = 0; state < CPU_STATES; state++)
+			packet_sum(share->delivery.packet, &off_cpu->time[state]);
+	}
+	for (struct share_entries walk = share_entries(system->kernel_totals);
+	     share_next_entry(share, &walk);)
+		share_kernel_total(system, share, walk.key);
+	for (struct share_entries walk = share_entries(system->rivals);
+	     share_next_entry(share, &walk);)
+		share_rivals(system, share, walk.key);
 }

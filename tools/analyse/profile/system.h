@@ -2,6 +2,7 @@
  * figures of each thread go to its summary. */
 #pragma once
 
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/profile/timeline.h"
 
 struct off_cpu {
@@ -50,3 +51,5 @@ const char *system_main_rival(const struct system *system, const struct process 
 
 /* Of all hosts, or NaN if no sensor tells. */
 double system_joules(const struct run *run);
+
+void system_share(struct system *system, struct share *share);

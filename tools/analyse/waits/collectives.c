@@ -103,7 +103,7 @@ static struct arrival arrival_at(const struct event *event, const struct communi
 
 static void keep(struct collectives *collectives, struct arrival *arrival)
 {
-	arrival->head.key = (struct sort_key){ arrival->head.order };
+	arrival->head.key = (struct sort_key){ arrival->head.order, arrival->location };
 	if (arrival->size > 1)
 		tape_add(collectives->arrivals, arrival);
 }
@@ -228,24 +228,30 @@ static void leave_team_barrier(struct collectives *collectives, const struct eve
 }
 
 /* A barrier in shared memory has the same place in a page wherever that is mapped. */
-static void leave_thread_barrier(struct collectives *collectives, const struct event *event)
+static uint32_t group_of_barrier(struct collectives *collectives, const struct process *process,
+				 uint64_t object)
 {
-	const struct process *process = event->location->process;
-	struct wait_object wait = event->leave.wait;
-	struct arrival arrival = arrival_at(event, NULL, SERIES_BLOCKING, WAIT_THREAD_BARRIER);
-	void *key = GSIZE_TO_POINTER(wait.object & OBJECT_SHARED_BIT
+	void *key = GSIZE_TO_POINTER(object & OBJECT_SHARED_BIT
 					     ? OBJECT_SHARED_BIT |
 						       (uint64_t)g_str_hash(process->host) << 16 |
-						       wait.object % SMALLEST_PAGE
-					     : wait.object ^ (uint64_t)process->index << 47);
+						       object % SMALLEST_PAGE
+					     : object ^ (uint64_t)process->index << 47);
+	uint32_t group = GPOINTER_TO_UINT(g_hash_table_lookup(collectives->barriers, key));
 
-	arrival.head.group = GPOINTER_TO_UINT(g_hash_table_lookup(collectives->barriers, key));
-	if (!arrival.head.group) {
-		arrival.head.group = collectives->run->trace->communicators->len * SERIES_COUNT +
-				     g_hash_table_size(collectives->barriers) + 1;
-		g_hash_table_insert(collectives->barriers, key,
-				    GUINT_TO_POINTER(arrival.head.group));
+	if (!group) {
+		group = collectives->run->trace->communicators->len * SERIES_COUNT +
+			g_hash_table_size(collectives->barriers) + 1;
+		g_hash_table_insert(collectives->barriers, key, GUINT_TO_POINTER(group));
 	}
+	return group;
+}
+
+static void leave_thread_barrier(struct collectives *collectives, const struct event *event)
+{
+	struct wait_object wait = event->leave.wait;
+	struct arrival arrival = arrival_at(event, NULL, SERIES_BLOCKING, WAIT_THREAD_BARRIER);
+
+	arrival.head.group = group_of_barrier(collectives, event->location->process, wait.object);
 	arrival.size = wait.barrier_threads;
 	arrival.object = wait.object;
 	keep(collectives, &arrival);
@@ -350,4 +356,30 @@ bool collectives_finish(struct collectives *collectives, GError **error)
 					  judge, collectives);
 	collectives->incomplete += dropped;
 	return sorter_check(collectives->overlapping, error);
+}
+
+static void send_arrival(const void *record, void *share)
+{
+	struct arrival arrival;
+
+	delivery_next(&((struct share *)share)->delivery, record, &arrival, sizeof arrival);
+}
+
+void collectives_share(struct collectives *collectives, struct share *share)
+{
+	struct arrival arrival;
+
+	if (!share_receives(share))
+		tape_play_backwards(collectives->arrivals, send_arrival, share,
+				    share->delivery.error ? NULL : &share->delivery.error);
+	while (delivery_next(&share->delivery, NULL, &arrival, sizeof arrival)) {
+		share_node_id(share, &arrival.node);
+		share_node_id(share, &arrival.posting_node);
+		if (arrival.kind == WAIT_THREAD_BARRIER)
+			arrival.head.group = group_of_barrier(
+				collectives,
+				run_location(collectives->run, arrival.location)->process,
+				arrival.object);
+		tape_add(collectives->arrivals, &arrival);
+	}
 }

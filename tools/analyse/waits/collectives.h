@@ -2,6 +2,7 @@
  * barriers of OpenMP and of pthreads. */
 #pragma once
 
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/waits/meeting.h"
 
 struct collectives *collectives_new(struct waits *waits, struct dependencies *dependencies);
@@ -15,3 +16,5 @@ bool collectives_finish(struct collectives *collectives, GError **error);
 
 /* How many meetings some member never came to. */
 uint64_t collectives_incomplete(const struct collectives *collectives);
+
+void collectives_share(struct collectives *collectives, struct share *share);

@@ -119,3 +119,18 @@ void dependencies_join_group(struct dependencies *dependencies, uint32_t one, ui
 	dependencies->partner[dependencies_group(dependencies, other)] =
 		dependencies_group(dependencies, one);
 }
+
+void dependencies_share(struct dependencies *dependencies, struct share *share,
+			uint32_t earlier_mixes)
+{
+	uint64_t earlier_steps = dependencies->serial;
+	struct step step;
+
+	packet_sum(share->delivery.packet, &dependencies->serial);
+	while (delivery_next_of(&share->delivery, dependencies->steps, &step, sizeof step)) {
+		step.key.minor -= earlier_steps;
+		step.mix += earlier_mixes;
+		if (share_receives(share))
+			sorter_add(dependencies->steps, &step);
+	}
+}

@@ -2,6 +2,7 @@
  * them. Dependencies that did not wait are kept too, since they would once the run is changed. */
 #pragma once
 
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/waits/wait.h"
 #include "tools/base/sorter.h"
 
@@ -70,3 +71,7 @@ void dependencies_add_on_hub(struct dependencies *dependencies, uint64_t hub,
 /* Threads that meet at barriers or collectives are of one group, which one of them stands for. */
 void dependencies_join_group(struct dependencies *dependencies, uint32_t one, uint32_t other);
 uint32_t dependencies_group(const struct dependencies *dependencies, uint32_t location);
+
+/* Before any but the steps of work are added. The leader's mixes come before the sender's. */
+void dependencies_share(struct dependencies *dependencies, struct share *share,
+			uint32_t earlier_mixes);

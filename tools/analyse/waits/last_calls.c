@@ -78,3 +78,24 @@ void last_calls_add(struct last_calls *calls, const struct event *event)
 		cut_off(calls, last, event);
 	}
 }
+
+void last_calls_share(struct last_calls *calls, struct share *share)
+{
+	const struct trace *trace = calls->run->trace;
+
+	for (const struct location *location = NULL;
+	     (location = share_next_location(share, location));) {
+		struct last_call *call = &calls->by_location[location->index];
+
+		share_value(share, *call);
+		share_node(share, &call->node);
+		share_node(share, &call->function);
+		share_member(share, trace->communicators, call->communicator);
+		share_member(share, trace->contexts, call->last_stack);
+		share_text(share, &call->crash_site);
+	}
+	for (struct share_entries walk = share_entries(calls->collectives);
+	     share_next_entry(share, &walk);)
+		if (share_receives(share))
+			g_hash_table_insert(calls->collectives, walk.key, walk.value);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/profile/run.h"
+#include "tools/analyse/profile/share.h"
 
 struct last_call {
 	/* The innermost call that never returned, if that is no function of the program; or NULL.
@@ -35,3 +36,5 @@ void last_calls_add(struct last_calls *calls, const struct event *event);
 /* How many blocking collectives the process has entered on that communicator. */
 uint64_t last_calls_collectives(const struct last_calls *calls, const struct process *process,
 				const struct communicator *communicator);
+
+void last_calls_share(struct last_calls *calls, struct share *share);

@@ -122,3 +122,12 @@ void lifetimes_finish(struct lifetimes *lifetimes, const struct lineage *lineage
 	for (uint32_t launch = 1; launch <= launches_count(launches); launch++)
 		add_finalize(lifetimes, launches->processes->pdata[launch]);
 }
+
+void lifetimes_share(struct lifetimes *lifetimes, struct share *share)
+{
+	for (const struct location *location = NULL;
+	     (location = share_next_location(share, location));) {
+		share_value(share, lifetimes->calls[location->index]);
+		share_node_id(share, &lifetimes->calls[location->index].finalize_node);
+	}
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/profile/lineage.h"
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/waits/meeting.h"
 
 struct lifetimes *lifetimes_new(struct waits *waits, struct dependencies *dependencies);
@@ -11,3 +12,5 @@ void lifetimes_free(struct lifetimes *lifetimes);
 void lifetimes_add(struct lifetimes *lifetimes, const struct event *event);
 
 void lifetimes_finish(struct lifetimes *lifetimes, const struct lineage *lineage);
+
+void lifetimes_share(struct lifetimes *lifetimes, struct share *share);

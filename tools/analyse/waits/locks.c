@@ -1,37 +1,9 @@
 #include "tools/analyse/waits/locks.h"
 
-#include "tools/base/sorter.h"
+#include "tools/analyse/waits/holds.h"
 
 enum {
-	REMEMBERED_HOLDS = 16,
-	/* With no holder in the trace, an acquisition that took this many ns was contended. */
-	SLOW_ACQUISITION = 10000,
-	/* A condition wait that goes on for longer after a release of its mutex was not for that.
-	 */
-	SLOWEST_WAKE_UP = 1000000,
-	MOST_HELD = 64,
-};
-
-struct hold {
-	struct sort_key key; /* When it was acquired, and its order. */
-	uint64_t requested, released;
-	struct lock_state *state;
-	uint32_t location, node;
-	bool abandoned; /* It has no release, so it is taken to last as long as its thread. */
-};
-
-/* What can be held by one thread at a time. */
-struct lock_state {
-	const struct process *process; /* NULL if `id` is that of a shared lock. */
-	OTF2_Paradigm paradigm;
-	uint64_t id;
-	struct lock *lock;
-	/* While reading: the hold of the thread being read, and how deeply it is nested. */
-	struct hold open;
-	uint32_t nesting;
-	struct hold last_abandoned;
-	/* While finishing: the latest holds, each shorter than the one before it. */
-	GArray *recent;
+	MOST_HELD = 64
 };
 
 static guint hash_state(const void *key)
@@ -139,7 +111,8 @@ static struct lock_state *add_state(struct locks *locks, const struct process *p
 	}
 	if (!state->lock) {
 		state->lock = g_new(struct lock, 1);
-		*state->lock = (struct lock){ process, id, .first_used = UINT64_MAX };
+		*state->lock = (struct lock){ process, id, .first_used = UINT64_MAX,
+					      .paradigm = paradigm, .index = locks->all->len };
 		g_ptr_array_add(locks->all, state->lock);
 	}
 	state->lock->is_shared |= state->lock->process != process;
@@ -157,19 +130,12 @@ static struct lock_state *state_of(struct locks *locks, const struct process *pr
 	return add_state(locks, process, paradigm, id, group);
 }
 
-static uint64_t selected_length(const struct locks *locks, const struct hold *hold)
-{
-	if (!locks->run->threads[hold->location].selected)
-		return 0;
-	return selection_overlap(locks->run->selection, hold->key.major, hold->released);
-}
-
 static void close_hold(struct locks *locks, struct lock_state *state, uint64_t time)
 {
 	state->open.released = time;
 	state->nesting = 0;
 	g_ptr_array_remove(locks->held, state);
-	state->lock->holding += selected_length(locks, &state->open);
+	state->lock->holding += hold_selected_length(locks, &state->open);
 	if (!state->process || state->process->locations->len > 1)
 		sorter_add(locks->holds, &state->open);
 }
@@ -286,179 +252,91 @@ static void add_counted(struct locks *locks, const struct process *process)
 	}
 }
 
-/* ---- Blame */
-
-static uint64_t length_of(const struct hold *hold)
+static void close_abandoned_holds(struct locks *locks)
 {
-	return hold->released - hold->key.major;
-}
-
-/* Whether `earlier` was in the way of `hold`. Readers that share a lock are not. */
-static bool obstructs(const struct hold *earlier, const struct hold *hold)
-{
-	return earlier->location != hold->location && earlier->released > hold->requested &&
-	       earlier->released <= hold->key.major;
-}
-
-/* The hold that filled most of the wait for `hold`, or NULL. */
-static const struct hold *find_culprit(const GArray *recent, const struct hold *hold)
-{
-	const struct hold *culprit = NULL;
-	uint64_t most = 0;
-
-	for (guint i = 0; i < recent->len; i++) {
-		const struct hold *earlier = &g_array_index(recent, struct hold, i);
-		uint64_t overlap = earlier->released - MAX(earlier->key.major, hold->requested);
-
-		if (obstructs(earlier, hold) && overlap >= most) {
-			culprit = earlier;
-			most = overlap;
-		}
-	}
-	return culprit;
-}
-
-static void remember(GArray *recent, const struct hold *hold)
-{
-	while (recent->len &&
-	       length_of(&g_array_index(recent, struct hold, recent->len - 1)) <= length_of(hold))
-		g_array_set_size(recent, recent->len - 1);
-	if (recent->len == REMEMBERED_HOLDS)
-		g_array_remove_index(recent, 0);
-	g_array_append_vals(recent, hold, 1);
-}
-
-static struct lock_conflict *conflict_of(struct locks *locks, const struct hold *hold,
-					 const struct hold *culprit)
-{
-	const struct calltree *tree = locks->run->tree;
-	struct lock_conflict wanted = { hold->state->lock, calltree_node(tree, hold->node)->place };
-
-	if (culprit) {
-		wanted.holder_place = calltree_node(tree, culprit->node)->place;
-		wanted.holder = culprit->location;
-	}
-
-	struct lock_conflict *conflict = g_hash_table_lookup(locks->conflict_set, &wanted);
-	if (!conflict) {
-		conflict = g_memdup2(&wanted, sizeof(wanted));
-		g_ptr_array_add(locks->conflicts, conflict);
-		g_hash_table_add(locks->conflict_set, conflict);
-	}
-	return conflict;
-}
-
-static void charge(struct locks *locks, const struct hold *hold, const struct hold *culprit)
-{
-	struct run *run = locks->run;
-	struct thread_summary *thread = &run->threads[hold->location];
-	struct lock *lock = hold->state->lock;
-	struct moment moment = { selection_clamp(run->selection, hold->requested),
-				 selection_clamp(run->selection, hold->key.major), hold->location };
-	uint64_t time = moment.end - moment.begin;
-
-	if (!time || !thread->selected)
-		return;
-
-	struct lock_conflict *conflict = conflict_of(locks, hold, culprit);
-	conflict->count++;
-	conflict->time += time;
-	if (!lock->worst || conflict->time > lock->worst->time)
-		lock->worst = conflict;
-	lock->contended++;
-	lock->waiting += time;
-	moment_keep_longest(&lock->longest_wait, moment);
-	thread->waiting += time;
-	calltree_node(run->tree, hold->node)->totals.waiting += time;
-}
-
-static bool was_slow(const struct hold *hold)
-{
-	return hold->key.major - hold->requested >= SLOW_ACQUISITION;
-}
-
-/* A robust mutex passes on as its holder dies, which may be well before that process is reaped. */
-static void end_abandoned_hold(struct locks *locks, struct hold *earlier, const struct hold *hold)
-{
-	const struct region *call = calltree_node(locks->run->tree, hold->node)->place->region;
-	struct lock *lock = hold->state->lock;
-
-	if (!earlier->abandoned || earlier->released <= hold->key.major || !call ||
-	    !g_str_has_prefix(call->name, "pthread_mutex_"))
-		return;
-	lock->holding -= selected_length(locks, earlier);
-	earlier->released =
-		was_slow(hold) ? hold->key.major : MAX(earlier->key.major, hold->requested);
-	lock->holding += selected_length(locks, earlier);
-}
-
-/* Each process numbers its own acquisitions of a shared lock, so there a gap shows nothing. */
-static bool may_lack_holder(const struct hold *previous, const struct hold *hold)
-{
-	if (!hold->state->process)
-		return hold->state->lock->has_counted_holds;
-	return hold->key.minor > previous->key.minor + 1;
-}
-
-/* `previous` is the hold before it, if that was in its way. The time that the lock takes to pass
- * from one to the next would go with the contention, so it is a dependency too. */
-static void depend(struct locks *locks, const struct hold *hold, const struct hold *previous,
-		   bool is_condition_wait)
-{
-	struct wait wait = { is_condition_wait ? WAIT_CONDITION : WAIT_LOCK,
-			     { hold->requested, previous ? previous->released : 0, hold->location },
-			     hold->node,
-			     previous ? previous->location : 0 };
-
-	if (is_condition_wait) {
-		if (previous && hold->key.major - previous->released <= SLOWEST_WAKE_UP)
-			dependencies_add(locks->dependencies, &wait);
-		return;
-	}
-	dependencies_add_lock(locks->dependencies, &wait, hold->state->lock);
-	wait.moment.end = hold->key.major;
-	wait.cause = hold->location;
-	dependencies_add_lock(locks->dependencies, &wait, hold->state->lock);
-}
-
-static void judge(struct locks *locks, const struct hold *hold)
-{
-	struct run *run = locks->run;
-	struct lock_state *state = hold->state;
-
-	if (!state->recent)
-		state->recent = g_array_new(FALSE, FALSE, sizeof(*hold));
-
-	GArray *recent = state->recent;
-	if (recent->len)
-		end_abandoned_hold(locks, &g_array_index(recent, struct hold, recent->len - 1),
-				   hold);
-
-	struct hold previous = recent->len ? g_array_index(recent, struct hold, recent->len - 1)
-					   : (struct hold){ 0 };
-	const struct hold *culprit = find_culprit(recent, hold);
-	bool is_condition_wait =
-		calltree_node(run->tree, hold->node)->place->kind == CALL_CONDITION_WAIT;
-	if (culprit || (may_lack_holder(&previous, hold) && was_slow(hold))) {
-		depend(locks, hold, obstructs(&previous, hold) ? &previous : NULL,
-		       is_condition_wait);
-		if (!is_condition_wait)
-			charge(locks, hold, culprit);
-	}
-	remember(recent, hold);
-}
-
-bool locks_finish(struct locks *locks, GError **error)
-{
-	const GPtrArray *processes = locks->run->trace->processes;
 	GHashTableIter states;
 
 	g_hash_table_iter_init(&states, locks->states);
 	for (void *state; g_hash_table_iter_next(&states, &state, NULL);)
 		close_abandoned_hold(locks, state);
+}
+
+static struct lock *merge_lock(struct locks *locks, const struct lock *part)
+{
+	struct lock *lock = add_state(locks, part->process, part->paradigm, part->id, NULL)->lock;
+
+	lock->is_shared |= part->is_shared;
+	lock->is_group |= part->is_group;
+	lock->acquisitions += part->acquisitions;
+	lock->holding += part->holding;
+	if (part->first_used < lock->first_used) {
+		lock->first_used = part->first_used;
+		lock->first_use = part->first_use;
+	}
+	return lock;
+}
+
+static struct lock_state *merge_state(struct locks *locks, const struct lock_state *part)
+{
+	struct lock_state *state = g_hash_table_lookup(locks->states, part);
+
+	if (!state)
+		g_hash_table_add(locks->states, state = g_memdup2(part, sizeof *part));
+	if (part->last_abandoned.abandoned &&
+	    part->last_abandoned.key.major >= state->last_abandoned.key.major)
+		state->last_abandoned = part->last_abandoned;
+	return state;
+}
+
+static void share_holds(struct locks *locks, struct share *share, const GPtrArray *own_locks)
+{
+	g_autoptr(GHashTable) by_address = g_hash_table_new(NULL, NULL); /* In the sender. */
+	struct hold hold;
+
+	for (struct share_entries walk = share_entries(locks->states);
+	     share_next_entry(share, &walk);) {
+		struct lock_state state = share_receives(share) ? (struct lock_state){ 0 }
+								: *(struct lock_state *)walk.key;
+
+		share_value(share, state);
+		share_member(share, locks->run->trace->processes, state.process);
+		share_member(share, own_locks, state.lock);
+		share_node_id(share, &state.last_abandoned.node);
+		if (share_receives(share))
+			g_hash_table_insert(by_address, walk.key, merge_state(locks, &state));
+	}
+	while (delivery_next_of(&share->delivery, locks->holds, &hold, sizeof hold)) {
+		hold.state = g_hash_table_lookup(by_address, hold.state);
+		share_node_id(share, &hold.node);
+		if (share_receives(share))
+			sorter_add(locks->holds, &hold);
+	}
+}
+
+GPtrArray *locks_share(struct locks *locks, struct share *share)
+{
+	GPtrArray *own_locks = g_ptr_array_new();
+	struct lock lock;
+
+	close_abandoned_holds(locks);
+	for (guint i = 0; delivery_item(&share->delivery, locks->all, i, &lock, sizeof lock); i++) {
+		share_member(share, locks->run->trace->processes, lock.process);
+		share_place(share, &lock.first_use);
+		g_ptr_array_add(own_locks, share_receives(share) ? merge_lock(locks, &lock)
+								 : locks->all->pdata[i]);
+	}
+	share_holds(locks, share, own_locks);
+	return own_locks;
+}
+
+bool locks_finish(struct locks *locks, GError **error)
+{
+	const GPtrArray *processes = locks->run->trace->processes;
+
+	close_abandoned_holds(locks);
 	for (guint i = 0; i < processes->len; i++)
 		add_counted(locks, processes->pdata[i]);
 	for (const struct hold *hold; (hold = sorter_next(locks->holds));)
-		judge(locks, hold);
+		holds_judge(locks, hold);
 	return sorter_check(locks->holds, error);
 }

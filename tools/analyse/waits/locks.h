@@ -1,49 +1,13 @@
 /* Locks: how long they were held and waited for, and who held them meanwhile. */
 #pragma once
 
-#include "tools/analyse/waits/dependencies.h"
-
-/* One lock, or a group of short-lived ones that are reported together. */
-struct lock {
-	const struct process *process; /* The first that was found to use it. */
-	uint32_t id;                   /* In that process. */
-	bool is_shared;                /* With other processes. */
-	bool is_group;
-	uint64_t acquisitions, contended;
-	uint64_t waiting, holding;
-	const struct place *first_use;     /* NULL if its acquisitions were all only counted. */
-	const struct lock_conflict *worst; /* NULL if it was never contended. */
-	struct moment longest_wait;
-
-	/* Private: */
-	uint64_t first_used;
-	bool has_counted_holds;
-};
-
-/* The waits at one place for a lock that one thread had taken at another. */
-struct lock_conflict {
-	const struct lock *lock;
-	const struct place *place;
-	const struct place *holder_place; /* NULL if the trace lacks the holder. */
-	uint32_t holder;                  /* A location. */
-	uint64_t count, time;
-};
-
-struct locks {
-	GPtrArray *all;       /* struct lock */
-	GPtrArray *conflicts; /* struct lock_conflict */
-
-	/* Private: */
-	struct run *run;
-	struct dependencies *dependencies;
-	GPtrArray *held; /* By the thread being read, the latest last. */
-	GHashTable *states, *conflict_set;
-	struct sorter *holds;
-};
+#include "tools/analyse/waits/lock.h"
 
 struct locks *locks_new(struct run *run, struct dependencies *dependencies);
 void locks_free(struct locks *locks);
 void locks_add(struct locks *locks, const struct event *event);
+/* Returns this side's lock for each of the sender's, by index. The caller unrefs that. */
+GPtrArray *locks_share(struct locks *locks, struct share *share);
 bool locks_finish(struct locks *locks, GError **error);
 
 /* The latest lock that the thread being read has taken and still holds, or NULL. */

@@ -142,3 +142,15 @@ bool traffic_finish(struct traffic *traffic, GError **error)
 {
 	return messages_match(traffic->messages, take_message, traffic, error);
 }
+
+static void translate_tags(struct message_end *end, void *share)
+{
+	share_node_id(share, &end->posting_tag);
+	share_node_id(share, &end->completing_tag);
+	share_node_id(share, &end->probe_tag);
+}
+
+void traffic_share(struct traffic *traffic, struct share *share)
+{
+	messages_deliver(traffic->messages, &share->delivery, translate_tags, share);
+}

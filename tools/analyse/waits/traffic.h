@@ -1,6 +1,7 @@
 /* Point-to-point messages: their matrix, their sizes, and the waits for them. */
 #pragma once
 
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/profile/sizes.h"
 #include "tools/analyse/profile/timeline.h"
 #include "tools/analyse/waits/dependencies.h"
@@ -42,3 +43,5 @@ struct traffic *traffic_new(struct waits *waits, struct dependencies *dependenci
 void traffic_free(struct traffic *traffic);
 void traffic_add(struct traffic *traffic, const struct event *event);
 bool traffic_finish(struct traffic *traffic, GError **error);
+
+void traffic_share(struct traffic *traffic, struct share *share);

@@ -374,3 +374,15 @@ bool wakes_finish(struct wakes *wakes, GError **error)
 	}
 	return sorter_check(wakes->signals, error);
 }
+
+void wakes_share(struct wakes *wakes, struct share *share)
+{
+	struct signal signal;
+
+	while (delivery_next_of(&share->delivery, wakes->signals, &signal, sizeof signal)) {
+		share_text(share, &signal.name);
+		share_node_id(share, &signal.node);
+		if (share_receives(share))
+			sorter_add(wakes->signals, &signal);
+	}
+}

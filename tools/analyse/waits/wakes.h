@@ -2,6 +2,7 @@
  * or a one-sided epoch or lock. Each is put down to the latest call that could have ended it. */
 #pragma once
 
+#include "tools/analyse/profile/share.h"
 #include "tools/analyse/waits/dependencies.h"
 #include "tools/analyse/waits/waits.h"
 
@@ -24,3 +25,5 @@ static inline bool region_is_task(const struct region *region)
 	return region->role == OTF2_REGION_ROLE_TASK ||
 	       region->role == OTF2_REGION_ROLE_TASK_UNTIED;
 }
+
+void wakes_share(struct wakes *wakes, struct share *share);

@@ -30,7 +30,7 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef id, const char *te
 {
 	struct input *input = ((struct loader *)data)->input;
 
-	input_define(input, IDS_STRING, id, g_string_chunk_insert(input->strings, text));
+	input_define(input, IDS_STRING, id, g_string_chunk_insert_const(input->strings, text));
 	return DONE;
 }
 

@@ -198,3 +198,8 @@ void trace_close(struct trace *trace)
 	input_free(trace->input);
 	g_free(trace);
 }
+
+const char *trace_text(const struct trace *trace, const char *text)
+{
+	return g_string_chunk_insert_const(trace->input->strings, text);
+}
