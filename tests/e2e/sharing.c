@@ -193,6 +193,7 @@ MPI_TEST(sharing, each_rank_reads_its_own_part_of_the_profile)
 	must_run("tracerun convert trace");
 	watch_two_ranks("report --table regions trace");
 	/* Every file is opened once to check it. */
+	/* Every rank opens every file once, to check that it is whole. */
 	assert_text(must_run("grep -c traces/0.evt opened.0; grep -c traces/11.evt opened.0").out,
 		    "2\n1\n");
 }
@@ -227,7 +228,7 @@ MPI_TEST(sharing, each_rank_reads_its_own_events_for_the_findings)
 	watch_two_ranks("report trace");
 	assert_text(
 		must_run(
-			"for r in 0 1; do grep -o '[0-9]*\\.evt' opened.$r | sort -u | wc -l; done")
+			"for r in 0 1; do grep -o '[0-9]*\\.evt' opened.$r | sort | uniq -d | wc -l; done")
 			.out,
 		"6\n6\n");
 }
