@@ -7,16 +7,23 @@ PKG_CONFIG ?= pkg-config
 
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
-package_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+package_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
 	-Wno-format-nonliteral -Wno-unused-parameter -Wno-missing-field-initializers
 BASE_FLAGS = -std=gnu11 -D_GNU_SOURCE -I. -I$(BUILD)/gen -DTRACERUN_VERSION='"$(VERSION)"' \
 	$(WARNINGS) $(WERROR)
 
-.PHONY: all test test-chunks lint layers scripts skips format strict tidy sanitize bench fuzz install clean shim dist deb demo
+.PHONY: all test test-chunks lint layers scripts skips format strict tidy sanitize bench fuzz install clean shim \
+	preloaded tool-objects bundle compat dist deb demo
 .DELETE_ON_ERROR:
 all:
+
+# Every goal that builds the tools first says what they lack.
+ifneq ($(filter-out clean dist format layers scripts skips shim preloaded,$(or $(MAKECMDGOALS),all)),)
+$(if $(shell CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' tools/check-build.sh && echo ok),, \
+	$(error nothing was built))
+endif
 
 $(BUILD)/obj/%.o: %
 	@mkdir -p $(@D)
@@ -32,7 +39,7 @@ LINK_SHIM = $(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-soname,libshim.so,-Bsymbolic \
 SHIM_SOURCES := $(sort $(wildcard shim/*.[cS] wrappers/*/*.[cS]))
 
 # Alone, it needs only a C compiler: make shim CC=aarch64-linux-gnu-gcc BUILD=build/aarch64
-all shim: $(BUILD)/lib/libshim.so
+all preloaded shim: $(BUILD)/lib/libshim.so
 $(BUILD)/obj/shim/% $(BUILD)/tidy/shim/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/obj/wrappers/% $(BUILD)/tidy/wrappers/%: PART_FLAGS = $(SHIM_FLAGS)
 $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES)) shim/versions.map
@@ -41,7 +48,7 @@ $(BUILD)/lib/libshim.so: $(call objects,$(SHIM_SOURCES)) shim/versions.map
 
 # ---- The allocator that --heap preloads
 
-all: $(BUILD)/lib/tracerun/heap.so
+all preloaded: $(BUILD)/lib/tracerun/heap.so
 $(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/module)) $(BUILD)/lib/libshim.so
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-rpath,'$$ORIGIN/..' $^ -o $@
@@ -52,13 +59,16 @@ $(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/modul
 MPI_GEN := $(BUILD)/gen/mpi
 MPICC ?= $(shell cat $(MPI_GEN)/mpicc 2>/dev/null)
 MPI_HEADER := wrappers/mpi/module/header.h
-mpi_probe = $(shell $(1) -E -dD -x c $(MPI_HEADER) 2>/dev/null | awk -f wrappers/mpi/generate/abi.awk)
+mpi_probe = $(shell $(1) -I. -E -dD -x c $(MPI_HEADER) 2>/dev/null | awk -f wrappers/mpi/generate/abi.awk)
 MPI_SITE := $(if $(MPICC),$(or $(call mpi_probe,$(MPICC)), \
 	$(error MPICC=$(MPICC) compiles neither for Open MPI nor for the MPICH family)))
 MPI_COMPILERS := mpicc mpicc.openmpi mpicc.mpich
-MPI_FOUND := $(MPI_SITE) $(foreach cc,$(MPI_COMPILERS),$(call mpi_probe,$(cc)))
+MPI_INSTALLED := $(MPI_SITE) $(foreach cc,$(MPI_COMPILERS),$(call mpi_probe,$(cc)))
+abis_in = $(sort $(foreach found,$(1),$(firstword $(subst =, ,$(found)))))
+MPI_NATIVE_ABIS := $(filter-out standard,$(call abis_in,$(MPI_INSTALLED)))
+MPI_FOUND := $(MPI_INSTALLED) $(if $(MPI_NATIVE_ABIS),standard=$(MPI_GEN)/standard-abi)
 mpi_compiler = $(firstword $(foreach cc,$(MPICC) $(MPI_COMPILERS),$(if $(filter $(1)=%,$(call mpi_probe,$(cc))),$(cc))))
-MPI_ABIS := $(sort $(foreach found,$(MPI_FOUND),$(firstword $(subst =, ,$(found)))))
+MPI_ABIS := $(call abis_in,$(MPI_FOUND))
 mpi_flags = -isystem $(firstword $(patsubst $(1)=%,%,$(filter $(1)=%,$(MPI_FOUND))))
 MPI_MODULE_SOURCES := $(call sources,wrappers/mpi/module)
 # Link-time optimisation lets the busiest wrappers take in all that they call. Clang would need a
@@ -72,8 +82,14 @@ $(MPI_GEN)/found: always
 	@echo '$(MPI_FOUND)' | cmp -s - $@ || echo '$(MPI_FOUND)' >$@
 	@$(if $(MPI_ABIS),,echo 'No MPI was found, so MPI tracing is left out. Try make MPICC=PATH.' >&2)
 
-$(MPI_GEN)/%.prototypes: $(MPI_HEADER) wrappers/mpi/generate/prototypes.awk $(MPI_GEN)/found
-	$(CC) $(call mpi_flags,$*) -E -P -x c $< -o $@.i
+$(MPI_GEN)/standard-abi/mpi.h: wrappers/mpi/generate/standard.awk \
+		$(MPI_GEN)/$(firstword $(MPI_NATIVE_ABIS)).prototypes
+	@mkdir -p $(@D)
+	awk -f $^ >$@
+$(MPI_GEN)/standard.prototypes: $(if $(MPI_NATIVE_ABIS),$(MPI_GEN)/standard-abi/mpi.h)
+
+$(MPI_GEN)/%.prototypes: $(MPI_HEADER) wrappers/mpi/module/newer_calls.h wrappers/mpi/generate/prototypes.awk $(MPI_GEN)/found
+	$(CC) -I. $(call mpi_flags,$*) -E -P -x c $< -o $@.i
 	awk -f wrappers/mpi/generate/prototypes.awk $@.i >$@
 
 $(MPI_GEN)/symbols.def: wrappers/mpi/generate/symbols.awk $(MPI_GEN)/found \
@@ -86,8 +102,8 @@ $(MPI_GEN)/%.c: wrappers/mpi/generate/wrappers.awk wrappers/mpi/calls.table $(MP
 $(call objects,wrappers/mpi/dispatch.c) $(BUILD)/tidy/wrappers/mpi/dispatch.c.ok: $(MPI_GEN)/symbols.def
 
 define mpi_module
-all: $(BUILD)/lib/tracerun/mpi-$(1).so
-$(BUILD)/obj/$(1)/%.o: % $(MPI_GEN)/found
+all preloaded: $(BUILD)/lib/tracerun/mpi-$(1).so
+$(BUILD)/obj/$(1)/%.o: % $(MPI_GEN)/$(1).prototypes
 	@mkdir -p $$(@D)
 	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $(MPI_MODULE_FLAGS) $(call mpi_flags,$(1)) \
 		-MMD -MP -c $$< -o $$@
@@ -95,8 +111,11 @@ $(BUILD)/lib/tracerun/mpi-$(1).so: $(patsubst %,$(BUILD)/obj/$(1)/%.o,$(MPI_MODU
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $(MPI_LTO) -shared -Wl,-z,now $$^ -ldl -pthread -o $$@
 .SECONDARY: $(MPI_GEN)/$(1).c
+endef
+$(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
 
 # What `tracerun convert` and `report` load to work on many ranks.
+define ranks_driver
 all: $(BUILD)/lib/tracerun/ranks-$(1).so
 $(BUILD)/lib/tracerun/ranks-$(1).so: tools/mpi/driver.c tools/base/ranks_driver.h $(MPI_GEN)/found
 	@mkdir -p $$(@D) $(BUILD)/obj/$(1)
@@ -105,8 +124,9 @@ $(BUILD)/lib/tracerun/ranks-$(1).so: tools/mpi/driver.c tools/base/ranks_driver.
 	$$(call mpi_compiler,$(1)) $$(LDFLAGS) -shared $(BUILD)/obj/$(1)/driver.o \
 		$$(shell $$(PKG_CONFIG) --libs otf2) -o $$@
 endef
-$(foreach abi,$(MPI_ABIS),$(eval $(call mpi_module,$(abi))))
+$(foreach abi,$(MPI_NATIVE_ABIS),$(eval $(call ranks_driver,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
+		$(BUILD)/tidy/tests/programs/causes/%ranks.c.ok \
 		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/bench/programs/messages%: \
 	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
@@ -119,12 +139,15 @@ $(BUILD)/include/%: shim/%
 # ---- The tracerun command
 
 TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib libtraceevent
-TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) -pthread $(SANITIZE)
-TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) -liberty -lm -pthread $(SANITIZE)
-TOOL_SOURCES := $(filter-out tools/mpi/%,$(call sources,tools))
+# The GLib of RHEL 8. Anything newer is a warning.
+OLDEST_GLIB := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
+TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) $(OLDEST_GLIB) -pthread $(SANITIZE)
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES) 2>/dev/null) -liberty -ldl -lm -pthread $(SANITIZE)
+TOOL_SOURCES := $(filter-out tools/mpi/% tools/package/%,$(call sources,tools))
 TOOL_OBJECTS := $(call objects,$(filter-out tools/cli/main.c,$(TOOL_SOURCES)))
 
 all: $(BUILD)/bin/tracerun
+tool-objects: $(call objects,$(TOOL_SOURCES))
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
 $(BUILD)/tidy/tools/mpi/%: PART_FLAGS = $(TOOL_FLAGS) $(call mpi_flags,$(firstword $(MPI_ABIS)))
 $(call objects,tools/report/render_html.c): $(wildcard tools/report/page/*)
@@ -275,6 +298,8 @@ install: all
 	install -D -m 755 -t '$(ROOT)/bin' $(BUILD)/bin/*
 	cd $(BUILD) && find include lib share -type f -exec install -D -m 644 {} '$(abspath $(ROOT))/{}' \;
 	install -D -m 644 tools/package/completion.bash '$(ROOT)/share/bash-completion/completions/tracerun'
+	install -d '$(ROOT)/share/modulefiles/tracerun'
+	sed 's/@VERSION@/$(VERSION)/' tools/package/modulefile.in >'$(ROOT)/share/modulefiles/tracerun/$(VERSION)'
 	for page in README.md $$(find docs -type f); do \
 		install -D -m 644 $$page '$(ROOT)/share/doc/tracerun/'$$page || exit; \
 	done
@@ -289,6 +314,43 @@ deb: all
 	rm -rf $(BUILD)/tracerun-deb
 	$(MAKE) install DESTDIR=$(BUILD)/tracerun-deb PREFIX=/usr
 	tools/package/deb.sh $(BUILD)/tracerun-deb $(VERSION) $(BUILD)
+
+# What enters a traced program is built on glibc 2.28, with conda-forge's packages in $(CONDA).
+CONDA ?= $(abspath $(BUILD))/conda
+OLD_GCC = $(CONDA)/old-glibc/bin/x86_64-conda-linux-gnu-gcc
+OLD_BUILD = $(BUILD)/old-glibc
+BUNDLE := $(abspath $(BUILD))/tracerun-$(VERSION)-x86_64.tar.gz
+
+bundle: all
+	tools/package/conda.sh $(CONDA) old-glibc
+	$(MAKE) BUILD=$(OLD_BUILD) CC=$(OLD_GCC) WERROR=$(WERROR) preloaded \
+		CPPFLAGS='-isystem $(CONDA)/old-glibc/include -DUNWINDER=\"\$$$$ORIGIN/tracerun/unwinder.so\"'
+	rm -rf $(BUILD)/tracerun-bundle
+	$(MAKE) install DESTDIR=$(BUILD)/tracerun-bundle PREFIX=/tracerun-$(VERSION)
+	CC='$(CC)' tools/package/bundle.sh $(BUILD)/tracerun-bundle/tracerun-$(VERSION) $(OLD_BUILD) \
+		$(CONDA)/old-glibc $(BUNDLE)
+
+# The oldest and the newest gcc build it all. Then the bundle runs on the old glibc and on other MPIs.
+COMPAT := $(abspath $(BUILD))/compat
+NEW_GCC = $(CONDA)/new-gcc/bin/x86_64-conda-linux-gnu-gcc
+with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
+	CPPFLAGS='-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu'
+
+$(COMPAT)/shell.c.o: tests/support/shell.c $(call objects,tests/support/shell.c)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(call test_flags,$(COMPAT)/tracerun-$(VERSION)) -c $< -o $@
+$(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,tests/e2e/cases.c $(call sources,tests/compat)) \
+		$(filter-out %/shell.c.o,$(TEST_SUPPORT)) $(TOOL_OBJECTS)
+	$(LINK_SUITE)
+
+compat: bundle $(COMPAT)/suite
+	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel
+	+$(call with_gcc,old-gcc,$(OLD_GCC)) tool-objects
+	+$(call with_gcc,new-gcc,$(NEW_GCC)) tool-objects preloaded
+	tar xzf $(BUNDLE) -C $(COMPAT)
+	ln -sf $(CURDIR)/tests/compat/old-cc $(COMPAT)/old-c++
+	CONDA=$(CONDA) BUNDLE=$(BUNDLE) CASES_CC=$(CURDIR)/tests/compat/old-cc CASES_CXX=$(COMPAT)/old-c++ \
+		$(COMPAT)/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 # ---- The example
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 # A folder may use only those on later rows. Within one folder, files may use each other.
 LAYERS: list[list[str]] = [
-    ["tools/cli", "tools/mpi"],
+    ["tools/cli", "tools/mpi", "tools/package"],
     ["tools/job"],
     ["tools/report", "tools/export", "tools/import"],
     ["tools/analyse"],

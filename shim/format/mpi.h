@@ -25,6 +25,7 @@ enum mpi_definition {
 	DEFINE_MPI_INCOMPLETE_RECEIVES, /* No payload. Some receives hold MESSAGE_ANY or
 					   BYTES_UNKNOWN. */
 	DEFINE_MPI_PENDING_RECEIVES,
+	DEFINE_MPI_CLOCK_MARK,
 };
 
 enum {
@@ -40,6 +41,11 @@ struct mpi_pending_receives {
 		uint32_t comm, request;
 		uint32_t peer, tag; /* Either may be MESSAGE_ANY. */
 	} slots[PENDING_REQUESTS + PENDING_CALLS];
+};
+
+/* Under --ring: a collective on MPI_COMM_WORLD that all ranks keep, to align their clocks by. */
+struct mpi_clock_mark {
+	uint64_t begin, end; /* In ticks. */
 };
 
 struct mpi_world_definition {

@@ -10,7 +10,8 @@
  *     io: FILE READ WRITTEN     bytes, by the file's base name
  *     messages: N BYTES         point-to-point MPI messages
  *
- * CASES='glob' in the environment selects among the programs. */
+ * CASES='glob' in the environment selects among the programs, and CASES_CC and CASES_CXX name other
+ * compilers for those without MPI. */
 #include "tests/support/expect.h"
 #include "tests/support/facts.h"
 
@@ -38,7 +39,7 @@ static GPtrArray *stated(const struct test_case *test, const char *key)
 	g_autofree char *pattern = g_strdup_printf("^(?: \\*|!) +%s: *(.*)$", key);
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
-	GPtrArray *values = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+	GPtrArray *values = g_ptr_array_new_with_free_func(g_free);
 
 	for (g_regex_match(regex, test->source, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL))
@@ -63,8 +64,8 @@ static const char *compiler(const struct test_case *test)
 	if (g_str_has_suffix(test->name, ".f90"))
 		return *test->mpirun ? "mpif90.openmpi" : "gfortran";
 	if (g_str_has_suffix(test->name, ".cpp"))
-		return *test->mpirun ? "mpicxx.openmpi" : "g++";
-	return *test->mpirun ? "mpicc.openmpi" : "gcc";
+		return *test->mpirun ? "mpicxx.openmpi" : getenv("CASES_CXX") ?: "g++";
+	return *test->mpirun ? "mpicc.openmpi" : getenv("CASES_CC") ?: "gcc";
 }
 
 static void build(const struct test_case *test)

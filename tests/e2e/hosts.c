@@ -1,27 +1,8 @@
-/* Jobs across two hosts that are made of namespaces, as tests/programs/cluster/with-hosts says. */
-#include "tests/support/mpi.h"
+/* Jobs across two hosts. */
+#include "tests/support/hosts.h"
 #include "tools/otf2/vocabulary.h"
 
 #define ARCHIVE_ALONE "traces\ntraces.def\ntraces.otf2\n"
-
-/* $ACROSS starts one rank on each host. */
-static struct outcome on_hosts(const char *script)
-{
-	struct outcome rights = shell_run("PATH=$PATH:/usr/sbin; unshare --pid --net --uts --time "
-					  "--mount-proc --fork ip link add type veth");
-
-	if (rights.status)
-		cr_skip_test("hosts need the rights to make namespaces, and `ip`: %s", rights.err);
-
-	bool hydra = g_str_has_suffix(g_getenv("MPIRUN") ?: "", "mpich");
-	g_autofree char *across = g_strconcat(g_getenv("MPIRUN") ?: "", hydra ? " -hosts" : " -H",
-					      " one,two -np 2", NULL);
-	g_setenv("ACROSS", across, TRUE);
-	g_setenv("SCRIPT", script, TRUE);
-	if (g_getenv("MPICC"))
-		must_run("$MPICC \"$PROGRAMS/mpi/exchange.c\" -o app");
-	return must_run("PATH=$PATH:/usr/sbin \"$PROGRAMS/cluster/with-hosts\" \"$SCRIPT\"");
-}
 
 static void assert_a_rank_on_each_host(const char *trace)
 {

@@ -115,7 +115,7 @@ Test(many_calls, processes)
 
 Test(many_calls, annotations_and_function_hooks)
 {
-	check_program("gcc", "marked", "-finstrument-functions -I\"$BUILD/include\"");
+	check_program("gcc", "marked", "-finstrument-functions -I\"$SOURCE\"");
 }
 
 static void check_openmp(const char *compiler)

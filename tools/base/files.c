@@ -1,5 +1,7 @@
 #include "tools/base/files.h"
 
+#include "tools/base/collections.h"
+
 #include <glib.h>
 #include <sys/stat.h>
 
@@ -18,10 +20,27 @@ char **folder_list(const char *folder)
 	if (!dir)
 		return NULL;
 
-	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+	GPtrArray *names = g_ptr_array_new();
 	for (const char *name; (name = g_dir_read_name(dir));)
-		g_strv_builder_add(names, name);
-	return g_strv_builder_end(names);
+		g_ptr_array_add(names, g_strdup(name));
+	return list_to_texts(names);
+}
+
+char *path_canonical(const char *path, const char *base)
+{
+	g_autofree char *current = base || *path == '/' ? NULL : g_get_current_dir();
+	g_autofree char *whole = g_strjoin("/", *path == '/' ? "" : base ?: current, path, NULL);
+	g_auto(GStrv) parts = g_strsplit(whole, "/", -1);
+	GString *plain = g_string_new(NULL);
+
+	for (char **part = parts; *part; part++) {
+		if (g_str_equal(*part, ".."))
+			g_string_truncate(plain,
+					  plain->len ? strrchr(plain->str, '/') - plain->str : 0);
+		else if (**part && !g_str_equal(*part, "."))
+			g_string_append(g_string_append_c(plain, '/'), *part);
+	}
+	return g_string_free(plain->len ? plain : g_string_append_c(plain, '/'), FALSE);
 }
 
 bool same_file(const char *one, const char *other)
@@ -34,7 +53,7 @@ bool same_file(const char *one, const char *other)
 char *installed_path(const char *relative)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *prefix = g_canonicalize_filename("../..", self ?: "/usr/bin/tracerun");
+	g_autofree char *prefix = path_canonical("../..", self ?: "/usr/bin/tracerun");
 
 	return g_build_filename(prefix, relative, NULL);
 }

@@ -14,3 +14,7 @@ bool same_file(const char *one, const char *other);
 
 /* A path in this installation, such as "lib/libshim.so"; for the caller to free. */
 char *installed_path(const char *relative);
+
+/* An absolute path without "." and "..", for the caller to free. It follows no links. A relative
+ * one starts from `base`, or with NULL from the current folder. */
+char *path_canonical(const char *path, const char *base);

@@ -56,7 +56,7 @@ static bool is_spool(const struct head *head)
 /* As starter_key() makes them. */
 static bool is_key(const struct head *head)
 {
-	return !head->size || matches("@(*_RANK|SLURM_PROCID|hydra) *", head->bytes);
+	return !head->size || matches("@(*_RANK|*_RANKID|SLURM_PROCID|hydra) *", head->bytes);
 }
 
 /* As filter_save() writes it, and not a list of numbers. */
@@ -118,6 +118,7 @@ static const struct kind {
 	{ "*", ARCHIVE_EVENTS, NULL, "." },
 	{ "*", "@(raw|tracerun-spools-??????|" ARCHIVE_DRAFT_FOLDER "|" EARLIER_TRACE_FOLDER ")" },
 	{ "*", OWN_PREFIX "*@(lock|discarded)", is_empty },
+	{ "*", OWN_PREFIX "*lock-claim", is_anything },
 	{ "*", "*" DRAFT_SUFFIX "??????", is_anything },
 	{ "*", OPTRACK_LOG_PREFIX NUMBER "." NUMBER, is_exported_log },
 	{ "*", OPTRACK_MAP_PREFIX NUMBER, is_exported_map },

@@ -4,13 +4,13 @@
 
 struct packet *packet_new(void)
 {
-	return g_memdup2(&(struct packet){ g_byte_array_new() }, sizeof(struct packet));
+	return g_memdup(&(struct packet){ g_byte_array_new() }, sizeof(struct packet));
 }
 
 struct packet *packet_received(void *bytes, size_t size)
 {
-	return g_memdup2(&(struct packet){ g_byte_array_new_take(bytes, size), .received = true },
-			 sizeof(struct packet));
+	return g_memdup(&(struct packet){ g_byte_array_new_take(bytes, size), .received = true },
+			sizeof(struct packet));
 }
 
 void packet_free(struct packet *packet)

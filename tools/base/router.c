@@ -24,7 +24,7 @@ struct router *router_new(const struct ranks *ranks, size_t record_bytes)
 	struct router router = { ranks, record_bytes, sorter_new(record_bytes),
 				 sorter_new(outgoing_bytes), g_malloc0(outgoing_bytes) };
 
-	return g_memdup2(&router, sizeof router);
+	return g_memdup(&router, sizeof router);
 }
 
 void router_free(struct router *router)

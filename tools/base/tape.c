@@ -20,7 +20,7 @@ struct tape *tape_new(size_t record_bytes)
 	struct tape tape = { record_bytes, SCRATCH_EMPTY,
 			     .block = g_malloc(BLOCK_RECORDS * record_bytes) };
 
-	return g_memdup2(&tape, sizeof tape);
+	return g_memdup(&tape, sizeof tape);
 }
 
 void tape_free(struct tape *tape)

@@ -1,3 +1,4 @@
+#include "tools/base/collections.h"
 #include "tools/base/descriptors.h"
 #include "tools/base/files.h"
 #include "tools/base/message.h"
@@ -64,9 +65,9 @@ static GPtrArray *list_spools(char **folders, GError **error)
 	for (char **folder = folders; *folder; folder++) {
 		guint before = spools->len;
 
-		g_ptr_array_extend_and_steal(spools, host_reachable_spools(*folder));
+		list_absorb(spools, host_reachable_spools(*folder));
 		if (spools->len == before)
-			g_ptr_array_extend_and_steal(spools, spool_list(*folder));
+			list_absorb(spools, spool_list(*folder));
 		if (spools->len > before || (!folders[1] && folder_has(*folder, "traces.otf2")))
 			continue;
 		if (hosts_report_held_spools(*folder))

@@ -199,7 +199,7 @@ static void take_half(struct kernel *kernel, struct probe *probe, bool begins,
 		struct opening opened = { key, record->time,
 					  probe_label(probe, kernel->store, record) };
 
-		g_hash_table_add(kernel->openings, g_memdup2(&opened, sizeof opened));
+		g_hash_table_add(kernel->openings, g_memdup(&opened, sizeof opened));
 	} else if (opening) {
 		store_hit(kernel, probe, record, opening->label,
 			  record->time - MIN(opening->time, record->time));

@@ -47,7 +47,7 @@ static bool add_row(GPtrArray *probes, struct tracefs *tracefs, struct probe_row
 		      (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_POINTER | TEP_FIELD_IS_DYNAMIC)) &&
 		    probe.fields->len < MOST_TRACEPOINT_FIELDS)
 			g_ptr_array_add(probe.fields, field);
-	g_ptr_array_add(probes, g_memdup2(&probe, sizeof probe));
+	g_ptr_array_add(probes, g_memdup(&probe, sizeof probe));
 	return true;
 }
 

@@ -17,7 +17,7 @@ static void add(GPtrArray *list, const char *option, const char *name, bool avai
 {
 	struct support support = { g_strconcat(option, " ", name, NULL), available, detail };
 
-	g_ptr_array_add(list, g_memdup2(&support, sizeof support));
+	g_ptr_array_add(list, g_memdup(&support, sizeof support));
 }
 
 /* The first probe stands for the group: closing each takes the kernel tens of milliseconds. */

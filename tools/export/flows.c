@@ -102,7 +102,7 @@ static void pair_marks(struct flows *flows)
 
 	for (const struct mark *mark; (mark = sorter_next(flows->marks));) {
 		if (mark->key.minor % FLOW_SIDES == FLOW_START) {
-			struct mark *kept = g_memdup2(mark, sizeof *mark);
+			struct mark *kept = g_memdup(mark, sizeof *mark);
 
 			g_hash_table_replace(started, &kept->value, kept);
 			continue;

@@ -79,7 +79,7 @@ static struct node *child_of(struct folder *folder, struct node *parent,
 	struct node wanted = { parent, name, parent->depth + 1, .sibling = parent->first_child };
 	struct node *child = g_hash_table_lookup(folder->nodes, &wanted);
 	if (!child) {
-		parent->first_child = child = g_memdup2(&wanted, sizeof wanted);
+		parent->first_child = child = g_memdup(&wanted, sizeof wanted);
 		g_hash_table_add(folder->nodes, child);
 	}
 	parent->recent_child = child;

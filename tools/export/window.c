@@ -41,7 +41,7 @@ static void filter_event(const struct event *event, void *data)
 
 	if (event->time < selection->from) {
 		if (event->kind == EVENT_METRIC) {
-			struct event *kept = g_memdup2(event, sizeof *event);
+			struct event *kept = g_memdup(event, sizeof *event);
 
 			kept->frame = NULL;
 			g_hash_table_insert(window->earlier_values, (void *)event->metric.metric,

@@ -1,5 +1,6 @@
 #include "tools/import/optrack.h"
 
+#include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/import/optrack_archive.h"
 #include "tools/import/optrack_map.h"
@@ -33,7 +34,7 @@ static bool accompanies_logs(const char *path)
 
 static void add_log(GPtrArray *logs, GHashTable *seen, const char *path)
 {
-	if (!accompanies_logs(path) && g_hash_table_add(seen, g_canonicalize_filename(path, NULL)))
+	if (!accompanies_logs(path) && g_hash_table_add(seen, path_canonical(path, NULL)))
 		g_ptr_array_add(logs, optrack_log_new(path));
 }
 

@@ -59,7 +59,7 @@ static void match_end(const struct matcher *matcher, const struct channel_end *e
 	       rules->has_lost_partner(channel->waiting.head->data, end, matcher->data))
 		take_first(matcher, channel, NULL);
 	if (!awaits(channel, end)) {
-		g_queue_push_tail(&channel->waiting, g_memdup2(end, rules->record_bytes));
+		g_queue_push_tail(&channel->waiting, g_memdup(end, rules->record_bytes));
 		return;
 	}
 	take_first(matcher, channel, end);

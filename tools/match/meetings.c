@@ -16,7 +16,7 @@ struct meetings *meetings_new(const struct ranks *ranks, size_t record_bytes)
 	struct meetings meetings = { ranks, record_bytes, sorter_new(record_bytes),
 				     router_new(ranks, record_bytes) };
 
-	return g_memdup2(&meetings, sizeof meetings);
+	return g_memdup(&meetings, sizeof meetings);
 }
 
 void meetings_free(struct meetings *meetings)

@@ -262,6 +262,9 @@ static void hand_over(const void *sent, const void *received, void *data)
 {
 	const struct matcher *matcher = data;
 	const struct half *send = sent, *receive = received, *either = send ?: receive;
+
+	g_assert(either);
+
 	struct message message = {
 		.send = send ? &send->end : NULL,
 		.receive = receive ? &receive->end : NULL,

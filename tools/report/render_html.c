@@ -85,7 +85,7 @@ static json_object *new_cell(const struct cell *cell, enum cell_type type)
 		return NULL;
 
 	g_autofree char *text = cell_for_people(cell, type);
-	json_object *pair = json_object_new_array_ext(2);
+	json_object *pair = json_object_new_array();
 	json_object_array_add(pair, json_object_new_string(text));
 	if (type != CELL_TEXT)
 		json_object_array_add(pair, render_json_cell(cell, type));
@@ -122,7 +122,7 @@ static json_object *new_table(const struct table *table)
 	json_object *object = json_object_new_object(), *rows = json_object_new_array();
 
 	for (guint row = 0; row < table->rows; row++) {
-		json_object *cells = json_object_new_array_ext(table->width);
+		json_object *cells = json_object_new_array();
 
 		for (guint i = 0; i < table->width; i++)
 			json_object_array_add(
@@ -134,7 +134,7 @@ static json_object *new_table(const struct table *table)
 	json_object_object_add(object, "explanation", new_optional(kind->explanation));
 	json_object_object_add(object, "order", new_optional(kind->order));
 	json_object_object_add(object, "layout", json_object_new_string(layouts[kind->layout]));
-	json_object_object_add(object, "omitted", json_object_new_uint64(table->omitted));
+	json_object_object_add(object, "omitted", json_object_new_int64(table->omitted));
 	json_object_object_add(object, "columns", new_columns(table));
 	json_object_object_add(object, "rows", rows);
 	return object;
@@ -171,12 +171,12 @@ static json_object *new_row(const struct analysis *analysis, const struct timeli
 
 	json_object_object_add(object, "label", new_label(label, LONGEST_ROW_LABEL));
 	json_object_object_add(object, "id", json_object_new_string(id));
-	json_object_object_add(object, "location", json_object_new_uint64(row->location));
+	json_object_object_add(object, "location", json_object_new_int64(row->location));
 	json_object_object_add(object, "isHelper", json_object_new_boolean(thread->is_helper));
 	json_object_object_add(object, "isWorker", json_object_new_boolean(thread->is_team_worker));
-	json_object_object_add(object, "begin", json_object_new_uint64(thread->begin));
-	json_object_object_add(object, "end", json_object_new_uint64(thread->end));
-	json_object_object_add(object, "shortest", json_object_new_uint64(row->calls.shortest));
+	json_object_object_add(object, "begin", json_object_new_int64(thread->begin));
+	json_object_object_add(object, "end", json_object_new_int64(thread->end));
+	json_object_object_add(object, "shortest", json_object_new_int64(row->calls.shortest));
 	json_object_object_add(object, "calls", new_packed_array(row->calls.kept));
 	json_object_object_add(object, "kernel", new_packed_array(row->kernel.kept));
 	if (row->shares)
@@ -220,7 +220,7 @@ static json_object *new_places(const struct analysis *analysis)
 			is_done[place->index] = true;
 
 			g_autofree char *key = g_strdup_printf("%u", place->index);
-			json_object *entry = json_object_new_array_ext(3);
+			json_object *entry = json_object_new_array();
 			json_object_array_add(entry,
 					      new_label(place->region->name, LONGEST_PLACE_TEXT));
 			json_object_array_add(entry, new_label(place->site, LONGEST_PLACE_TEXT));
@@ -297,14 +297,14 @@ static char *serialise_timeline(const struct analysis *analysis)
 		json_object_array_add(
 			rows,
 			new_row(analysis, &g_array_index(timeline->rows, struct timeline_row, i)));
-	json_object_object_add(object, "begin", json_object_new_uint64(analysis->parts.run->begin));
-	json_object_object_add(object, "end", json_object_new_uint64(analysis->parts.run->end));
-	json_object_object_add(object, "slotsBegin", json_object_new_uint64(timeline->slots_begin));
-	json_object_object_add(object, "slotLength", json_object_new_uint64(timeline->slot_length));
+	json_object_object_add(object, "begin", json_object_new_int64(analysis->parts.run->begin));
+	json_object_object_add(object, "end", json_object_new_int64(analysis->parts.run->end));
+	json_object_object_add(object, "slotsBegin", json_object_new_int64(timeline->slots_begin));
+	json_object_object_add(object, "slotLength", json_object_new_int64(timeline->slot_length));
 	json_object_object_add(object, "omittedRows",
-			       json_object_new_uint64(timeline->omitted_rows));
+			       json_object_new_int64(timeline->omitted_rows));
 	json_object_object_add(object, "messageStep",
-			       json_object_new_uint64(timeline->message_step));
+			       json_object_new_int64(timeline->message_step));
 	json_object_object_add(object, "messages", new_packed_array(timeline->messages));
 	json_object_object_add(object, "critical", new_packed_array(timeline->critical.kept));
 	json_object_object_add(object, "charts", new_charts(analysis));

@@ -10,7 +10,7 @@ json_object *render_json_cell(const struct cell *cell, enum cell_type type)
 		return json_object_new_string(valid);
 	}
 	if (type < CELL_NUMBER)
-		return json_object_new_uint64(cell->count);
+		return json_object_new_int64((int64_t)MIN(cell->count, INT64_MAX));
 
 	/* Fifteen digits show 0.1 as 0.1. */
 	char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -99,21 +99,22 @@ static bool is_nothing(const struct cell *cell, const struct column *column)
 static void write_record(const struct page *page, const struct table *table)
 {
 	const struct column *columns = table->kind->columns;
-	g_autoptr(GStrvBuilder) line = g_strv_builder_new();
+	g_autoptr(GPtrArray) line = g_ptr_array_new_with_free_func(g_free);
 
 	for (guint i = 0; i < table->width; i++) {
 		g_autofree char *value = show(table, 0, i);
 		g_autofree char *pair = g_strdup_printf("%s: %s", columns[i].heading, value);
 
 		if (table_shows(table, i) && !is_nothing(table_cell(table, 0, i), &columns[i]))
-			g_strv_builder_add(line, pair);
+			g_ptr_array_add(line, g_steal_pointer(&pair));
 		if (i + 1 < table->width && columns[i].type != CELL_TEXT &&
 		    (columns[i].type == CELL_SHARE) == (columns[i + 1].type == CELL_SHARE))
 			continue;
 
-		g_auto(GStrv) pairs = g_strv_builder_end(line);
-		if (*pairs)
-			write_wrapped(page, "  ", pairs, "   ");
+		g_ptr_array_add(line, NULL);
+		if (line->len > 1)
+			write_wrapped(page, "  ", (char **)line->pdata, "   ");
+		g_ptr_array_set_size(line, 0);
 	}
 }
 

@@ -70,7 +70,7 @@ static GPtrArray *merge_sites(const struct analysis *analysis)
 				add_site(sum, site);
 				continue;
 			}
-			g_ptr_array_add(sums, sum = g_memdup2(site, sizeof *site));
+			g_ptr_array_add(sums, sum = g_memdup(site, sizeof *site));
 			g_hash_table_insert(by_text, (char *)site->text, sum);
 		}
 	}

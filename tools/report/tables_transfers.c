@@ -3,6 +3,7 @@
 
 #include "tools/analyse/profile/io.h"
 #include "tools/analyse/waits/traffic.h"
+#include "tools/base/collections.h"
 
 static int by_sender_and_receiver(const void *left, const void *right)
 {
@@ -150,7 +151,7 @@ static void fill_files(struct table *table, const struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) files = g_ptr_array_new();
 
-	g_ptr_array_extend(files, analysis->parts.io->files, NULL, NULL);
+	list_extend(files, analysis->parts.io->files);
 	g_ptr_array_sort(files, programs_and_slowest_first);
 	for (guint i = 0; i < files->len; i++)
 		add_file(table, files->pdata[i]);

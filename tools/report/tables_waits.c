@@ -4,6 +4,7 @@
 #include "tools/analyse/causes/lateness.h"
 #include "tools/analyse/waits/locks.h"
 #include "tools/analyse/waits/waits.h"
+#include "tools/base/collections.h"
 
 /* Three cells: its label, its rank and its number within the rank. */
 static void add_thread(struct table *table, const struct analysis *analysis, uint32_t index)
@@ -146,7 +147,7 @@ static void fill_locks(struct table *table, const struct analysis *analysis)
 {
 	g_autoptr(GPtrArray) locks = g_ptr_array_new();
 
-	g_ptr_array_extend(locks, analysis->parts.locks->all, NULL, NULL);
+	list_extend(locks, analysis->parts.locks->all);
 	g_ptr_array_sort(locks, busiest_first);
 	for (guint i = 0; i < locks->len; i++) {
 		const struct lock *lock = locks->pdata[i];

@@ -115,8 +115,7 @@ static int compare_offsets(const void *left, const void *right)
 static void check_gaps(struct spool *spool, int fd)
 {
 	guint count = spool->chunks->len;
-	g_autofree struct chunk *in_order =
-		g_memdup2(spool->chunks->data, count * sizeof *in_order);
+	g_autofree struct chunk *in_order = g_memdup(spool->chunks->data, count * sizeof *in_order);
 	uint64_t start = SPOOL_UNIT;
 
 	if (count)

@@ -1,5 +1,7 @@
 #include "tools/symbols/lines.h"
 
+#include "tools/base/files.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 
@@ -81,7 +83,7 @@ static char *absolute(Dwarf_Die *unit, const char *file)
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 
 	if (file && (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder))))
-		return g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : folder);
+		return path_canonical(file, g_path_is_absolute(file) ? "/" : folder);
 	return g_strdup(file);
 }
 

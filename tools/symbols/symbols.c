@@ -5,9 +5,14 @@
 #include "tools/symbols/elf_file.h"
 #include "tools/symbols/lines.h"
 
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
+
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 /* Each holds up to three descriptors. */
 enum {
@@ -101,7 +106,7 @@ struct module *symbols_module(struct symbols *symbols, const char *path,
 	if (!module) {
 		module = g_new0(struct module, 1);
 		module->path = keep(symbols, g_strdup(path));
-		module->identity = identity ? g_memdup2(identity, sizeof *identity) : NULL;
+		module->identity = identity ? g_memdup(identity, sizeof *identity) : NULL;
 		module->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 		module->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 		module->inlined =

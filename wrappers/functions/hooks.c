@@ -94,7 +94,7 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 
 	/* Counting gets the path without jumps: beside reading the clock, one costs nothing. */
 	uint64_t word = point->enter_word;
-	if (__builtin_expect_with_probability(word != 0, 0, 0.6))
+	if (a_little_unlikely(word != 0))
 		return store_quickly(word, enters, taken);
 
 	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);

@@ -5,14 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Each ABI has a symbol that its mpi.h makes programs refer to. */
-static const struct abi {
-	const char *symbol, *module;
-} abis[] = {
-	{ "ompi_mpi_comm_world", "tracerun/mpi-openmpi.so" },
-	{ "MPIR_Dup_fn", "tracerun/mpi-mpich.so" },
-};
-
 /* A process has one traced MPI: the first that it calls. */
 static void *traced_library;
 
@@ -68,19 +60,22 @@ static const struct mpi_module *refuse(const void *address, const char *reason)
 	return NULL;
 }
 
-static const struct abi *abi_of(void *library)
+/* The standard ABI fixes its library's name. The others have a symbol that their mpi.h makes
+ * programs refer to. */
+static const char *module_of_abi(void *library, const char *path)
 {
-	for (size_t i = 0; library && i < ARRAY_SIZE(abis); i++)
-		if (dlsym(library, abis[i].symbol))
-			return &abis[i];
-	return NULL;
+	if (strstr(path, "/libmpi_abi."))
+		return "tracerun/mpi-standard.so";
+	if (dlsym(library, "ompi_mpi_comm_world"))
+		return "tracerun/mpi-openmpi.so";
+	return dlsym(library, "MPIR_Dup_fn") ? "tracerun/mpi-mpich.so" : NULL;
 }
 
-static const struct mpi_module *load_module(const struct abi *abi)
+static const struct mpi_module *load_module(const char *name)
 {
 	char path[PATH_MAX];
 
-	if (!install_path(path, sizeof path, abi->module))
+	if (!install_path(path, sizeof path, name))
 		return NULL;
 	void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	const struct mpi_module *module = handle ? dlsym(handle, MPI_MODULE_SYMBOL) : NULL;
@@ -91,17 +86,18 @@ static const struct mpi_module *load_module(const struct abi *abi)
 static const struct mpi_module *module_for(const void *address, const void *init)
 {
 	void *library = open_loaded(path_of(init));
-	const struct abi *abi = abi_of(library);
+	const char *name = library ? module_of_abi(library, path_of(init)) : NULL;
 	void *first = NULL;
 
-	if (!abi)
-		return refuse(address, "it is neither Open MPI nor of the MPICH family");
+	if (!name)
+		return refuse(address, "it is neither Open MPI nor of the MPICH family, and lacks "
+				       "the standard ABI");
 	if (!__atomic_compare_exchange_n(&traced_library, &first, library, false, __ATOMIC_ACQ_REL,
 					 __ATOMIC_ACQUIRE) &&
 	    first != library)
 		return refuse(address, "the process already uses another MPI");
 
-	const struct mpi_module *module = load_module(abi);
+	const struct mpi_module *module = load_module(name);
 
 	if (!module)
 		return refuse(address, "build tracerun with `make MPICC=` and that MPI's mpicc");

@@ -211,8 +211,9 @@ static sighandler_t programs_handler(int number, sighandler_t handler)
 	crash_watch(number);
 	if (crash_is_handler(handler))
 		return SIG_DFL;
-	return (void *)handler == (void *)handler_entry ? (void *)programs_actions[number].handler
-							: handler;
+	return (void *)handler == (void *)handler_entry
+		       ? (sighandler_t)(void *)programs_actions[number].handler
+		       : handler;
 }
 
 /* These never ask for a signal stack, but return the handler that they replace. */

@@ -21,6 +21,11 @@ static const unw_regnum_t numbers[] = { UNW_X86_64_RSP, UNW_X86_64_RBP, UNW_X86_
 static const unw_regnum_t numbers[] = { UNW_AARCH64_SP, UNW_AARCH64_X29, UNW_AARCH64_X30 };
 #endif
 
+/* The bundle names its own. */
+#ifndef UNWINDER
+#define UNWINDER LIBRARY
+#endif
+
 #define QUOTED(name) #name
 #define LOOK_UP(library, name) ((__typeof__(&name))dlsym(library, QUOTED(name)))
 
@@ -255,7 +260,7 @@ static bool load(void)
 	static unw_accessors_t accessors = { find_function, release_function, find_generated_code,
 					     read_memory, read_register };
 	/* Made global, its _Unwind_ functions would take over C++ exceptions. */
-	void *handle = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+	void *handle = dlopen(UNWINDER, RTLD_NOW | RTLD_LOCAL);
 
 	if (!handle)
 		return false;

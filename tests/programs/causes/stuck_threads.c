@@ -7,7 +7,7 @@ static pthread_barrier_t both_hold_one;
 
 static __attribute__((noipa)) int look_up(const int *entry)
 {
-	return *entry;
+	return *entry; // NOLINT(clang-analyzer-core.NullDereference): this is the crash.
 }
 
 static void *audit(void *crashes)

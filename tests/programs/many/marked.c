@@ -1,8 +1,8 @@
 /* Annotations, function hooks and jumps. Build it with -finstrument-functions. */
 #include "many.h"
 
+#include "shim/tracerun.h"
 #include <setjmp.h>
-#include <tracerun.h>
 
 static jmp_buf target;
 

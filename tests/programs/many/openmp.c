@@ -18,7 +18,7 @@ static void in_team(int round)
 #pragma omp for schedule(dynamic)
 		for (int i = 0; i < 2; i++)
 			add();
-	} else if (round % 4 == 1) {
+	} else if (round % 4 == 1) { // NOLINT(bugprone-branch-clone): they differ in their pragmas.
 #pragma omp critical
 		add();
 	} else if (round % 4 == 2) {

@@ -33,10 +33,11 @@ int main(void)
 
 	mtx_init(&counter_mutex, mtx_timed);
 	cnd_init(&counted);
-	if (mtx_trylock(&counter_mutex) != thrd_success ||
-	    mtx_trylock(&counter_mutex) != thrd_busy ||
-	    mtx_timedlock(&counter_mutex, &past) != thrd_timedout ||
-	    cnd_timedwait(&counted, &counter_mutex, &past) != thrd_timedout)
+	if (mtx_trylock(&counter_mutex) != thrd_success)
+		return 1;
+	result = cnd_timedwait(&counted, &counter_mutex, &past);
+	if (result != thrd_timedout || mtx_trylock(&counter_mutex) != thrd_busy ||
+	    mtx_timedlock(&counter_mutex, &past) != thrd_timedout)
 		return 1;
 	mtx_unlock(&counter_mutex);
 	for (int i = 0; i < 5; i++)

@@ -28,7 +28,7 @@ static void take_node(struct call_node *node, uint32_t location, void *data)
 	if (!node->pending.exclusive)
 		return;
 	if (!work || work->location != location) {
-		work = g_memdup2(&(struct late_work){ location, node->place }, sizeof *work);
+		work = g_memdup(&(struct late_work){ location, node->place }, sizeof *work);
 		g_ptr_array_add(lateness->work, work);
 		g_hash_table_insert(lateness->latest, node->place, work);
 	}

@@ -36,7 +36,7 @@ struct mixes *mixes_new(void)
 			       g_array_new(FALSE, FALSE, sizeof(struct portion)),
 			       g_hash_table_new_full(hash_mix, same_mix, free_mix, NULL) };
 
-	return g_memdup2(&mixes, sizeof mixes);
+	return g_memdup(&mixes, sizeof mixes);
 }
 
 void mixes_free(struct mixes *mixes)
@@ -53,7 +53,7 @@ struct open_mix *mixes_open(struct mixes *mixes, struct mix wanted, const struct
 	struct open_mix *mix = g_hash_table_lookup(mixes->open, &key);
 
 	if (!mix) {
-		g_hash_table_add(mixes->open, mix = g_memdup2(&key, sizeof key));
+		g_hash_table_add(mixes->open, mix = g_memdup(&key, sizeof key));
 		g_array_append_val(mixes->all, wanted);
 	}
 	return mix;
@@ -66,7 +66,7 @@ void mix_add_piece(struct open_mix *mix, const struct piece *piece)
 	struct piece *sum = g_hash_table_lookup(mix->pieces, piece->node);
 	if (!sum)
 		g_hash_table_insert(mix->pieces, (void *)piece->node,
-				    sum = g_memdup2(&(struct piece){ piece->node }, sizeof *sum));
+				    sum = g_memdup(&(struct piece){ piece->node }, sizeof *sum));
 	sum->exact += piece->exact;
 	sum->weight += piece->weight;
 	sum->preempted += piece->preempted;

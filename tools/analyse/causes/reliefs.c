@@ -20,7 +20,7 @@ struct visits *visits_new(const struct run *run)
 	struct visits visits = { run, g_new0(struct place_visits, run->tree->places->len),
 				 g_new0(uint64_t, run->trace->locations->len) };
 
-	return g_memdup2(&visits, sizeof visits);
+	return g_memdup(&visits, sizeof visits);
 }
 
 void visits_free(struct visits *visits)
@@ -79,7 +79,7 @@ static struct relief *relief_at(GPtrArray *reliefs, const struct visits *visits,
 		struct relief relief = { place, .by_location = g_new0(uint64_t, locations),
 					 .stalls_by_location = g_new0(uint32_t, locations) };
 
-		reliefs->pdata[place->index] = g_memdup2(&relief, sizeof relief);
+		reliefs->pdata[place->index] = g_memdup(&relief, sizeof relief);
 	}
 	return reliefs->pdata[place->index];
 }

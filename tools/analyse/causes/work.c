@@ -43,7 +43,7 @@ struct work *work_new(const struct profile *profile, const struct polling *polli
 			     .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece)),
 			     .piece_of_node = g_array_new(FALSE, TRUE, sizeof(guint)) };
 
-	return g_memdup2(&work, sizeof work);
+	return g_memdup(&work, sizeof work);
 }
 
 void work_free(struct work *work)

@@ -201,9 +201,8 @@ static void explain_sends(struct search *search, struct blocked *blocked,
 	}
 }
 
-static void explain(struct search *search, const struct location *waiter)
+static void explain(struct search *search, struct blocked *blocked, const struct location *waiter)
 {
-	struct blocked *blocked = &search->blocked[waiter->index];
 	const char *name = blocked->call->node->region->name;
 	bool waits = strstr(name, "MPI_Wait");
 
@@ -246,7 +245,7 @@ struct blocked *blockers_find(struct finder *finder)
 		    !may_hang(call->node->place, thread->location->process))
 			continue;
 		search.blocked[i].call = call;
-		explain(&search, thread->location);
+		explain(&search, &search.blocked[i], thread->location);
 	}
 	for (guint i = 0; i < 2 * processes; i++)
 		g_clear_pointer(&sends[i], g_ptr_array_unref);

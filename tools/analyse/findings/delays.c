@@ -1,5 +1,6 @@
 #include "tools/analyse/findings/delays.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/text.h"
 
 #include <string.h>
@@ -188,8 +189,9 @@ static const char *describe_link(struct finder *finder, struct relief *relief)
 
 static const char *describe_chain(const struct delay *delay, const char *source)
 {
-	g_autoptr(GPtrArray) links = g_ptr_array_copy(delay->reliefs, NULL, NULL);
+	g_autoptr(GPtrArray) links = g_ptr_array_new();
 
+	list_extend(links, delay->reliefs);
 	g_ptr_array_sort(links, earliest_first);
 	for (guint i = 0; i < links->len; i++)
 		source = finder_say(delay->finder, "%s -> %s", source,

@@ -137,7 +137,7 @@ static struct place *place_of(struct calltree *tree, const struct call_node *nod
 	wanted.index = tree->places->len;
 	wanted.kind = node->region ? kind_of(node->region) : CALL_PLAIN;
 	wanted.may_wait_unseen = node->region && may_wait_unseen(&wanted);
-	place = g_memdup2(&wanted, sizeof(wanted));
+	place = g_memdup(&wanted, sizeof(wanted));
 	g_ptr_array_add(tree->places, place);
 	g_hash_table_add(tree->place_set, place);
 	return place;
@@ -170,7 +170,7 @@ static enum activity activity_of(const struct call_node *node)
 
 static struct call_node *add_node(struct calltree *tree, const struct call_node *wanted)
 {
-	struct call_node *node = g_memdup2(wanted, sizeof(*wanted));
+	struct call_node *node = g_memdup(wanted, sizeof(*wanted));
 
 	node->id = tree->nodes->len;
 	node->owner = node->region && is_library_work(node) ? node->parent->owner : node;

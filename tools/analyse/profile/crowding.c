@@ -84,7 +84,7 @@ static const struct crowd *join_crowd(GHashTable *crowds, const struct run *run,
 
 	if (!crowd) {
 		wanted.ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-		g_hash_table_add(crowds, crowd = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(crowds, crowd = g_memdup(&wanted, sizeof wanted));
 	}
 	crowd->runnable += thread->runnable;
 	crowd->begin = MIN(crowd->begin, selection_clamp(run->selection, thread->work_begin));

@@ -58,7 +58,7 @@ static struct io_file *file_at(struct io *io, const char *path)
 	struct io_file *file = g_hash_table_lookup(io->files_by_path, path);
 
 	if (!file) {
-		file = g_memdup2(&(struct io_file){ path, is_on_disk(path) }, sizeof *file);
+		file = g_memdup(&(struct io_file){ path, is_on_disk(path) }, sizeof *file);
 		g_ptr_array_add(io->files, file);
 		g_hash_table_insert(io->files_by_path, (void *)path, file);
 	}
@@ -77,7 +77,7 @@ static struct io_site *site_like(struct io *io, struct io_site wanted)
 	struct io_site *site = g_hash_table_lookup(io->site_set, &wanted);
 
 	if (!site) {
-		g_ptr_array_add(io->sites, site = g_memdup2(&wanted, sizeof wanted));
+		g_ptr_array_add(io->sites, site = g_memdup(&wanted, sizeof wanted));
 		g_hash_table_add(io->site_set, site);
 	}
 	return site;

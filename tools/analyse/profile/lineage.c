@@ -80,7 +80,7 @@ static void add_thread_event(struct lineage *lineage, const struct event *event)
 
 	struct thread_life *life = g_hash_table_lookup(lineage->threads, &wanted);
 	if (!life) {
-		life = g_memdup2(&wanted, sizeof(wanted));
+		life = g_memdup(&wanted, sizeof(wanted));
 		g_hash_table_add(lineage->threads, life);
 	}
 	if (event->kind == EVENT_THREAD_CREATE) {
@@ -175,7 +175,7 @@ static void share_thread(struct lineage *lineage, struct share *share,
 	if (!share_receives(share))
 		return;
 	if (!g_hash_table_contains(lineage->threads, &life))
-		g_hash_table_add(lineage->threads, g_memdup2(&life, sizeof life));
+		g_hash_table_add(lineage->threads, g_memdup(&life, sizeof life));
 	*own = g_hash_table_lookup(lineage->threads, &life);
 }
 

@@ -90,7 +90,7 @@ void series_set_share(struct series_set *set, struct share *share)
 		share_member(share, set->run->trace->locations, series.owner);
 		if (share_receives(share)) {
 			series.slots = g_new(struct series_point, set->slot_count);
-			g_ptr_array_add(set->all, g_memdup2(&series, sizeof series));
+			g_ptr_array_add(set->all, g_memdup(&series, sizeof series));
 		}
 		packet_bytes(share->delivery.packet, series.slots,
 			     set->slot_count * sizeof *series.slots);

@@ -165,7 +165,7 @@ static void fill_slots(struct timeline *timeline, enum activity activity, uint64
 
 static void end_samples(struct timeline *timeline)
 {
-	if (timeline->sampled.end > timeline->sampled.begin)
+	if (timeline->row && timeline->sampled.end > timeline->sampled.begin)
 		slices_add(&timeline->row->calls, timeline->sampled);
 	timeline->sampled.begin = timeline->sampled.end;
 }

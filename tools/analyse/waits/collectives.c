@@ -184,7 +184,7 @@ static void post_collective(struct collectives *collectives, const struct event 
 	struct posting posting = { event->frame->entered, event->frame->tag };
 
 	g_hash_table_insert(collectives->postings, GSIZE_TO_POINTER(event->collective.request),
-			    g_memdup2(&posting, sizeof posting));
+			    g_memdup(&posting, sizeof posting));
 }
 
 static void begin_file_call(struct collectives *collectives, const struct event *event)

@@ -62,7 +62,7 @@ static struct lock_conflict *conflict_of(struct locks *locks, const struct hold 
 
 	struct lock_conflict *conflict = g_hash_table_lookup(locks->conflict_set, &wanted);
 	if (!conflict) {
-		conflict = g_memdup2(&wanted, sizeof(wanted));
+		conflict = g_memdup(&wanted, sizeof(wanted));
 		g_ptr_array_add(locks->conflicts, conflict);
 		g_hash_table_add(locks->conflict_set, conflict);
 	}

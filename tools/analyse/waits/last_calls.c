@@ -5,7 +5,7 @@ struct last_calls *last_calls_new(const struct run *run)
 	struct last_calls calls = { g_new0(struct last_call, run->trace->locations->len), run,
 				    g_hash_table_new(NULL, NULL) };
 
-	return g_memdup2(&calls, sizeof calls);
+	return g_memdup(&calls, sizeof calls);
 }
 
 void last_calls_free(struct last_calls *calls)

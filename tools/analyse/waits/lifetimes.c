@@ -20,7 +20,7 @@ struct lifetimes *lifetimes_new(struct waits *waits, struct dependencies *depend
 				       g_new0(struct thread_calls,
 					      waits->run->trace->locations->len) };
 
-	return g_memdup2(&lifetimes, sizeof lifetimes);
+	return g_memdup(&lifetimes, sizeof lifetimes);
 }
 
 void lifetimes_free(struct lifetimes *lifetimes)

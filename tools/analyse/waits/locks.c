@@ -105,7 +105,7 @@ static struct lock_state *add_state(struct locks *locks, const struct process *p
 	struct lock_state *state = g_hash_table_lookup(locks->states, &wanted);
 
 	if (!state) {
-		state = g_memdup2(&wanted, sizeof(wanted));
+		state = g_memdup(&wanted, sizeof(wanted));
 		g_hash_table_add(locks->states, state);
 		state->lock = lock;
 	}
@@ -281,7 +281,7 @@ static struct lock_state *merge_state(struct locks *locks, const struct lock_sta
 	struct lock_state *state = g_hash_table_lookup(locks->states, part);
 
 	if (!state)
-		g_hash_table_add(locks->states, state = g_memdup2(part, sizeof *part));
+		g_hash_table_add(locks->states, state = g_memdup(part, sizeof *part));
 	if (part->last_abandoned.abandoned &&
 	    part->last_abandoned.key.major >= state->last_abandoned.key.major)
 		state->last_abandoned = part->last_abandoned;

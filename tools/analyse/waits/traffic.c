@@ -57,7 +57,7 @@ static void count_message(struct traffic *traffic, const struct message *message
 	struct traffic_link *link = g_hash_table_lookup(traffic->links, &wanted);
 
 	if (!link) {
-		link = g_memdup2(&wanted, sizeof(wanted));
+		link = g_memdup(&wanted, sizeof(wanted));
 		g_hash_table_add(traffic->links, link);
 	}
 	link->messages++;

@@ -111,7 +111,7 @@ void waits_add(struct waits *waits, const struct wait *wait)
 	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place };
 	struct wait_pair *pair = g_hash_table_lookup(waits->pair_set, &wanted);
 	if (!pair) {
-		pair = g_memdup2(&wanted, sizeof(wanted));
+		pair = g_memdup(&wanted, sizeof(wanted));
 		g_ptr_array_add(waits->pairs, pair);
 		g_hash_table_add(waits->pair_set, pair);
 	}

@@ -78,7 +78,7 @@ static gboolean same_object(const void *left, const void *right)
 
 static void free_state(void *state)
 {
-	g_queue_clear_full(&((struct object_state *)state)->posts, g_free);
+	g_list_free_full(((struct object_state *)state)->posts.head, g_free);
 	g_free(state);
 }
 
@@ -91,7 +91,7 @@ struct wakes *wakes_new(struct waits *waits, struct dependencies *dependencies)
 			       g_hash_table_new_full(hash_object, same_object, free_state, NULL),
 			       .open_waits = g_array_new(FALSE, FALSE, sizeof(struct signal)) };
 
-	return g_memdup2(&wakes, sizeof wakes);
+	return g_memdup(&wakes, sizeof wakes);
 }
 
 void wakes_free(struct wakes *wakes)
@@ -309,7 +309,7 @@ static void take_wake(struct wakes *wakes, const struct signal *signal)
 	if (is_shared(signal->object))
 		note_wake(wakes, as_shared(wakes, signal), wake);
 	else if (signal->kind == WAIT_SEMAPHORE && state->posts.length < MOST_UNUSED_POSTS)
-		g_queue_push_tail(&state->posts, g_memdup2(&wake, sizeof wake));
+		g_queue_push_tail(&state->posts, g_memdup(&wake, sizeof wake));
 }
 
 /* The latest wake of `object` by another thread than the waiter. */

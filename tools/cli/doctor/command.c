@@ -12,7 +12,9 @@ static void examine_mpi(const char *libraries)
 
 	if (!strstr(libraries, "libmpi"))
 		return;
-	if (doctor_has_mpi_module(open_mpi ? "openmpi" : "mpich"))
+	if (strstr(libraries, "libmpi_abi.") && doctor_has_mpi_module("standard"))
+		doctor_say(true, "MPI", "by the standard ABI");
+	else if (doctor_has_mpi_module(open_mpi ? "openmpi" : "mpich"))
 		doctor_say(true, "MPI", open_mpi ? "Open MPI" : "if it has MPICH's ABI");
 	else
 		doctor_say(false, "MPI",

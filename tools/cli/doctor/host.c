@@ -85,7 +85,9 @@ static void examine_counter(const char *name)
 
 static void examine_observations(void)
 {
-	void *unwinder = dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
+	g_autofree char *bundled = installed_path("lib/tracerun/unwinder.so");
+	bool unwinder = g_file_test(bundled, G_FILE_TEST_EXISTS) ||
+			dlopen("libunwind.so.8", RTLD_LAZY | RTLD_LOCAL);
 	g_autoptr(GPtrArray) sources = collect_support(g_getenv("TRACERUN_SYSFS_ROOT"));
 
 	doctor_say(unwinder, "sampling",
@@ -109,6 +111,7 @@ bool doctor_examine_host(void)
 	bool works = try_tracing();
 	examine_mpi("Open MPI", "openmpi");
 	examine_mpi("MPICH family", "mpich");
+	examine_mpi("standard MPI ABI", "standard");
 	doctor_say(
 		counter, "fast clock",
 		counter ? "the processor's counter"

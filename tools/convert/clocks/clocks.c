@@ -1,5 +1,6 @@
 #include "tools/convert/clocks/clocks.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/message.h"
 #include "tools/base/text.h"
 #include "tools/convert/clocks/fit.h"
@@ -72,8 +73,8 @@ static GPtrArray *list_all(const struct conversion *conversion)
 {
 	GPtrArray *all = g_ptr_array_new();
 
-	g_ptr_array_extend(all, conversion->everyone, NULL, NULL);
-	g_ptr_array_extend(all, conversion->placeholders, NULL, NULL);
+	list_extend(all, conversion->everyone);
+	list_extend(all, conversion->placeholders);
 	return all;
 }
 

@@ -63,7 +63,7 @@ static bool push(const struct problem *problem, double *offsets, enum direction 
 /* The mean of two solutions is one too, and favours neither senders nor receivers. */
 static bool settle(const struct problem *problem, double *offsets)
 {
-	g_autofree double *lowered = g_memdup2(offsets, problem->clocks * sizeof *offsets);
+	g_autofree double *lowered = g_memdup(offsets, problem->clocks * sizeof *offsets);
 
 	if (!push(problem, offsets, UPWARDS) || !push(problem, lowered, DOWNWARDS))
 		return false;

@@ -168,6 +168,7 @@ static void define_throttle(struct catalogue *catalogue, const struct record *re
 static void define_partial(struct catalogue *catalogue, uint32_t interfaces)
 {
 	catalogue->partial |= interfaces;
+	catalogue->has_unrecorded_mpi_calls |= (interfaces & INTERFACE_MPI) != 0;
 	if (interfaces != UINT32_MAX)
 		catalogue->left_out |= interfaces;
 }

@@ -18,11 +18,13 @@ struct point_entry {
 struct catalogue {
 	GArray *points; /* struct point_entry, by id. */
 	GHashTable *modules, *regions, *throttled_regions;
-	GArray *point_definitions; /* Until catalogue_resolve(). */
-	uint32_t partial;          /* Interfaces with gaps. */
-	uint32_t left_out;         /* Interfaces that an option turned off. */
-	uint64_t libraries_ready;  /* In ticks, or 0. */
-	GHashTable *mpi_streams;   /* The ids of the threads that MPI started. */
+	GArray *point_definitions;     /* Until catalogue_resolve(). */
+	bool has_unrecorded_mpi_calls; /* Such as in a pause. What the ring overwrote was recorded.
+					*/
+	uint32_t partial;              /* Interfaces with gaps. */
+	uint32_t left_out;             /* Interfaces that an option turned off. */
+	uint64_t libraries_ready;      /* In ticks, or 0. */
+	GHashTable *mpi_streams;       /* The ids of the threads that MPI started. */
 };
 
 struct catalogue *catalogue_new(void);

@@ -1,5 +1,7 @@
 #include "tools/convert/core/model.h"
 
+#include "tools/base/collections.h"
+
 const char *process_program(const struct process *process)
 {
 	const char *command = process->header->command, *slash = strrchr(command, '/');
@@ -11,12 +13,12 @@ const char *process_program(const struct process *process)
 GStrv process_arguments(const struct process *process)
 {
 	const char *at = process->header->command, *end = at + process->header->command_size;
-	g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+	GPtrArray *arguments = g_ptr_array_new();
 
 	do
-		g_strv_builder_add(arguments, at);
+		g_ptr_array_add(arguments, g_strdup(at));
 	while ((at += strlen(at) + 1) < end);
-	return g_strv_builder_end(arguments);
+	return list_to_texts(arguments);
 }
 
 void process_note(struct process *process, const char *format, ...)

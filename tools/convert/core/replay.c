@@ -1,5 +1,6 @@
 #include "tools/convert/core/replay.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/progress.h"
 #include "tools/convert/core/stack.h"
 #include "tools/convert/core/translator.h"
@@ -429,9 +430,7 @@ static GPtrArray *list_tracks(struct conversion *conversion)
 	GPtrArray *tracks = g_ptr_array_new();
 
 	for (guint i = 0; i < conversion->processes->len; i++)
-		g_ptr_array_extend(tracks,
-				   ((struct process *)conversion->processes->pdata[i])->tracks,
-				   NULL, NULL);
+		list_extend(tracks, ((struct process *)conversion->processes->pdata[i])->tracks);
 	g_ptr_array_sort(tracks, longest_first);
 	return tracks;
 }

@@ -1,5 +1,7 @@
 #include "tools/convert/unify/registry.h"
 
+#include "tools/base/files.h"
+
 #include <string.h>
 
 struct registry *registry_new(struct archive *archive)
@@ -157,7 +159,7 @@ OTF2_CommRef registry_thread_comm(struct registry *registry, OTF2_Paradigm parad
 OTF2_IoFileRef registry_file(struct registry *registry, const char *path, const void *user)
 {
 	g_autofree char *plain =
-		g_path_is_absolute(path) ? g_canonicalize_filename(path, NULL) : g_strdup(path);
+		g_path_is_absolute(path) ? path_canonical(path, NULL) : g_strdup(path);
 	OTF2_StringRef name = archive_string(registry->archive, plain);
 
 	return add(registry, DEFINED_FILES, &name, sizeof name, user);

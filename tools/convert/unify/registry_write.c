@@ -119,8 +119,12 @@ static void write_group(OTF2_GlobalDefWriter *writer, const struct definition *r
 	bool is_list = group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS;
 	g_autofree uint64_t *places = g_new(uint64_t, member_count(row));
 
-	for (guint i = 0, place = 0; i < member_count(row); places[i++] = place)
-		g_array_binary_search(list, &group->members[i], compare_locations, &place);
+	for (guint i = 0; i < member_count(row); i++) {
+		const uint64_t *found = bsearch(&group->members[i], list->data, list->len,
+						sizeof *found, compare_locations);
+
+		places[i] = found ? found - (const uint64_t *)list->data : 0;
+	}
 	OTF2_GlobalDefWriter_WriteGroup(writer, row->id, 0, group->type, group->paradigm,
 					OTF2_GROUP_FLAG_NONE,
 					is_list ? list->len : member_count(row),

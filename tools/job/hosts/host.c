@@ -1,5 +1,6 @@
 #include "tools/job/hosts/host.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/base/own_files.h"
@@ -162,7 +163,7 @@ GPtrArray *host_reachable_spools(const char *folder)
 	if (job_is_discarded(folder))
 		g_ptr_array_set_size(paths, 0);
 	if (local)
-		g_ptr_array_extend_and_steal(paths, host_spools(folder));
+		list_absorb(paths, host_spools(folder));
 	return paths;
 }
 

@@ -3,9 +3,59 @@
 #include "tools/job/lifetime/procfs.h"
 
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-/* Hydra exports no job id, but its proxies on all hosts are told the same control port. */
+#define DOUBTFUL "PMI_RANK on one host "
+
+/* In order of precedence, since a starter passes on the variables of those around it. `id` is the
+ * same in all ranks of one launch and in no other. The ids of PBS and LSF are those of a whole
+ * allocation, and so of no use. */
+static const struct starter {
+	const char *rank, *ranks; /* Not all give the number of ranks. */
+	const char *id, *more_id;
+} starters[] = {
+	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE",
+	  "OMPI_MCA_orte_precondition_transports" },
+	{ "PMI_RANK", "PMI_SIZE", "I_MPI_HYDRA_UUID" },
+	{ "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID" },
+	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID", "SLURM_JOB_ID" },
+	{ "PALS_RANKID", NULL, "PALS_APID" },
+	{ "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE" },
+	{ "PMIX_RANK", NULL, "PMIX_NAMESPACE" },
+};
+static const struct starter *const starters_end = starters + G_N_ELEMENTS(starters);
+
+static uint32_t number_in(const char *variable)
+{
+	return (uint32_t)g_ascii_strtoull(g_getenv(variable) ?: "", NULL, 10);
+}
+
+static bool is_present(const struct starter *starter)
+{
+	return g_getenv(starter->rank) && (!starter->ranks || g_getenv(starter->ranks));
+}
+
+static const struct starter *find_starter(void)
+{
+	for (const struct starter *starter = starters; starter < starters_end; starter++)
+		if (is_present(starter))
+			return !starter->ranks || number_in(starter->ranks) > 1 ? starter : NULL;
+	return NULL;
+}
+
+struct starter_rank starter_rank(void)
+{
+	const struct starter *starter = find_starter();
+
+	if (!starter)
+		return (struct starter_rank){ 0 };
+
+	uint32_t rank = number_in(starter->rank);
+	return (struct starter_rank){ rank, starter->ranks ? number_in(starter->ranks) : rank + 1 };
+}
+
+/* MPICH's Hydra exports no id, but its proxies on all hosts are told the same control port. */
 static char *hydra_key(void)
 {
 	struct process_identity ancestor = { .parent_pid = (uint32_t)getppid() };
@@ -20,53 +70,49 @@ static char *hydra_key(void)
 			if (g_str_equal(word, "--control-port") &&
 			    word + strlen(word) + 1 < command + size)
 				return g_strconcat("hydra ", word + strlen(word) + 1, NULL);
-		return g_strdup_printf("hydra %u %" G_GUINT64_FORMAT, ancestor.pid,
-				       ancestor.start_time);
+		break;
 	}
 	return NULL;
 }
 
-/* In order of precedence: mpirun within an allocation also has Slurm's variables. */
-static const struct starter {
-	const char *rank, *ranks;
-	const char *key[2];
-} starters[] = {
-	{ "OMPI_COMM_WORLD_RANK",
-	  "OMPI_COMM_WORLD_SIZE",
-	  { "OMPI_MCA_orte_precondition_transports", "PMIX_NAMESPACE" } },
-	{ "PMI_RANK", "PMI_SIZE", { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-	{ "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
-};
-
-static uint32_t number_in(const char *variable)
+/* The process that started this host's ranks: the one that serves their PMI, or else the parent. */
+static char *doubtful_key(void)
 {
-	return (uint32_t)g_ascii_strtoull(g_getenv(variable) ?: "", NULL, 10);
+	struct ucred server = { getppid() };
+	struct process_identity identity = { 0 };
+
+	if (g_getenv("PMI_FD"))
+		getsockopt((int)number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &server,
+			   &(socklen_t){ sizeof server });
+	procfs_identify((uint32_t)server.pid, &identity);
+	return g_strdup_printf(DOUBTFUL "%s %d %" G_GUINT64_FORMAT, procfs_host(), server.pid,
+			       identity.start_time);
 }
 
-static const struct starter *find_starter(void)
+/* Slurm, Flux and PALS set PMI's variables beside their own. Where the numbers differ, theirs are
+ * of an outer launch. */
+static bool is_same_launch(const struct starter *one, const struct starter *other)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(starters); i++)
-		if (g_getenv(starters[i].rank) && g_getenv(starters[i].ranks))
-			return number_in(starters[i].ranks) > 1 ? &starters[i] : NULL;
-	return NULL;
-}
-
-struct starter_rank starter_rank(void)
-{
-	const struct starter *starter = find_starter();
-
-	return starter ? (struct starter_rank){ number_in(starter->rank),
-						number_in(starter->ranks) }
-		       : (struct starter_rank){ 0 };
+	return is_present(other) && number_in(one->rank) == number_in(other->rank) &&
+	       (!one->ranks || !other->ranks || number_in(one->ranks) == number_in(other->ranks));
 }
 
 char *starter_key(void)
 {
-	const struct starter *starter = find_starter();
+	const struct starter *own = find_starter();
+	char *key = own && g_str_equal(own->rank, "PMI_RANK") ? hydra_key() : NULL;
 
-	if (!starter)
-		return NULL;
-	return (g_str_equal(starter->rank, "PMI_RANK") ? hydra_key() : NULL)
-		       ?: g_strjoin(" ", starter->rank, g_getenv(starter->key[0]) ?: "",
-				    g_getenv(starter->key[1]) ?: "", NULL);
+	if (!own || key)
+		return key;
+	for (const struct starter *starter = own; starter < starters_end; starter++)
+		if (is_same_launch(own, starter) && g_getenv(starter->id))
+			return g_strjoin(" ", starter->rank, g_getenv(starter->id),
+					 starter->more_id ? g_getenv(starter->more_id) : NULL,
+					 NULL);
+	return doubtful_key();
+}
+
+bool starter_key_is_doubtful(const char *key)
+{
+	return key && g_str_has_prefix(key, DOUBTFUL);
 }

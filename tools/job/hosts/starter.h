@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct starter_rank {
@@ -14,3 +15,6 @@ struct starter_rank starter_rank(void);
 /* A text that all ranks of this launch share and no other launch has, for the caller to free; or
  * NULL unless this process is one of several ranks. */
 char *starter_key(void);
+
+/* Whether the starter gave no id, so that the job's ranks on other hosts may have other keys. */
+bool starter_key_is_doubtful(const char *key);

@@ -42,7 +42,7 @@ static struct world start_mpi(const char *module_path, uint32_t expected, char *
 		_exit(1);
 	}
 	driver->form_group(g_str_hash(words), &ranks.own, &ranks.count, &ranks.on_this_host);
-	return (struct world){ ranks.count > 1 ? g_memdup2(&ranks, sizeof ranks) : NULL,
+	return (struct world){ ranks.count > 1 ? g_memdup(&ranks, sizeof ranks) : NULL,
 			       .driver = driver };
 }
 

@@ -13,7 +13,10 @@
 /* In DIR/raw while the spools are removed: half of them must not convert into half an archive. */
 #define DISCARDED_MARKER OWN_PREFIX "discarded"
 
+#define HOLD_LOCK "running-"
+
 static int held_description = -1;
+static struct lock *hold_without_flock;
 
 char *job_path(const char *folder, const char *name)
 {
@@ -39,7 +42,8 @@ void job_hold(const char *folder)
 	g_autofree char *path = job_path(folder, JOB_DESCRIPTION_FILE);
 
 	held_description = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-	flock(held_description, LOCK_EX);
+	if (held_description >= 0 && flock(held_description, LOCK_EX))
+		lock_try(folder, HOLD_LOCK, &hold_without_flock);
 }
 
 void job_let_go(void)
@@ -47,13 +51,16 @@ void job_let_go(void)
 	if (held_description >= 0)
 		close(held_description);
 	held_description = -1;
+	g_clear_pointer(&hold_without_flock, lock_release);
 }
 
 bool job_is_held(const char *folder)
 {
 	g_autofree char *path = job_path(folder, JOB_DESCRIPTION_FILE);
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	bool held = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+	AUTO_LOCK trial = NULL;
+	bool held = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) &&
+		    (errno == EWOULDBLOCK || !lock_try(folder, HOLD_LOCK, &trial));
 
 	if (fd >= 0)
 		close(fd);

@@ -1,6 +1,7 @@
 #include "tools/job/lifetime/lock.h"
 
 #include "tools/base/own_files.h"
+#include "tools/job/lifetime/claim.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,12 +10,14 @@
 #include <unistd.h>
 
 enum {
-	MOST_FAILURES = 100
+	MOST_FAILURES = 100,
+	LONGEST_NAP_MICROSECONDS = 200000,
 };
 
 struct lock {
 	char *path;
 	int fd;
+	struct claim *claim; /* Where there is no flock. */
 };
 
 /* An earlier holder has removed the file, if not. Opening it makes NFS ask the server. */
@@ -29,6 +32,19 @@ static bool still_named(int fd, const char *path)
 	return found && !fstat(fd, &held) && held.st_ino == named.st_ino;
 }
 
+static bool take_claim(const char *lock_path, int operation, struct claim **claim)
+{
+	g_autofree char *path = g_strconcat(lock_path, "-claim", NULL);
+
+	for (int nap = 1000; !claim_try(path, claim);
+	     nap = MIN(2 * nap, LONGEST_NAP_MICROSECONDS)) {
+		if (operation & LOCK_NB)
+			return false;
+		g_usleep(nap);
+	}
+	return true;
+}
+
 /* Returns false if it would have had to wait. */
 static bool take(const char *folder, const char *name, int operation, struct lock **lock)
 {
@@ -39,17 +55,17 @@ static bool take(const char *folder, const char *name, int operation, struct loc
 	for (int fd; (fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) >= 0;
 	     close(fd)) {
 		int cause = flock(fd, operation) ? errno : 0;
+		struct claim *claim = NULL;
 
-		if (cause == EWOULDBLOCK) {
+		if ((cause == EINTR || cause == ESTALE) && ++failures < MOST_FAILURES)
+			continue;
+		if (cause == EWOULDBLOCK || (cause && !take_claim(path, operation, &claim))) {
 			close(fd);
 			return false;
 		}
-		if ((cause == EINTR || cause == ESTALE) && ++failures < MOST_FAILURES)
-			continue;
-		/* Where the file system has no locks, going on is all that can be done. */
 		if (cause || still_named(fd, path)) {
-			*lock = g_memdup2(&(struct lock){ g_steal_pointer(&path), fd },
-					  sizeof(struct lock));
+			*lock = g_memdup(&(struct lock){ g_steal_pointer(&path), fd, claim },
+					 sizeof(struct lock));
 			break;
 		}
 	}
@@ -75,6 +91,7 @@ void lock_release(struct lock *lock)
 		return;
 	own_remove(lock->path);
 	close(lock->fd);
+	claim_release(lock->claim);
 	g_free(lock->path);
 	g_free(lock);
 }

@@ -62,8 +62,8 @@ struct placeholder *placeholder_open(const char *folder, uint32_t pid, enum spoo
 		spool_writer_put(writer, SPOOL_DEFINITIONS, 0, DEFINE_NOTE, "", 1);
 		spool_writer_flush(writer);
 		if (!(cause = (int)writer->header.stop_error))
-			return g_memdup2(&(struct placeholder){ writer, g_strdup(folder) },
-					 sizeof(struct placeholder));
+			return g_memdup(&(struct placeholder){ writer, g_strdup(folder) },
+					sizeof(struct placeholder));
 		spool_writer_free(writer);
 	}
 	fail(error,

@@ -1,5 +1,6 @@
 #include "tools/job/options/collector_options.h"
 
+#include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/collect/groups.h"
 #include "tools/job/options/values.h"
@@ -43,8 +44,7 @@ static bool add_files(const struct option_value *value, struct collection_settin
 	for (char **entry = entries; *entry; entry++) {
 		const char *given = g_strstrip(*entry), *equals = given + strcspn(given, "=/");
 		bool is_named = *equals == '=';
-		g_autofree char *path =
-			g_canonicalize_filename(is_named ? equals + 1 : given, NULL);
+		g_autofree char *path = path_canonical(is_named ? equals + 1 : given, NULL);
 		g_autofree char *name = is_named ? g_strndup(given, (size_t)(equals - given))
 						 : g_path_get_basename(path);
 		g_autofree char *line =
@@ -67,7 +67,7 @@ static bool add_files(const struct option_value *value, struct collection_settin
 static bool read_sysfs(const GArray *options, struct collection_settings *settings, GError **error)
 {
 	const struct option_value *value = options_find(options, OPTION_sysfs_root);
-	g_autofree char *path = g_canonicalize_filename(value ? value->text : "/sys", NULL);
+	g_autofree char *path = path_canonical(value ? value->text : "/sys", NULL);
 
 	if (value && !g_file_test(path, G_FILE_TEST_IS_DIR))
 		return fail(error, "%s takes a folder laid out like /sys, and %s is none",

@@ -1,5 +1,6 @@
 #include "tools/job/options/plan.h"
 
+#include "tools/base/files.h"
 #include "tools/base/message.h"
 #include "tools/filter/scorep.h"
 #include "tools/job/options/collector_options.h"
@@ -197,7 +198,7 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 
 	*plan = (struct plan){
 		.output = output ? g_strdup(output->text) : NULL,
-		.spool_dir = spool_dir ? g_canonicalize_filename(spool_dir->text, NULL) : NULL,
+		.spool_dir = spool_dir ? path_canonical(spool_dir->text, NULL) : NULL,
 		.settings = { .throttle = true,
 			      .throttle_after = 4000000,
 			      .throttle_calls = 10000,

@@ -165,15 +165,9 @@ static bool lock_for_start(const char *folder, const char *key, struct lock **lo
 	return true;
 }
 
-char *job_start(const struct plan *plan, const char *program, GError **error)
+static char *start_in(const char *given, const struct plan *plan, const char *key, GError **error)
 {
-	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, error))
-		return NULL;
-
-	g_autofree char *key = starter_key();
-	bool is_new = !plan->output || !g_file_test(plan->output, G_FILE_TEST_EXISTS);
-	g_autofree char *given =
-		plan->output ? g_strdup(plan->output) : default_folder(program, key);
+	bool is_new = !plan->output || !g_file_test(given, G_FILE_TEST_EXISTS);
 	g_autofree char *folder = g_mkdir_with_parents(given, 0777) ? NULL : realpath(given, NULL);
 
 	if (!folder) {
@@ -192,4 +186,39 @@ char *job_start(const struct plan *plan, const char *program, GError **error)
 	return is_own_job(folder, key) || create_planned_job(folder, plan, key, is_new, error)
 		       ? g_steal_pointer(&folder)
 		       : NULL;
+}
+
+/* The job that has the folder may be the other hosts' part of ours. Refusing would kill it if so,
+ * and joining would mix two jobs if not. */
+static char *start_beside(const char *taken, const struct plan *plan, const char *key,
+			  GError **error)
+{
+	g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, key, -1);
+	g_autofree char *whole = realpath(taken, NULL);
+	g_autofree char *beside = g_strdup_printf("%s-%.8s", whole ?: taken, hash);
+
+	if (!mkdir(beside, 0777))
+		message("%s has a job that cannot be told from this one, so the ranks on %s use "
+			"%s. "
+			"If the two are one job, give both folders to `tracerun convert`",
+			taken, procfs_host(), beside);
+	return start_in(beside, plan, key, error);
+}
+
+char *job_start(const struct plan *plan, const char *program, GError **error)
+{
+	if (!descriptors_suffice(DESCRIPTORS_FOR_JOB, error))
+		return NULL;
+
+	g_autofree char *key = starter_key();
+	g_autofree char *given =
+		plan->output ? g_strdup(plan->output) : default_folder(program, key);
+	g_autoptr(GError) refusal = NULL;
+	char *folder = start_in(given, plan, key, &refusal);
+
+	if (!folder && starter_key_is_doubtful(key) && job_is_open(given))
+		return start_beside(given, plan, key, error);
+	if (!folder)
+		g_propagate_error(error, g_steal_pointer(&refusal));
+	return folder;
 }

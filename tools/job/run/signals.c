@@ -77,7 +77,7 @@ static void rename_witness(char **arguments)
 	g_strlcpy(program_invocation_name, WITNESS_NAME, size);
 }
 
-static G_NORETURN void run_witness(int socket, char **arguments)
+static _Noreturn void run_witness(int socket, char **arguments)
 {
 	sigset_t all;
 

@@ -1,5 +1,6 @@
 #include "tools/otf2/write/library.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/own_files.h"
 
 #include <otf2/OTF2_Pthread_Locks.h>
@@ -189,7 +190,7 @@ static struct batch *take_place(struct library *library)
 		OTF2_Archive_OpenEvtFiles(batch.handle);
 		if (library->definition_chunk_size != OTF2_UNDEFINED_UINT64)
 			OTF2_Archive_OpenDefFiles(batch.handle);
-		set_latest(library, g_memdup2(&batch, sizeof batch));
+		set_latest(library, g_memdup(&batch, sizeof batch));
 	}
 	library->latest->opened++;
 	return library->latest;
@@ -210,7 +211,7 @@ void library_close_events(struct library *library, OTF2_EvtWriter *writer)
 	struct batch *batch;
 
 	g_mutex_lock(&library->lock);
-	g_hash_table_steal_extended(library->batch_of_writer, writer, NULL, (void **)&batch);
+	hash_take(library->batch_of_writer, writer, NULL, (void **)&batch);
 	g_mutex_unlock(&library->lock);
 
 	OTF2_Archive_CloseEvtWriter(batch->handle, writer);

@@ -5,7 +5,13 @@
 
 #include <mpi.h>
 
-#if defined(OPEN_MPI)
+#if MPI_VERSION < 4 && !defined(MPI_SESSION_NULL)
+#include "wrappers/mpi/module/newer_calls.h"
+#endif
+
+#if defined(MPI_ABI_VERSION)
+#define TRACERUN_MPI_ABI standard
+#elif defined(OPEN_MPI)
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif

@@ -40,11 +40,19 @@ static inline bool type_is_safe(MPI_Datatype type)
 
 #else
 
+#if defined(MPI_ABI_VERSION)
+/* The predefined handles are small numbers. */
+static inline bool type_is_safe(MPI_Datatype type)
+{
+	return (uintptr_t)type > (uintptr_t)MPI_DATATYPE_NULL && (uintptr_t)type < 0x300;
+}
+#else
 /* The two highest bits of a handle say where its object is kept, and the next four what it is. */
 static inline bool type_is_safe(MPI_Datatype type)
 {
 	return (unsigned)type >> 26 == (unsigned)MPI_BYTE >> 26;
 }
+#endif
 
 /* MPICH leaves in them what an earlier request had. */
 #define STATUSES_ARE_COMPLETE false

@@ -5,8 +5,6 @@
 
 enum world_phase world_phase;
 
-#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
-
 /* Any open session can name the world's group. */
 static struct session {
 	struct session *next;
@@ -56,20 +54,6 @@ void world_session_closing(const MPI_Session *handle)
 	}
 	pthread_mutex_unlock(&sessions_lock);
 }
-
-#else
-
-static bool has_session(void)
-{
-	return false;
-}
-
-static bool session_group(MPI_Group *group)
-{
-	return false;
-}
-
-#endif
 
 bool world_is_running(void)
 {

@@ -18,7 +18,5 @@ bool world_is_running(void);
 /* Gives the group of all ranks, which the caller frees. Returns false if MPI is not running. */
 bool world_group(MPI_Group *group);
 
-#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 void world_add_session(MPI_Session session);
 void world_session_closing(const MPI_Session *session);
-#endif

@@ -82,7 +82,6 @@ uint64_t world_spawner_name(void)
 
 /* ---- Starting */
 
-#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 void world_session_opened(MPI_Session handle)
 {
 	requests_expect_threads();
@@ -90,7 +89,6 @@ void world_session_opened(MPI_Session handle)
 	world_add_session(handle);
 	define_world();
 }
-#endif
 
 void world_start(uint64_t since)
 {

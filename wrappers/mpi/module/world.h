@@ -16,6 +16,4 @@ const struct comm *comm_adopt(MPI_Comm handle);
 /* A hash of the name by which the worlds that this process spawns will know it, or 0. */
 uint64_t world_spawner_name(void);
 
-#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 void world_session_opened(MPI_Session session);
-#endif

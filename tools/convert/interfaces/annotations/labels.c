@@ -95,7 +95,7 @@ static struct label *label_of_texts(struct labels *labels, struct texts texts)
 	struct label *label = g_hash_table_lookup(labels->all, &wanted);
 	if (!label) {
 		wanted.category = g_strdup(texts.category);
-		g_hash_table_add(labels->all, label = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(labels->all, label = g_memdup(&wanted, sizeof wanted));
 	}
 	return label;
 }

@@ -22,7 +22,7 @@ static void define_label(struct source *source, const struct label_definition *d
 				registry_attribute(conversion->registry, *field, OTF2_TYPE_INT64);
 	}
 	g_hash_table_insert(source->labels, GUINT_TO_POINTER(definition->id),
-			    g_memdup2(&label, sizeof label));
+			    g_memdup(&label, sizeof label));
 }
 
 static void define_sensor(struct source *source, const struct sensor_definition *sensor,

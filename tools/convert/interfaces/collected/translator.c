@@ -16,7 +16,7 @@ static void *start(struct conversion *conversion)
 	struct state state = { conversion,
 			       g_ptr_array_new_with_free_func((GDestroyNotify)source_free) };
 
-	return g_memdup2(&state, sizeof state);
+	return g_memdup(&state, sizeof state);
 }
 
 static bool is_needed_here(const struct source *source)
@@ -178,7 +178,7 @@ static void begin_track(void *data, struct track *track)
 
 	struct cursor cursor =
 		cursor_open(source, track->thread_id ?: process->header->identity.pid);
-	track->state[TRANSLATOR_collected] = g_memdup2(&cursor, sizeof cursor);
+	track->state[TRANSLATOR_collected] = g_memdup(&cursor, sizeof cursor);
 	track->merge = merge_until;
 	if (source->last.has_switches && process != source->host)
 		write_cpu_state(track, CPU_RUNNING);

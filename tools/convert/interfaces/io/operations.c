@@ -1,5 +1,6 @@
 #include "tools/convert/interfaces/io/operations.h"
 
+#include "tools/base/collections.h"
 #include "tools/otf2/vocabulary.h"
 #include "tools/spool/reader.h"
 
@@ -173,8 +174,7 @@ static GHashTable *find_handed_over(const struct track *track)
 				g_hash_table_insert(open, GSIZE_TO_POINTER(issue->key), number);
 				g_hash_table_add(unfinished, number);
 			} else if (read_finish(&record, &finish) && !finish.issued_elsewhere &&
-				   g_hash_table_steal_extended(open, GSIZE_TO_POINTER(finish.key),
-							       NULL, &number)) {
+				   hash_take(open, GSIZE_TO_POINTER(finish.key), NULL, &number)) {
 				g_hash_table_remove(unfinished, number);
 			}
 		}
@@ -209,7 +209,7 @@ static struct issued *take_issued(struct track_io *own, uint64_t key)
 {
 	void *issued = NULL;
 
-	g_hash_table_steal_extended(own->issued, &key, &issued, NULL);
+	hash_take(own->issued, &key, &issued, NULL);
 	return issued;
 }
 
@@ -239,7 +239,7 @@ void io_issue_operation(struct track *track, const struct io_issue *issue, uint6
 		return;
 
 	struct issued issued = write_issue(track, handle, issue);
-	g_hash_table_add(own->issued, g_memdup2(&issued, sizeof issued));
+	g_hash_table_add(own->issued, g_memdup(&issued, sizeof issued));
 }
 
 static void write_finish(struct track *track, const struct io_finish *finish)

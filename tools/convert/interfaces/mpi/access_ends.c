@@ -35,7 +35,7 @@ static void take_event(void *data, uint32_t stream, const struct record *record)
 		struct access_end end = { 0, process_time(search->process, record->ticks),
 					  access->bytes };
 
-		g_hash_table_insert(search->ends, request, g_memdup2(&end, sizeof end));
+		g_hash_table_insert(search->ends, request, g_memdup(&end, sizeof end));
 	}
 }
 
@@ -64,13 +64,26 @@ static int by_time(const void *left, const void *right, void *unused)
 	return (a->key > b->key) - (a->key < b->key);
 }
 
+static gboolean take_first(void *end, void *unused, void *first)
+{
+	*(void **)first = end;
+	return TRUE;
+}
+
+static const struct access_end *earliest_of(GTree *ends)
+{
+	void *first = NULL;
+
+	g_tree_foreach(ends, take_first, &first);
+	return first;
+}
+
 /* Ends the accesses that are due by `until`, but moves the track no further than `latest`. */
 static void end_due(struct track *track, OTF2_TimeStamp until, OTF2_TimeStamp latest)
 {
 	struct mpi_track *open = mpi_track(track);
 
-	for (GTreeNode *node; (node = g_tree_node_first(open->due_ends));) {
-		const struct access_end *end = g_tree_node_key(node);
+	for (const struct access_end *end; (end = earliest_of(open->due_ends));) {
 		OTF2_TimeStamp time = MIN(end->time, latest);
 
 		if (end->time > until)
@@ -106,7 +119,7 @@ void mpi_await_foreign_end(struct track *track, uint64_t key)
 
 	struct access_end end = { key, found->time, found->bytes };
 
-	g_tree_insert(open->due_ends, g_memdup2(&end, sizeof end), NULL);
+	g_tree_insert(open->due_ends, g_memdup(&end, sizeof end), NULL);
 }
 
 void mpi_settle_foreign_ends(void *state, struct track *track)

@@ -2,6 +2,7 @@
  * if it was truncated or half of an MPI_Isendrecv. But messages of one sender, communicator and tag
  * are received in the order of their sending, so the sends tell. Whatever they leave open stays
  * unknown. Only the messages to ranks that have such receives are read, and held in memory. */
+#include "tools/base/collections.h"
 #include "tools/base/router.h"
 #include "tools/convert/interfaces/mpi/state.h"
 
@@ -131,8 +132,7 @@ static void take_message(struct deduction *deduction, uint32_t stream, const str
 	void *posted;
 
 	if (record->kind != EVENT_MPI_RECEIVE &&
-	    g_hash_table_steal_extended(deduction->posted, GUINT_TO_POINTER(message.request), NULL,
-					&posted))
+	    hash_take(deduction->posted, GUINT_TO_POINTER(message.request), NULL, &posted))
 		receive.posted = GPOINTER_TO_SIZE(posted);
 	else if (record->kind != EVENT_MPI_RECEIVE)
 		inbox->has_strays = true; /* Another thread posted it. */
@@ -273,7 +273,7 @@ static void pair_channel(void *key, void *value, void *data)
 			receive->message.bytes = send->bytes;
 		g_hash_table_insert(inbox->rank->deduced,
 				    g_bytes_new(&receive->id, sizeof receive->id),
-				    g_memdup2(&receive->message, sizeof receive->message));
+				    g_memdup(&receive->message, sizeof receive->message));
 	}
 }
 
@@ -335,8 +335,7 @@ void mpi_deduce_receives(struct mpi_state *state)
 			struct inbox inbox = { rank, mpi_table_by_bytes(free_channel),
 					       g_array_new(FALSE, FALSE, sizeof(struct receive)) };
 
-			g_hash_table_insert(inboxes, rank->process,
-					    g_memdup2(&inbox, sizeof inbox));
+			g_hash_table_insert(inboxes, rank->process, g_memdup(&inbox, sizeof inbox));
 		}
 	}
 	if (ranks_all(state->conversion->ranks, !g_hash_table_size(inboxes)) || !is_whole(state))

@@ -91,7 +91,7 @@ static void begin(const struct mpi_state *state, struct track *track, uint64_t k
 		(access->flags & ACCESS_COLLECTIVE ? OTF2_IO_OPERATION_FLAG_COLLECTIVE : 0) |
 		(access->flags & ACCESS_NON_BLOCKING ? OTF2_IO_OPERATION_FLAG_NON_BLOCKING : 0);
 
-	if (g_tree_lookup_node(mpi_track(track)->accesses, GSIZE_TO_POINTER(key)))
+	if (g_tree_lookup_extended(mpi_track(track)->accesses, GSIZE_TO_POINTER(key), NULL, NULL))
 		return;
 	if (access->flags & (ACCESS_READ | ACCESS_WRITE))
 		mode = access->flags & ACCESS_READ ? OTF2_IO_OPERATION_MODE_READ

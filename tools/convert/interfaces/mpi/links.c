@@ -30,7 +30,7 @@ static struct mpi_meeting *meeting_new(const struct process *process, uint64_t s
 		.until = process_time(process, until),
 	};
 
-	return g_memdup2(&meeting, sizeof meeting);
+	return g_memdup(&meeting, sizeof meeting);
 }
 
 bool mpi_resolve_link(struct mpi_state *state, struct mpi_rank *rank, const struct record *record,

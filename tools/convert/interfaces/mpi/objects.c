@@ -52,7 +52,7 @@ void mpi_view_add(struct mpi_rank *rank, uint32_t id, struct mpi_object *object,
 
 	if (id)
 		g_hash_table_insert(rank->views, GUINT_TO_POINTER(id),
-				    g_memdup2(&view, sizeof view));
+				    g_memdup(&view, sizeof view));
 }
 
 const struct mpi_view *mpi_view(const struct mpi_rank *rank, uint32_t id, enum mpi_object_type type)

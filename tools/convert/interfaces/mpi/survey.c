@@ -1,5 +1,6 @@
 #include "tools/convert/interfaces/mpi/survey.h"
 
+#include "tools/base/collections.h"
 #include "tools/base/message.h"
 #include "tools/base/router.h"
 #include "tools/convert/core/catalogue.h"
@@ -13,11 +14,12 @@ enum {
 	MOST_CLOCKS_IN_PAIRS = 16
 };
 
-/* A communicator has these series of meetings. The last two survive a gap in the events. */
+/* A communicator has these series of meetings. All but the first survive a gap in the events. */
 enum series {
 	SERIES_COLLECTIVES,
 	SERIES_INIT,
 	SERIES_FINALIZE,
+	SERIES_MARKS,
 	SERIES_COUNT
 };
 
@@ -76,8 +78,7 @@ static void take_message(struct survey *survey, const struct record *record)
 	/* Threads race between reading the clock and posting. What holds then is only that the Nth
 	 * receive to end did so after N sends. */
 	if (record->kind != EVENT_MPI_RECEIVE_DONE ||
-	    !g_hash_table_steal_extended(survey->posted, GUINT_TO_POINTER(message.request), NULL,
-					 &posted) ||
+	    !hash_take(survey->posted, GUINT_TO_POINTER(message.request), NULL, &posted) ||
 	    survey->receivers_race)
 		posted = GSIZE_TO_POINTER(end.reading.time);
 	/* A lost receive only pairs later ones with earlier sends, which is still true. */
@@ -188,6 +189,36 @@ static void note_receiver(void *data, uint32_t stream, const struct record *reco
 	survey->stream = stream;
 }
 
+/* The first is MPI_Init. The later ones are counted off, which a pause may have upset. */
+static void read_marks(struct survey *survey)
+{
+	const GArray *definitions = survey->rank->definitions;
+	const struct mpi_view *world = mpi_view(survey->rank, OBJECT_COMM_WORLD, MPI_OBJECT_COMM);
+
+	for (guint i = 0; world && i < definitions->len; i++) {
+		const struct record *record = &g_array_index(definitions, struct record, i);
+		const struct mpi_clock_mark *mark = record_as(record, struct mpi_clock_mark);
+
+		if (record->kind != DEFINE_MPI_CLOCK_MARK || !mark)
+			continue;
+
+		struct collective_part part = {
+			{ .group = world->object->serial * SERIES_COUNT + SERIES_MARKS,
+			  .member = (uint32_t)survey->process->rank,
+			  .order = i },
+			time_of(survey, &(struct record){ .ticks = mark->begin }),
+			time_of(survey, &(struct record){ .ticks = mark->end }),
+			survey->process->clock,
+			OPERATION_BARRIER,
+			true,
+			true
+		};
+		meetings_add(survey->meetings, &part.head);
+		if (survey->process->catalogue->has_unrecorded_mpi_calls)
+			return;
+	}
+}
+
 static void read_events(struct survey *survey, const struct process *process)
 {
 	const struct catalogue *catalogue = process->catalogue;
@@ -201,6 +232,7 @@ static void read_events(struct survey *survey, const struct process *process)
 		mpi_scan(process, note_receiver, survey);
 	survey->stream = 0;
 	mpi_scan(process, take_event, survey);
+	read_marks(survey);
 	g_hash_table_remove_all(survey->posted);
 }
 

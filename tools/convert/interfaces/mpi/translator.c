@@ -54,7 +54,7 @@ static void keep_definition(struct mpi_state *state, struct process *process,
 	struct record copy = *record;
 
 	rank->has_incomplete_receives |= record->kind == DEFINE_MPI_INCOMPLETE_RECEIVES;
-	copy.payload = g_memdup2(record->payload, record->size);
+	copy.payload = g_memdup(record->payload, record->size);
 	g_array_append_val(rank->definitions, copy);
 }
 
@@ -71,7 +71,7 @@ static void define(void *data, struct process *process, const struct record *rec
 		keep_definition(state, process, record);
 	else if (record_as(record, struct mpi_pending_receives))
 		g_hash_table_insert(state->pending, process,
-				    g_memdup2(record->payload, record->size));
+				    g_memdup(record->payload, record->size));
 }
 
 static void unify(void *state)

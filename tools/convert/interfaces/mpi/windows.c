@@ -30,21 +30,40 @@ static uint64_t open_transfer(struct track *track, OTF2_RmaWinRef window, uint32
 	return open->id;
 }
 
+struct key_search {
+	uint64_t from, least;
+};
+
+static int steer_search(const void *key, const void *data)
+{
+	struct key_search *search = (struct key_search *)data;
+
+	if (GPOINTER_TO_SIZE(key) < search->from)
+		return 1;
+	search->least = GPOINTER_TO_SIZE(key);
+	return -1;
+}
+
+/* UINT64_MAX if there is none. */
+static uint64_t least_key_from(GTree *tree, uint64_t from)
+{
+	struct key_search search = { from, UINT64_MAX };
+
+	g_tree_search(tree, steer_search, &search);
+	return search.least;
+}
+
 static void complete_transfers(struct track *track, OTF2_RmaWinRef window, uint32_t target,
 			       enum mpi_completion completion)
 {
 	GTree *transfers = mpi_track(track)->transfers;
 	uint64_t from = key_of(window, target == EVERY_TARGET ? 0 : target, false);
 	uint64_t last = key_of(window, target, true);
-	GTreeNode *node;
 
-	while ((node = g_tree_lower_bound(transfers, GSIZE_TO_POINTER(from)))) {
-		uint64_t key = GPOINTER_TO_SIZE(g_tree_node_key(node));
-		struct open_transfer *open = g_tree_node_value(node);
+	for (uint64_t key; (key = least_key_from(transfers, from)) <= last;) {
+		struct open_transfer *open = g_tree_lookup(transfers, GSIZE_TO_POINTER(key));
 		bool is_get = key & 1;
 
-		if (key > last)
-			break;
 		if (!open->complete_here)
 			OTF2_EvtWriter_RmaOpCompleteNonBlocking(track->writer, NULL, track->now,
 								window, open->id);

@@ -81,7 +81,7 @@ static const struct context *intern(struct contexts *contexts, struct context wa
 		wanted.id =
 			registry_context(contexts->registry,
 					 (struct context_row){ wanted.region, wanted.parent->id });
-		context = g_memdup2(&wanted, sizeof wanted);
+		context = g_memdup(&wanted, sizeof wanted);
 		g_hash_table_add(contexts->set, context);
 	}
 	return context;

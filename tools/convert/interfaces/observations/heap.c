@@ -123,6 +123,19 @@ static int compare_texts(const void *a, const void *b, void *unused)
 	return strcmp(a, b);
 }
 
+static gboolean describe_account(void *site, void *value, void *process)
+{
+	const struct account *account = value;
+	g_autofree char *text = g_strdup_printf(
+		"%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%s",
+		account->allocations, account->frees, account->allocated_bytes,
+		account->bytes_at_peak, account->leaked_blocks, account->leaked_bytes,
+		(const char *)site);
+
+	process_set_text(process, PROPERTY_HEAP_SITE, text);
+	return FALSE;
+}
+
 void heap_describe(struct process *process, const struct heap_definition *heap, const GArray *sites)
 {
 	g_autoptr(GTree) accounts = g_tree_new_full(compare_texts, NULL, g_free, g_free);
@@ -131,15 +144,5 @@ void heap_describe(struct process *process, const struct heap_definition *heap, 
 		add_site(accounts, process, heap,
 			 &g_array_index(sites, struct heap_site_definition, i));
 	process_set_number(process, PROPERTY_HEAP_PEAK, heap->peak_bytes);
-	for (GTreeNode *node = g_tree_node_first(accounts); node; node = g_tree_node_next(node)) {
-		const struct account *account = g_tree_node_value(node);
-		g_autofree char *text = g_strdup_printf(
-			"%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64
-			"\t%s",
-			account->allocations, account->frees, account->allocated_bytes,
-			account->bytes_at_peak, account->leaked_blocks, account->leaked_bytes,
-			(const char *)g_tree_node_key(node));
-
-		process_set_text(process, PROPERTY_HEAP_SITE, text);
-	}
+	g_tree_foreach(accounts, describe_account, process);
 }

@@ -163,7 +163,7 @@ static const struct call_stack *extend(struct call_stacks *stacks, const struct 
 
 	struct call_stack *path = g_hash_table_lookup(stacks->paths, &wanted);
 	if (!path)
-		g_hash_table_add(stacks->paths, path = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(stacks->paths, path = g_memdup(&wanted, sizeof wanted));
 	return path;
 }
 

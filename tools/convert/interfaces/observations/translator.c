@@ -41,7 +41,7 @@ struct observed_track {
 
 static void *start(struct conversion *conversion)
 {
-	return g_memdup2(&(struct state){ conversion }, sizeof(struct state));
+	return g_memdup(&(struct state){ conversion }, sizeof(struct state));
 }
 
 static struct observed_process *observed_process(struct process *process)

@@ -78,16 +78,23 @@ static void name_workers(const struct rosters *rosters, const struct process *pr
 	}
 }
 
+static gboolean list_stream(void *number, void *stream, void *list)
+{
+	g_ptr_array_add(list, stream);
+	return FALSE;
+}
+
 /* A process that died as a team started leaves seats empty, or with their earlier threads. */
 static void add_seating(struct rosters *rosters, const struct process *process,
 			GTree *stream_of_number, const struct seat_definition *latest)
 {
 	g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	g_autoptr(GPtrArray) seated = g_ptr_array_new();
 
-	for (GTreeNode *node = g_tree_node_first(stream_of_number); node;
-	     node = g_tree_node_next(node)) {
-		void *stream = g_tree_node_value(node);
+	g_tree_foreach(stream_of_number, list_stream, seated);
+	for (guint i = 0; i < seated->len; i++) {
+		void *stream = seated->pdata[i];
 		const struct track *track = process_track(process, GPOINTER_TO_UINT(stream));
 
 		if (track && g_hash_table_add(streams, stream))
@@ -124,8 +131,10 @@ void rosters_register(struct rosters *rosters, const struct process *process)
 	g_array_sort(rosters->seats, compare_seats);
 	name_workers(rosters, process);
 	for (guint i = 0; i < rosters->seats->len; i++) {
-		if (i && seats[i].roster != seats[i - 1].roster)
-			g_tree_remove_all(stream_of_number);
+		if (i && seats[i].roster != seats[i - 1].roster) {
+			g_tree_unref(stream_of_number);
+			stream_of_number = g_tree_new(compare_numbers);
+		}
 		g_tree_insert(stream_of_number, GUINT_TO_POINTER(seats[i].number),
 			      GUINT_TO_POINTER(seats[i].stream));
 		if (i + 1 == rosters->seats->len || compare_seats(&seats[i], &seats[i + 1]))

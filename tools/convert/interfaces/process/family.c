@@ -1,5 +1,7 @@
 #include "tools/convert/interfaces/process/family.h"
 
+#include "tools/base/collections.h"
+
 struct child_note {
 	struct process *parent;
 	unsigned kind;
@@ -141,7 +143,7 @@ void family_link(struct family *family)
 {
 	g_autoptr(GPtrArray) processes = g_ptr_array_new();
 
-	g_ptr_array_extend(processes, family->conversion->everyone, NULL, NULL);
+	list_extend(processes, family->conversion->everyone);
 	g_ptr_array_sort(processes, process_compare_starts);
 	for (guint i = 0; i < processes->len; i++)
 		if (((struct process *)processes->pdata[i])->traced)

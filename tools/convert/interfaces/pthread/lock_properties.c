@@ -50,7 +50,7 @@ static void add_users(GHashTable *shared, struct shared_lock wanted, uint32_t us
 	struct shared_lock *lock = g_hash_table_lookup(shared, &wanted);
 
 	if (!lock)
-		g_hash_table_add(shared, lock = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(shared, lock = g_memdup(&wanted, sizeof wanted));
 	lock->users += users;
 }
 
