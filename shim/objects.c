@@ -1,5 +1,7 @@
 #include "shim/objects.h"
 
+#include "shim/sys.h"
+
 #include <dlfcn.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -44,33 +46,55 @@ bool object_exists_at(const void *address)
 
 #else
 
-/* `data` is the result, with the address to look for in its `start`. */
-static int visit_object(struct dl_phdr_info *info, size_t size, void *data)
+static bool holds(struct loaded_object *object, uintptr_t address)
 {
-	struct loaded_object *result = data;
-	struct loaded_object object = { UINTPTR_MAX,     0,
-					info->dlpi_addr, info->dlpi_name,
-					info->dlpi_phdr, info->dlpi_phnum };
+	object->start = UINTPTR_MAX;
+	for (size_t i = 0; i < object->segment_count; i++) {
+		uintptr_t start = object->bias + object->segments[i].p_vaddr;
 
-	for (size_t i = 0; i < object.segment_count; i++) {
-		uintptr_t start = object.bias + object.segments[i].p_vaddr;
-
-		if (object.segments[i].p_type != PT_LOAD)
+		if (object->segments[i].p_type != PT_LOAD)
 			continue;
-		if (start < object.start)
-			object.start = start;
-		object.end = start + object.segments[i].p_memsz;
+		if (start < object->start)
+			object->start = start;
+		object->end = start + object->segments[i].p_memsz;
 	}
-	if (result->start < object.start || result->start >= object.end)
-		return 0;
-	*result = object;
-	return 1;
+	return address >= object->start && address < object->end;
 }
 
+/* A library starts at its bias, with its header. It may be on its way out if `address` is not in
+ * it. */
+static bool library_holds(const struct link_map *map, uintptr_t address,
+			  struct loaded_object *object)
+{
+	const ElfW(Ehdr) *header = (const void *)map->l_addr;
+	unsigned char is_resident;
+
+	if (SYS(mincore, header, 1, &is_resident) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+		return false;
+	*object = (struct loaded_object){ .bias = map->l_addr,
+					  .name = map->l_name,
+					  .segments = (const void *)(map->l_addr + header->e_phoff),
+					  .segment_count = header->e_phnum };
+	return holds(object, address);
+}
+
+/* dl_iterate_phdr() takes the loader's lock, which the code that a tick interrupts may be taking.
+ */
 bool object_at(const void *address, struct loaded_object *object)
 {
-	object->start = (uintptr_t)address;
-	return dl_iterate_phdr(visit_object, object);
+	const struct link_map *program = _r_debug.r_map, *nearest = NULL;
+
+	*object = (struct loaded_object){ .bias = program->l_addr,
+					  .name = program->l_name,
+					  .segments = (const void *)getauxval(AT_PHDR),
+					  .segment_count = getauxval(AT_PHNUM) };
+	if (holds(object, (uintptr_t)address))
+		return true;
+	for (const struct link_map *map = program->l_next; map; map = map->l_next)
+		if (map->l_addr <= (uintptr_t)address &&
+		    (!nearest || map->l_addr > nearest->l_addr))
+			nearest = map;
+	return nearest && library_holds(nearest, (uintptr_t)address, object);
 }
 
 bool object_exists_at(const void *address)

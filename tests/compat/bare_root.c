@@ -41,3 +41,12 @@ Test(bare_root, nothing_that_is_carried_enters_the_program)
 	assert_lacks(must_run("env -u LD_LIBRARY_PATH tracerun -o again env").out,
 		     "LD_LIBRARY_PATH");
 }
+
+Test(bare_root, a_newer_function_of_glibc_is_traced_where_it_is_and_missing_where_it_is_not)
+{
+	must_run("cc \"$PROGRAMS/threads/newer_libc.c\" -o new && $CASES_CC "
+		 "\"$PROGRAMS/threads/newer_libc.c\" -o old");
+	cr_assert_str_eq(must_run("tracerun -o on-old ./old").out, "lacks it\n");
+	cr_assert_str_eq(must_run("tracerun -o on-new ./new").out, "has it\n");
+	assert_count(facts_calls(must_be_sound("on-new"), "pthread_cond_clockwait"), 1);
+}

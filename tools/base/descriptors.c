@@ -2,6 +2,7 @@
 
 #include "tools/base/message.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -47,4 +48,22 @@ unsigned descriptors_for_threads(unsigned wanted)
 	const unsigned share = 8 * DESCRIPTORS_PER_THREAD;
 
 	return MAX(1, descriptors_spare(wanted * share) / share);
+}
+
+/* glibc has closefrom() only from 2.34 on. */
+void descriptors_close_from(int first)
+{
+	DIR *folder = opendir("/proc/self/fd");
+
+	/* With every descriptor in use, the folder needs the place of one. */
+	if (!folder && !close(first))
+		folder = opendir("/proc/self/fd");
+	for (struct dirent *entry; folder && (entry = readdir(folder));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (fd >= first && fd != dirfd(folder))
+			close(fd);
+	}
+	if (folder)
+		closedir(folder);
 }

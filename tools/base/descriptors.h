@@ -17,6 +17,8 @@ enum {
  * message. Using it still fails, and it is closed again in any program that is started. */
 void descriptors_guard_standard(void);
 
+void descriptors_close_from(int first);
+
 /* Raises the soft limit on their number to the hard one. Returns the limits as they were. */
 struct rlimit descriptors_lift_limit(void);
 

@@ -73,8 +73,9 @@ static void add_launch(struct table *table, const struct analysis *analysis, uin
 		if (process->rank == NO_RANK)
 			break;
 
-		const struct location *main = process->locations->pdata[0];
-		const struct thread_summary *thread = &analysis->parts.run->threads[main->index];
+		const struct location *main_thread = process->locations->pdata[0];
+		const struct thread_summary *thread =
+			&analysis->parts.run->threads[main_thread->index];
 		if (!thread_is_working(thread))
 			continue;
 		begin = MIN(begin, thread->begin);

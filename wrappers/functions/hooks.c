@@ -98,7 +98,7 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 		return store_quickly(word, enters, taken);
 
 	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);
-	if (__builtin_expect_with_probability(treatment == POINT_EXCLUDED, 0, 0.6))
+	if (a_little_unlikely(treatment == POINT_EXCLUDED))
 		return true;
 
 	struct call_counter *page = this_thread.stream->counters[point->counter_page];

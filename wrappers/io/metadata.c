@@ -119,13 +119,11 @@ METADATA(mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mo
 METADATA(rmdir, (const char *path), (path))
 PLAIN(METADATA_CALL(opendir), DIR *, opendir, (const char *path), (path))
 
-#if __GLIBC_PREREQ(2, 33)
 METADATA_AND_64(stat, (const char *path, void *status), (path, status))
 METADATA_AND_64(lstat, (const char *path, void *status), (path, status))
 METADATA_AND_64(fstat, (int fd, void *status), (fd, status))
 METADATA_AND_64(fstatat, (int folder, const char *path, void *status, int flags),
 		(folder, path, status, flags))
-#endif
 
 /* What stat is in programs that were built against glibc before 2.33. */
 #define OLD_STAT(name, shown, parameters, arguments)                  \

@@ -1,6 +1,7 @@
 /* The calls that make, duplicate and close descriptors. A descriptor from any other source, such as
  * eventfd, is named at its first use. */
 #include "wrappers/io/descriptors.h"
+#include "wrappers/newer/libc.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -163,7 +164,6 @@ WRAPPER(int, closedir, (DIR * folder))
 	return result;
 }
 
-#if __GLIBC_PREREQ(2, 34)
 WRAPPER(int, close_range, (unsigned first, unsigned last, int flags))
 {
 	struct span span;
@@ -186,4 +186,3 @@ WRAPPER(void, closefrom, (int first))
 	NEXT(closefrom)(first);
 	span_finish(&span);
 }
-#endif

@@ -128,9 +128,7 @@ static void scan_end(struct scan *scan)
 
 SCAN_FAMILY()
 SCAN_FAMILY(__isoc99_)
-#if __GLIBC_PREREQ(2, 38)
 SCAN_FAMILY(__isoc23_)
-#endif
 
 #define GET_WIDE(name, options, on, parameters, arguments) \
 	SCAN(wint_t, name, name, SCAN_WIDE_LETTER, options, on, parameters, arguments)

@@ -55,8 +55,6 @@ POLL(epoll_wait, epoll_wait, limit, (int fd, void *events, int count, int limit)
 POLL(epoll_pwait, epoll_pwait, limit,
      (int fd, void *events, int count, int limit, const void *mask),
      (fd, events, count, limit, mask))
-#if __GLIBC_PREREQ(2, 35)
 POLL(epoll_pwait2, epoll_pwait2, TIMESPEC_BLOCKS,
      (int fd, void *events, int count, const struct timespec *limit, const void *mask),
      (fd, events, count, limit, mask))
-#endif

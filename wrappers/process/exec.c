@@ -1,6 +1,7 @@
 /* The calls that start a program. Each passes tracing on, whatever environment it is given. */
 #include "shim/shim.h"
 #include "wrappers/io/file_call.h"
+#include "wrappers/newer/libc.h"
 #include "wrappers/process/children.h"
 
 #include <alloca.h>
@@ -65,7 +66,6 @@ SHIM_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 	return EXEC(REAL(fexecve)(fd, argv, completed));
 }
 
-#if __GLIBC_PREREQ(2, 34)
 SHIM_EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[],
 			 int flags)
 {
@@ -73,7 +73,6 @@ SHIM_EXPORT int execveat(int folder, const char *path, char *const argv[], char 
 
 	return EXEC(REAL(execveat)(folder, path, argv, completed, flags));
 }
-#endif
 
 /* The list ends with NULL, and then with the environment if `own_environment`. */
 static int exec_list(int (*exec)(const char *, char *const[], char *const[]), const char *path,

@@ -1,5 +1,6 @@
 /* The calls that copy a process. */
 #include "shim/shim.h"
+#include "wrappers/newer/libc.h"
 #include "wrappers/process/children.h"
 
 #include <errno.h>
@@ -32,9 +33,7 @@ WRAP_FORK(fork, (void), ())
 WRAP_FORK(forkpty,
 	  (int *master, char *name, const struct termios *modes, const struct winsize *size),
 	  (master, name, modes, size))
-#if __GLIBC_PREREQ(2, 34)
 WRAP_FORK(_Fork, (void), ())
-#endif
 
 /* libc's own would fork and exit out of our sight, and the job would seem to be over. */
 SHIM_EXPORT int daemon(int keep_directory, int keep_descriptors)

@@ -4,7 +4,6 @@
 #include "wrappers/pthread/lock_calls.h"
 #include "wrappers/pthread/thread_life.h"
 
-#if __GLIBC_PREREQ(2, 28)
 #include <threads.h>
 
 #define ERRNO_OF(result)                         \
@@ -145,4 +144,3 @@ WRAP(cnd_timedwait, (cnd_t * condition, mtx_t *lock, const struct timespec *unti
 
 WRAP_CALL(cnd_signal, cnd_t *, object_put(&span, EVENT_WAKES, (uintptr_t)argument))
 WRAP_CALL(cnd_broadcast, cnd_t *, object_put(&span, EVENT_WAKES, (uintptr_t)argument))
-#endif

@@ -1,4 +1,5 @@
 /* Mutexes, read-write and spin locks, and the condition waits that release a mutex. */
+#include "wrappers/newer/libc.h"
 #include "wrappers/pthread/lock_calls.h"
 
 #define ERRNO_OF(result) (result)
@@ -52,7 +53,6 @@ WRAP_CONDITION_WAIT(pthread_cond_timedwait,
 		     const struct timespec *until),
 		    (condition, lock, until))
 
-#if __GLIBC_PREREQ(2, 30)
 ROW(WRAP_CLOCKED, pthread_mutex_clocklock, MUTEX)
 ROW(WRAP_CLOCKED, pthread_rwlock_clockrdlock, READER)
 ROW(WRAP_CLOCKED, pthread_rwlock_clockwrlock, WRITER)
@@ -60,7 +60,6 @@ WRAP_CONDITION_WAIT(pthread_cond_clockwait,
 		    (pthread_cond_t * condition, pthread_mutex_t *lock, clockid_t clock,
 		     const struct timespec *until),
 		    (condition, lock, clock, until))
-#endif
 
 SHIM_EXPORT int pthread_spin_init(pthread_spinlock_t *lock, int shared)
 {

@@ -1,4 +1,5 @@
 /* The calls that create, join, end and name threads. */
+#include "wrappers/newer/libc.h"
 #include "wrappers/pthread/thread_life.h"
 
 #define CALL(name, role) static const struct call call = { #name, INTERFACE_PTHREAD, role }
@@ -36,11 +37,9 @@ WRAP_JOIN(pthread_join, (pthread_t thread, void **result), (thread, result))
 WRAP_JOIN(pthread_tryjoin_np, (pthread_t thread, void **result), (thread, result))
 WRAP_JOIN(pthread_timedjoin_np, (pthread_t thread, void **result, const struct timespec *until),
 	  (thread, result, until))
-#if __GLIBC_PREREQ(2, 31)
 WRAP_JOIN(pthread_clockjoin_np,
 	  (pthread_t thread, void **result, clockid_t clock, const struct timespec *until),
 	  (thread, result, clock, until))
-#endif
 
 WRAP_PLAIN(INTERFACE_PTHREAD, ROLE_WRAPPER, int, pthread_detach, (pthread_t thread), (thread))
 WRAP_PLAIN(INTERFACE_PTHREAD, ROLE_WRAPPER, int, pthread_cancel, (pthread_t thread), (thread))

@@ -1,4 +1,5 @@
 /* Semaphores, barriers and the waking of condition variables: none has an owner to record. */
+#include "wrappers/newer/libc.h"
 #include "wrappers/waits/objects.h"
 
 #define WRAP(name, parameters, arguments, announce, may_fail)                               \
@@ -36,11 +37,9 @@ WRAP_SEMAPHORE_WAIT(sem_wait, (sem_t * semaphore), (semaphore))
 WRAP_SEMAPHORE_WAIT(sem_trywait, (sem_t * semaphore), (semaphore))
 WRAP_SEMAPHORE_WAIT(sem_timedwait, (sem_t * semaphore, const struct timespec *until),
 		    (semaphore, until))
-#if __GLIBC_PREREQ(2, 30)
 WRAP_SEMAPHORE_WAIT(sem_clockwait,
 		    (sem_t * semaphore, clockid_t clock, const struct timespec *until),
 		    (semaphore, clock, until))
-#endif
 
 #ifdef __x86_64__
 CURRENT_VERSION(pthread_cond_signal, "GLIBC_2.3.2");

@@ -19,8 +19,8 @@ struct delay {
 	struct finder *finder;
 	const struct fix *fix;
 	const struct location *culprit;
-	GPtrArray *reliefs;        /* Those worth mentioning, the largest first. */
-	const struct relief *main; /* The first of them, or NULL. */
+	GPtrArray *reliefs;         /* Those worth mentioning, the largest first. */
+	const struct relief *chief; /* The first of them, or NULL. */
 	struct finding finding;
 };
 
@@ -56,7 +56,7 @@ static void choose_reliefs(struct delay *delay)
 
 		finder_explain(delay->finder, relief->place, relief->time);
 	}
-	delay->main = delay->reliefs->len ? delay->reliefs->pdata[0] : NULL;
+	delay->chief = delay->reliefs->len ? delay->reliefs->pdata[0] : NULL;
 }
 
 /* The locations, as uint32_t, that waited much in any of `count` reliefs. */
@@ -103,23 +103,23 @@ static const char *count_waiters(const struct delay *delay)
 static const char *how_often(const struct delay *delay)
 {
 	struct finder *finder = delay->finder;
-	const struct relief *main = delay->main;
-	g_autofree char *stalls = text_count(main->stalls), *visits = text_count(main->visits);
+	const struct relief *chief = delay->chief;
+	g_autofree char *stalls = text_count(chief->stalls), *visits = text_count(chief->visits);
 
-	if (is_join(main) && main->visits <= 1)
+	if (is_join(chief) && chief->visits <= 1)
 		return "at the end";
-	if (main->stall_time < main->time * STALLS_SHARE)
+	if (chief->stall_time < chief->time * STALLS_SHARE)
 		return "again and again";
-	if (main->is_at_start)
+	if (chief->is_at_start)
 		return finder_say(finder, "%s, during start-up",
-				  finder_times(finder, main->stalls));
-	if (main->stalls <= 1)
+				  finder_times(finder, chief->stalls));
+	if (chief->stalls <= 1)
 		return finder_say(finder, "once, %s into the run",
-				  finder_time(finder, main->longest.begin));
+				  finder_time(finder, chief->longest.begin));
 	/* Only these calls are known to the replay when they did not wait. */
-	if (main->kind > WAIT_THREAD_BARRIER || main->kind == WAIT_LATE_RECEIVER ||
-	    main->kind == WAIT_FOR_EPOCH || main->kind == WAIT_WINDOW_LOCK)
-		return finder_times(finder, main->stalls);
+	if (chief->kind > WAIT_THREAD_BARRIER || chief->kind == WAIT_LATE_RECEIVER ||
+	    chief->kind == WAIT_FOR_EPOCH || chief->kind == WAIT_WINDOW_LOCK)
+		return finder_times(finder, chief->stalls);
 	return finder_say(finder, "in %s of %s steps", stalls, visits);
 }
 
@@ -230,14 +230,14 @@ static const char *advice_for_work(const struct delay *delay, const char *otherw
 /* Where all meet, uneven work is the fault itself. Elsewhere the kind of wait says more. */
 static void name_imbalance(struct delay *delay)
 {
-	const struct relief *main = delay->main;
-	bool is_by_wait = main && main->kind < WAIT_LOCK &&
-			  (!wait_kind_is_meeting(main->kind) || !delay->finding.cause);
+	const struct relief *chief = delay->chief;
+	bool is_by_wait = chief && chief->kind < WAIT_LOCK &&
+			  (!wait_kind_is_meeting(chief->kind) || !delay->finding.cause);
 
-	delay->finding.kind = is_by_wait ? wait_kind_key(main->kind) : "load_imbalance";
-	delay->finding.title = is_by_wait ? wait_kind_title(main->kind) : "Load imbalance";
+	delay->finding.kind = is_by_wait ? wait_kind_key(chief->kind) : "load_imbalance";
+	delay->finding.title = is_by_wait ? wait_kind_title(chief->kind) : "Load imbalance";
 	if (is_by_wait)
-		delay->finding.site = main->place->site;
+		delay->finding.site = chief->place->site;
 }
 
 static const char *tell_level(struct delay *delay, const char *effect)
@@ -245,7 +245,7 @@ static const char *tell_level(struct delay *delay, const char *effect)
 	struct finder *finder = delay->finder;
 	const struct fix *fix = delay->fix;
 	bool is_alone = fix->diagnosis.typical < fix->diagnosis.most / LEAST_PART;
-	bool is_openmp = delay->main && delay->main->kind == WAIT_OPENMP_BARRIER;
+	bool is_openmp = delay->chief && delay->chief->kind == WAIT_OPENMP_BARRIER;
 
 	name_imbalance(delay);
 	delay->finding.saving_if_spread = fix->saving_if_spread;
@@ -333,7 +333,7 @@ static const char *tell_unlock(struct delay *delay, const char *effect)
 
 static const char *tell_speed_up(struct delay *delay, const char *effect)
 {
-	bool is_stage = delay->main && !is_join(delay->main);
+	bool is_stage = delay->chief && !is_join(delay->chief);
 
 	delay->finding.kind = is_stage ? "slow_stage" : "serial_work";
 	delay->finding.title = is_stage ? "Slowest stage" : "Serial work";
@@ -362,9 +362,9 @@ static const char *tell_give_cpu(struct delay *delay, const char *effect)
 
 static const char *tell(struct delay *delay)
 {
-	const char *effect = delay->main ? finder_say(delay->finder, "holds up %s, %s",
-						      count_waiters(delay), how_often(delay))
-					 : "runs alone";
+	const char *effect = delay->chief ? finder_say(delay->finder, "holds up %s, %s",
+						       count_waiters(delay), how_often(delay))
+					  : "runs alone";
 
 	switch (delay->fix->diagnosis.remedy) {
 	case REMEDY_SPREAD:

@@ -254,7 +254,7 @@ static bool detach(void)
 		_exit(0);
 	for (int null = open("/dev/null", O_RDWR), fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
-	closefrom(STDERR_FILENO + 1);
+	descriptors_close_from(STDERR_FILENO + 1);
 	return true;
 }
 
@@ -289,6 +289,10 @@ enum job_activity finish_if_last(const char *folder, bool failed)
 		leave_watcher(folder);
 	return activity;
 }
+
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
 
 /* Sleeps, so as not to disturb the job. Linux has pidfd_open() from 5.3 on. */
 static void await_end(uint32_t pid)

@@ -1,5 +1,6 @@
 #include "tools/job/run/collector.h"
 
+#include "tools/base/descriptors.h"
 #include "tools/base/message.h"
 #include "tools/collect/collection.h"
 #include "tools/job/lifetime/job.h"
@@ -133,7 +134,7 @@ static void leave_parent(int listener)
 	for (int null = open("/dev/null", O_RDWR), fd = 0; fd < LISTENER; fd++)
 		dup2(null, fd);
 	dup2(listener, LISTENER);
-	closefrom(LISTENER + 1);
+	descriptors_close_from(LISTENER + 1);
 	limits_lift();
 	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = note_termination }, NULL);
 	sigfillset(&blocked);

@@ -120,7 +120,7 @@ int service_serve(int argc, char **argv)
 
 	/* We have the traced program's descriptors, and its signals are all blocked. */
 	sigset_t unblocked;
-	closefrom(STDERR_FILENO + 1);
+	descriptors_close_from(STDERR_FILENO + 1);
 	descriptors_lift_limit();
 	sigemptyset(&unblocked);
 	sigaddset(&unblocked, SIGTERM);

@@ -4,6 +4,8 @@
  * terminal from the rest of a pipeline, and let it outlive a SIGKILL to the group. */
 #include "tools/job/run/signals.h"
 
+#include "tools/base/descriptors.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <string.h>
@@ -85,7 +87,7 @@ static _Noreturn void run_witness(int socket, char **arguments)
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	rename_witness(arguments);
 	dup2(socket, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
+	descriptors_close_from(STDIN_FILENO + 1);
 	for (struct question asked; read(STDIN_FILENO, &asked, sizeof asked) == sizeof asked;) {
 		struct timespec patience = asked.forget ? (struct timespec){ 0 } : witness_patience;
 		siginfo_t info;
