@@ -2,7 +2,9 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 enum clock_kind {
 	CLOCK_KIND_COUNTER = 0,   /* The TSC, or AArch64's virtual counter. */
@@ -37,7 +39,14 @@ static inline uint64_t clock_nanoseconds(clockid_t clock)
 {
 	struct timespec now = { 0 };
 
-	clock_gettime(clock, &now);
+#if !__GLIBC_PREREQ(2, 31)
+	/* There, clock_gettime() crashes before libc's constructor has run, which also sets
+	 * `environ`. */
+	if (!environ)
+		syscall(SYS_clock_gettime, clock, &now);
+	else
+#endif
+		clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 

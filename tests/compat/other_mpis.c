@@ -130,9 +130,9 @@ Test(on_standard, every_kind_of_record)
 Test(on_intel, ranks_on_two_hosts_that_each_start_tracerun_are_one_job)
 {
 	build_c(&intel, "exchange");
-	on_hosts(
-		"$MPIRUN -bootstrap ssh -bootstrap-exec $PWD/hosts/ssh -hosts one,two -ppn 1 -np 2 "
-		"$BUILD/bin/tracerun -o trace ./app");
+	on_hosts("FI_TCP_IFACE=wire $MPIRUN -bootstrap ssh -bootstrap-exec $PWD/hosts/ssh -hosts "
+		 "one,two -ppn 1 -np 2 "
+		 "$BUILD/bin/tracerun -o trace ./app");
 	assert_count(facts_messages(must_be_sound("trace"), 0, 1).count, 100);
 }
 

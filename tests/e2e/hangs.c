@@ -80,3 +80,9 @@ Test(hangs, a_crash_comes_first_with_its_stack)
 	assert_value(first, "cause_thread", 1);
 	assert_contains(report_text(first, "chain"), "<- audit (stuck_threads.c:");
 }
+
+Test(hangs, a_crash_without_samples_is_not_taken_for_a_hang)
+{
+	shell_run(BUILD_THREADS " && tracerun -o t --sample off ./app crash");
+	assert_text(report_row(report_json("t"), "summary", 0), "verdict", "it crashed");
+}

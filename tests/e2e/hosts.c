@@ -147,12 +147,54 @@ Test(hosts_openmpi, lammps_melt_is_whole_and_in_order_with_clocks_500_s_apart)
 	cr_assert_lt(facts->seconds, 200);
 }
 
-Test(hosts_slurm, srun_works_in_both_orders_and_converts)
+#define AWAIT_RANKS "until [ -e ready0 -a -e ready1 ]; do sleep 0.1; done; rm ready?\n"
+
+/* MPI_Init has long been overwritten, and there is no MPI_Finalize. */
+Test(hosts_openmpi, a_killed_job_with_a_ring_has_its_clocks_aligned)
+{
+	mpi_choose("openmpi");
+	must_run("cc -shared -fPIC \"$PROGRAMS/cluster/skewed_clock.c\" -o skew.so && $MPICC "
+		 "\"$PROGRAMS/mpi/endless.c\" -o endless");
+
+	struct outcome outcome = on_hosts(
+		"tracerun -o trace --ring 64K --clock monotonic $ACROSS ./endless &\n" AWAIT_RANKS
+		"kill $!; wait $! || tracerun convert trace");
+	assert_contains(outcome.err, "--ring kept only");
+	assert_contains(outcome.err, "aligned 2 clocks");
+	cr_assert_lt(must_be_sound_if_unfinished("trace")->seconds, 200);
+}
+
+static void need_slurm(void)
 {
 	mpi_choose("mpich");
 	need_command("srun");
 	if (shell_run("test -x /usr/sbin/slurmd -a -x /usr/sbin/slurmctld").status)
 		cr_skip_test("slurmd and slurmctld are not installed");
+}
+
+/* A time limit ends a job with the same signals, but takes a minute. */
+Test(hosts_slurm, a_cancelled_job_leaves_its_trace)
+{
+	static const char *const traces[] = { "outer", "inner", "outer-local", "inner-local" };
+
+	need_slurm();
+	must_run("$MPICC \"$PROGRAMS/mpi/endless.c\" -o endless");
+	on_hosts(". \"$PROGRAMS/cluster/start-slurm\"; srun='srun -N 2 --mpi=pmi2'\n"
+		 "cancel() { job=$(sbatch --parsable -N 2 --wrap \"$2 ./endless\")\n" AWAIT_RANKS
+		 "scancel $job; while squeue -h | grep -q .; do sleep 0.1; done\n"
+		 "$srun tracerun convert $1; }\n"
+		 "cancel outer \"tracerun -o outer $srun\"; cancel inner \"$srun tracerun -o "
+		 "inner\"\n"
+		 "cancel outer-local \"tracerun -o outer-local --spool-dir local $srun\"\n"
+		 "cancel inner-local \"$srun tracerun -o inner-local --spool-dir local\"");
+	for (size_t i = 0; i < G_N_ELEMENTS(traces); i++)
+		assert_count(facts_calls(must_be_sound_if_unfinished(traces[i]), "MPI_Allreduce"),
+			     4000);
+}
+
+Test(hosts_slurm, srun_works_in_both_orders_and_converts)
+{
+	need_slurm();
 
 	struct outcome outcome =
 		on_hosts(". \"$PROGRAMS/cluster/start-slurm\"; srun='srun -N 2 --mpi=pmi2'\n"

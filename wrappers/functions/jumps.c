@@ -15,6 +15,12 @@ static void record(unsigned kind, const void *buffer)
 		stream_put(stream, kind, &address, sizeof address, clock_ticks());
 }
 
+/* Before glibc 2.34, libpthread calls ours as it starts each thread, which has no stream yet. */
+static bool is_thread_start(void)
+{
+	return !this_thread.stream && SYS(gettid) != SYS(getpid);
+}
+
 /* Called from setjmp.S, which then jumps to the result with the caller's registers. */
 #define SETJMP_HOOK(symbol)                                         \
 	void *hook_##symbol(const void *buffer);                    \
@@ -22,7 +28,8 @@ static void record(unsigned kind, const void *buffer)
 	{                                                           \
 		static struct real_slot slot = { .name = #symbol }; \
                                                                     \
-		record(EVENT_JUMP_SET, buffer);                     \
+		if (!is_thread_start())                             \
+			record(EVENT_JUMP_SET, buffer);             \
 		return real_address(&slot);                         \
 	}
 

@@ -4,8 +4,9 @@
 #include "shim/shim.h"
 
 /* One hidden reference hides the wrapper's definition too. */
-#define NEWER(name)                                                                           \
-	extern char wrapper_of_##name[] __asm__(#name) __attribute__((visibility("hidden"))); \
+#define NEWER(name)                                     \
+	__asm__(".hidden " #name);                      \
+	extern char wrapper_of_##name[] __asm__(#name); \
 	NAMED_WRAPPER(newer_wrappers, name, wrapper_of_##name)
 
 #if !__GLIBC_PREREQ(2, 30)

@@ -233,6 +233,11 @@ SHIM_EXPORT int sigprocmask(int how, const sigset_t *wanted, sigset_t *earlier)
 	return process_locked() && library.busy ? 0 : REAL(sigprocmask)(how, wanted, earlier);
 }
 
+SHIM_EXPORT int pthread_sigmask(int how, const sigset_t *wanted, sigset_t *earlier)
+{
+	return process_locked() && library.busy ? 0 : REAL(pthread_sigmask)(how, wanted, earlier);
+}
+
 /* ---- Loading */
 
 /* At its first use, libunwind opens a pipe that only its own stack walk needs. */

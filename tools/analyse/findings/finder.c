@@ -6,6 +6,8 @@
 
 #define LEAST_SHARE 0.01
 #define NOTABLE_SHARE 0.05
+/* In a run that is nearly all start-up, a large share of the rest may still be next to nothing. */
+#define LEAST_SHARE_OF_ALL 0.005
 
 enum {
 	MOST_RANGES = 6
@@ -47,12 +49,14 @@ void finder_end(struct finder *finder)
 
 bool finder_matters(const struct finder *finder, uint64_t time)
 {
-	return time && (double)time >= LEAST_SHARE * (double)finder->work_time;
+	return time && (double)time >= LEAST_SHARE * (double)finder->work_time &&
+	       run_share(finder->run, time) >= LEAST_SHARE_OF_ALL;
 }
 
 bool finder_is_notable(const struct finder *finder, uint64_t time)
 {
-	return time && (double)time >= NOTABLE_SHARE * (double)finder->work_time;
+	return finder_matters(finder, time) &&
+	       (double)time >= NOTABLE_SHARE * (double)finder->work_time;
 }
 
 bool finder_is_critical(const struct finder *finder, uint64_t time)

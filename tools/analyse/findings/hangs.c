@@ -117,6 +117,27 @@ GArray *hangs_list_stacks(const struct results *results)
 
 /* ---- Crashes */
 
+/* Without a sample of the crash, only the way its process ended tells of it. */
+static bool find_unsampled_crash(struct finder *finder)
+{
+	const struct run *run = finder->run;
+
+	for (guint i = 0; i < run->trace->locations->len; i++) {
+		const struct process *process = run_location(run, i)->process;
+
+		if (!run->threads[i].selected ||
+		    !g_regex_match_simple("^was killed by signal (4|6|7|8|11)\\b", process->end,
+					  G_REGEX_RAW, 0))
+			continue;
+		finder_add(finder,
+			   (struct finding){ "crash", "Crash", "", .class = FINDING_CRASH,
+					     .cause_process = process },
+			   "%s %s. The trace has no stack of that.", process->label, process->end);
+		return true;
+	}
+	return false;
+}
+
 /* The first to crash has most likely brought down the others. */
 static bool find_crash(struct finder *finder)
 {
@@ -129,7 +150,7 @@ static bool find_crash(struct finder *finder)
 		    (!first || run->threads[i].end < first->end))
 			first = &run->threads[i];
 	if (!first)
-		return false;
+		return find_unsampled_crash(finder);
 
 	const struct location *location = first->location;
 	const struct last_call *call = &calls[location->index];
