@@ -89,6 +89,11 @@ static void *stub_for_lazy(const struct dynamic_tables *user, const ElfW(Rela) *
 			   const struct import *import, bool *found)
 {
 	void *function = scope_find(user->map, import->name);
+	const struct link_map *library = function ? object_map_at(function) : NULL;
+
+	/* Before glibc 2.36, dlsym() may give another version than the default. */
+	function = library ? real_find_in(library, import->name) : function;
+
 	void *stub = stub_for(import, function,
 			      dynamic_wanted_version(user, ELF64_R_SYM(relocation->r_info)));
 

@@ -4,10 +4,13 @@ set -eu
 cd "$(dirname "$0")/.."
 
 case " $* " in
-*" bench "*) groups='build\|test\|bench' ;;
-*" lint "*) groups='build\|test\|lint' ;;
-*" test "* | *" sanitize "* | *" fuzz "* | *" test-chunks "*) groups='build\|test' ;;
-*) groups=build ;;
+*" bench "*) groups='demo\|build\|test\|bench' ;;
+*" lint "*) groups='demo\|build\|test\|lint' ;;
+*" test "* | *" sanitize "* | *" fuzz "* | *" test-chunks "* | *" compat "*)
+	groups='demo\|build\|test'
+	;;
+" demo ") groups=demo ;;
+*) groups='demo\|build' ;;
 esac
 
 missing=

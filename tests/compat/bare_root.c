@@ -31,6 +31,13 @@ Test(bare_root, an_ordinary_user_traces_threads_and_gets_the_page)
 	assert_contains(must_run("tracerun report --tree root/home/trace").out, "late_side");
 }
 
+Test(bare_root, openmp_is_traced_on_the_old_glibc)
+{
+	must_run("$CASES_CC -O2 -g -w -fopenmp \"$PROGRAMS/causes/team.c\" -o app && tracerun -o "
+		 "trace ./app critical");
+	assert_count(facts_records(must_be_sound("trace"), "ThreadAcquireLock"), 20);
+}
+
 Test(bare_root, nothing_that_is_carried_enters_the_program)
 {
 	const char *maps = must_run("tracerun -o trace cat /proc/self/maps").out;

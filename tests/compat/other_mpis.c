@@ -130,7 +130,9 @@ Test(on_standard, every_kind_of_record)
 Test(on_intel, ranks_on_two_hosts_that_each_start_tracerun_are_one_job)
 {
 	build_c(&intel, "exchange");
-	on_hosts("FI_TCP_IFACE=wire $MPIRUN -bootstrap ssh -bootstrap-exec $PWD/hosts/ssh -hosts "
+	on_hosts("is_up='until ip link show wire | grep -q state.UP; do sleep 0.1; done'\n"
+		 "eval \"$is_up\"; hosts/ssh two \"$is_up\"\n"
+		 "$MPIRUN -bootstrap ssh -bootstrap-exec $PWD/hosts/ssh -hosts "
 		 "one,two -ppn 1 -np 2 "
 		 "$BUILD/bin/tracerun -o trace ./app");
 	assert_count(facts_messages(must_be_sound("trace"), 0, 1).count, 100);

@@ -18,7 +18,7 @@ static void record(unsigned kind, const void *buffer)
 /* Before glibc 2.34, libpthread calls ours as it starts each thread, which has no stream yet. */
 static bool is_thread_start(void)
 {
-	return !this_thread.stream && SYS(gettid) != SYS(getpid);
+	return !this_thread.stream->id && !this_thread.in_new_context && SYS(gettid) != SYS(getpid);
 }
 
 /* Called from setjmp.S, which then jumps to the result with the caller's registers. */

@@ -1,5 +1,6 @@
 #include "tests/support/spools/builder.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -122,10 +123,10 @@ void builder_start(struct spool_builder *builder, uint32_t pid, uint32_t parent_
 
 void builder_save(const struct spool_builder *builder, const char *path, size_t size)
 {
-	unlink(path); /* GLib 2.74 would not truncate it. */
-	if (!g_file_set_contents_full(path, (const char *)builder->bytes->data,
-				      (gssize)MIN(size, builder->bytes->len),
-				      G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+	FILE *file = fopen(path, "w");
+
+	size = MIN(size, builder->bytes->len);
+	if (!file || fwrite(builder->bytes->data, 1, size, file) != size || fclose(file))
 		g_error("cannot write %s", path);
 }
 

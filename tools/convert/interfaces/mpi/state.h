@@ -22,6 +22,7 @@ struct mpi_rank {
 	struct process *process;
 	struct mpi_world_definition world; /* Its size is 0 if it has none. */
 	uint32_t first_of_world;
+	GArray *clock_marks; /* struct mpi_clock_mark */
 	GArray *definitions; /* struct record, with a copy of the payload. */
 	unsigned resolved;   /* How many of them. */
 	GHashTable *

@@ -192,16 +192,11 @@ static void note_receiver(void *data, uint32_t stream, const struct record *reco
 /* The first is MPI_Init. The later ones are counted off, which a pause may have upset. */
 static void read_marks(struct survey *survey)
 {
-	const GArray *definitions = survey->rank->definitions;
+	const GArray *marks = survey->rank->clock_marks;
 	const struct mpi_view *world = mpi_view(survey->rank, OBJECT_COMM_WORLD, MPI_OBJECT_COMM);
 
-	for (guint i = 0; world && i < definitions->len; i++) {
-		const struct record *record = &g_array_index(definitions, struct record, i);
-		const struct mpi_clock_mark *mark = record_as(record, struct mpi_clock_mark);
-
-		if (record->kind != DEFINE_MPI_CLOCK_MARK || !mark)
-			continue;
-
+	for (guint i = 0; world && i < marks->len; i++) {
+		const struct mpi_clock_mark *mark = &g_array_index(marks, struct mpi_clock_mark, i);
 		struct collective_part part = {
 			{ .group = world->object->serial * SERIES_COUNT + SERIES_MARKS,
 			  .member = (uint32_t)survey->process->rank,

@@ -11,6 +11,7 @@ static void free_rank(void *data)
 	struct mpi_rank *rank = data;
 
 	g_clear_pointer(&rank->definitions, g_array_unref);
+	g_array_unref(rank->clock_marks);
 	g_clear_pointer(&rank->views, g_hash_table_unref);
 	g_clear_pointer(&rank->deduced, g_hash_table_unref);
 	g_clear_pointer(&rank->foreign_ends, g_hash_table_unref);
@@ -42,6 +43,7 @@ static struct mpi_rank *rank_of(struct mpi_state *state, struct process *process
 	rank->process = process;
 	rank->definitions = g_array_new(FALSE, FALSE, sizeof(struct record));
 	g_array_set_clear_func(rank->definitions, clear_record);
+	rank->clock_marks = g_array_new(FALSE, FALSE, sizeof(struct mpi_clock_mark));
 	g_ptr_array_add(state->ranks, rank);
 	return rank;
 }
@@ -60,7 +62,7 @@ static void keep_definition(struct mpi_state *state, struct process *process,
 
 static bool is_job_wide(unsigned kind)
 {
-	return kind != DEFINE_MPI_PENDING_RECEIVES;
+	return kind != DEFINE_MPI_PENDING_RECEIVES && kind != DEFINE_MPI_CLOCK_MARK;
 }
 
 static void define(void *data, struct process *process, const struct record *record)
@@ -69,7 +71,10 @@ static void define(void *data, struct process *process, const struct record *rec
 
 	if (is_job_wide(record->kind))
 		keep_definition(state, process, record);
-	else if (record_as(record, struct mpi_pending_receives))
+	else if (record->kind == DEFINE_MPI_CLOCK_MARK && record_as(record, struct mpi_clock_mark))
+		g_array_append_vals(rank_of(state, process)->clock_marks, record->payload, 1);
+	else if (record->kind == DEFINE_MPI_PENDING_RECEIVES &&
+		 record_as(record, struct mpi_pending_receives))
 		g_hash_table_insert(state->pending, process,
 				    g_memdup(record->payload, record->size));
 }
