@@ -106,7 +106,7 @@ Test(mpi_programs, a_serial_stub_runs_with_one_warning)
 	assert_text(outcome.out, "0 1 2.5\n");
 	assert_text(outcome.err,
 		    "tracerun: MPI calls to ./libstub.so are not traced: it is neither "
-		    "Open MPI nor of the MPICH family\n");
+		    "Open MPI nor of the MPICH family, and lacks the standard ABI\n");
 	assert_count(must_be_sound("trace")->ranks, 0);
 }
 

@@ -1,5 +1,6 @@
 #include "tools/analyse/causes/suspects.h"
 
+#include "tools/analyse/waits/wakes.h"
 #include "tools/base/code_origin.h"
 
 enum {
@@ -32,12 +33,13 @@ static int origin_of(const struct region *region)
 	return *region->description ? code_origin_of_module(region->description) : CODE_OWN;
 }
 
-/* Only the thread that forked a team has its callers, so they are no part of the team's work. */
+/* Only the thread that forked a team has its callers, so they are no part of the team's work.
+ * Nor is a task the work of whoever was free to run it. */
 static const struct call_node *outer(const struct call_node *node)
 {
-	return node->region->role == OTF2_REGION_ROLE_PARALLEL || !node->parent->region
-		       ? NULL
-		       : node->parent;
+	if (node->region->role == OTF2_REGION_ROLE_PARALLEL || region_is_task(node->region))
+		return NULL;
+	return node->parent->region ? node->parent : NULL;
 }
 
 static const struct call_node *function_of(const struct call_node *node, const uint8_t *origins)

@@ -15,8 +15,9 @@ struct jump_target {
 
 struct replay {
 	struct track *track;
-	struct spool_reader reader;
-	GHashTable *jump_targets; /* By the address of the jmp_buf. */
+	struct spool_reader reader, spare_reader;
+	const struct chunk *chunk; /* That `reader` is in. */
+	GHashTable *jump_targets;  /* By the address of the jmp_buf. */
 	uint32_t max_depth;
 	bool plain;     /* Nothing rules out replay_plain_calls(). */
 	bool after_gap; /* The calls that are open are not known. */
@@ -48,7 +49,10 @@ static inline void enter(struct replay *replay, const struct point_entry *point)
 
 static void enter_call(struct replay *replay, struct point_entry call)
 {
-	struct spool_reader ahead = replay->reader;
+	const GArray *chunks = replay->track->chunks;
+	struct lookahead ahead = { replay->reader, replay->chunk,
+				   &g_array_index(chunks, struct chunk, chunks->len - 1),
+				   &replay->spare_reader };
 
 	replay->track->before_call(replay->track, &call, &ahead);
 	enter(replay, &call);
@@ -299,6 +303,7 @@ static void replay_chunks(struct replay *replay, struct progress *progress)
 			track_begin_gap(track, GAP_LOST);
 		}
 		expected = chunk->header.sequence + 1;
+		replay->chunk = chunk;
 		spool_reader_load(&replay->reader, chunk);
 		if (process->spool->damage)
 			replay_up_to_zeros(replay, chunk);
@@ -387,6 +392,7 @@ static void replay_track(void *data, void *progress)
 	struct replay replay = {
 		.track = track,
 		.reader = spool_reader_open(track->process->spool),
+		.spare_reader = spool_reader_open(track->process->spool),
 		.jump_targets = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.max_depth = conversion->request->rules.max_depth ?: UINT32_MAX,
 		.plain = !conversion->request->rules.max_depth,
@@ -408,6 +414,7 @@ static void replay_track(void *data, void *progress)
 	OTF2_AttributeList_Delete(track->leave_attributes);
 	g_hash_table_unref(replay.jump_targets);
 	spool_reader_close(&replay.reader);
+	spool_reader_close(&replay.spare_reader);
 }
 
 static uint64_t track_bytes(const struct track *track)

@@ -1,6 +1,7 @@
 /* A track: one stream on its way to becoming one OTF2 location. */
 #pragma once
 
+#include "tools/convert/core/lookahead.h"
 #include "tools/convert/core/model.h"
 
 struct point_entry;
@@ -40,9 +41,8 @@ struct track {
 	/* If set, sees each record first, with the function that returns in it or undefined. */
 	void (*watch)(struct track *track, const struct record *record, OTF2_RegionRef returning);
 	/* If set, may add attributes to each wrapped call, or change its site, before it is
-	 * entered. `ahead` is a copy of the reader, which gives the rest of the chunk. */
-	void (*before_call)(struct track *track, struct point_entry *call,
-			    struct spool_reader *ahead);
+	 * entered. `ahead` stands just after its enter. */
+	void (*before_call)(struct track *track, struct point_entry *call, struct lookahead *ahead);
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */
 
 	/* Afterwards. */

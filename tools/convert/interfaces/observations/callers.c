@@ -6,13 +6,12 @@ enum {
 	FARTHEST_RECORD = 256
 };
 
-const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
-					struct spool_reader *ahead)
+const struct stored_stack *caller_ahead(const struct call_stacks *stacks, struct lookahead *ahead)
 {
 	struct record record;
 
 	for (int left = FARTHEST_RECORD, depth = 0;
-	     left && depth >= 0 && spool_reader_next(ahead, &record); left--) {
+	     left && depth >= 0 && lookahead_next(ahead, &record); left--) {
 		depth += (record.kind == EVENT_ENTER) - (record.kind == EVENT_LEAVE);
 		if (depth)
 			continue;

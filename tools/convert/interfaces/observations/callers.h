@@ -1,12 +1,12 @@
 /* Finds who made a wrapped call, from a stack that was taken while it ran. */
 #pragma once
 
+#include "tools/convert/core/lookahead.h"
 #include "tools/convert/interfaces/observations/stacks.h"
 #include "tools/spool/reader.h"
 
 /* The stack of the caller, or NULL. `ahead` stands just after the call's enter. */
-const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
-					struct spool_reader *ahead);
+const struct stored_stack *caller_ahead(const struct call_stacks *stacks, struct lookahead *ahead);
 
 /* The innermost line of the program in a stack that has a `best_site`. */
 OTF2_StringRef caller_site(const struct process *process, const struct stored_stack *stack);

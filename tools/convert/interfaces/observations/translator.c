@@ -150,7 +150,7 @@ static void write_leave(struct track *track, OTF2_AttributeList *attributes)
 				     stack_top(track->stack)->region);
 }
 
-static void before_call(struct track *track, struct point_entry *call, struct spool_reader *ahead)
+static void before_call(struct track *track, struct point_entry *call, struct lookahead *ahead)
 {
 	const struct state *state = track->process->conversion->state[TRANSLATOR_observations];
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
