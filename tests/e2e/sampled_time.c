@@ -1,5 +1,5 @@
 /* A sample stands only for CPU time, and that in the kernel goes to the code that caused it. The
- * programs measure their own CPU time, so a busy machine adds only to "(off CPU)". */
+ * programs measure their own CPU time, so a busy machine adds only to "(waiting for a CPU)". */
 #include "tests/support/facts.h"
 #include "tests/support/report.h"
 
@@ -17,6 +17,26 @@ static json_object *full_report(void)
 	return report_json("--table all --top 0 t");
 }
 
+/* For times that include waiting for a CPU. */
+static void assert_busy_for(json_object *report, json_object *row, const char *key, double seconds,
+			    double tolerance)
+{
+	double kept_waiting = 0;
+
+	for (size_t i = 0; i < report_rows(report, "regions"); i++)
+		if (!strcmp(report_text(report_row(report, "regions", i), "name"),
+			    "(waiting for a CPU)"))
+			kept_waiting += report_number(report_row(report, "regions", i),
+						      "exclusive_seconds");
+	assert_near(row, key, seconds + kept_waiting / 2, tolerance + kept_waiting / 2);
+}
+
+static void assert_inclusive(json_object *report, const char *name, double seconds,
+			     double tolerance)
+{
+	assert_busy_for(report, region(report, name), "inclusive_seconds", seconds, tolerance);
+}
+
 static void assert_sleep_is_apart(double tolerance)
 {
 	json_object *report = full_report(), *thread = report_row(report, "threads", 0);
@@ -24,7 +44,7 @@ static void assert_sleep_is_apart(double tolerance)
 	assert_near(region(report, "compute"), "exclusive_seconds", 0.2, tolerance);
 	cr_assert_geq(report_number(region(report, "(off CPU)"), "exclusive_seconds"), 0.45);
 	cr_assert_geq(report_number(thread, "other_seconds"), 0.45);
-	assert_near(thread, "compute_seconds", 0.2, 0.06);
+	assert_busy_for(report, thread, "compute_seconds", 0.2, 0.06);
 }
 
 Test(sampled_time, sleep_in_an_unwrapped_call_is_off_the_cpu)
@@ -81,7 +101,7 @@ static void assert_kernel_time_is_charged(double tolerance)
 {
 	json_object *report = full_report();
 
-	assert_near(region(report, "compute"), "inclusive_seconds", 0.2, tolerance);
+	assert_inclusive(report, "compute", 0.2, tolerance);
 	cr_assert_geq(report_number(region(report, "populate"), "inclusive_seconds"), 0.4);
 	cr_assert_geq(report_number(region(report, "touch"), "inclusive_seconds"), 0.4);
 }
@@ -113,16 +133,16 @@ Test(sampled_time, a_librarys_constructor_is_sampled)
 	must_run("gcc -O1 -g -shared -fPIC -DLIBRARY $PROGRAMS/observe/elsewhere.c -o early.so "
 		 "&& " ELSEWHERE
 		 "-Wl,--no-as-needed ./early.so && tracerun -o t --sample 1000 ./app nothing");
-	assert_near(region(full_report(), "set_up"), "inclusive_seconds", 0.2, 0.04);
+	assert_inclusive(full_report(), "set_up", 0.2, 0.04);
 }
 
 Test(sampled_time, sampling_goes_on_when_libc_starts_the_first_thread)
 {
 	must_run(ELSEWHERE "&& tracerun -o t --sample 1000 ./app aio");
-	assert_near(region(full_report(), "compute"), "inclusive_seconds", 0.2, 0.04);
+	assert_inclusive(full_report(), "compute", 0.2, 0.04);
 	must_run("tracerun -f -o t --sample 1000 ./app timer");
 
 	json_object *report = full_report();
-	assert_near(region(report, "compute"), "inclusive_seconds", 0.2, 0.04);
-	assert_near(region(report, "on_timer"), "inclusive_seconds", 0.1, 0.03);
+	assert_inclusive(report, "compute", 0.2, 0.04);
+	assert_inclusive(report, "on_timer", 0.1, 0.03);
 }
