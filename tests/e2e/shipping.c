@@ -26,6 +26,19 @@ Test(shipping, an_installation_works_after_it_is_moved)
 				  "pkg-config --modversion tracerun")
 				 .out,
 			 TRACERUN_VERSION "\n");
+	assert_contains(must_run("cat moved/share/modulefiles/tracerun/" TRACERUN_VERSION).out,
+			"prepend-path PATH $prefix/bin");
+}
+
+Test(shipping, make_names_a_missing_library_before_it_compiles)
+{
+	struct outcome outcome =
+		shell_run("PKG_CONFIG_LIBDIR=$PWD make -C $SOURCE BUILD=$PWD/build");
+
+	assert_count(outcome.status, 2);
+	assert_contains(outcome.err, "tracerun needs otf2 3.0 or later, and found none. Install "
+				     "libopen-trace-format2-dev");
+	must_run("test ! -e build");
 }
 
 Test(shipping, every_option_is_in_the_manual_and_its_page)
