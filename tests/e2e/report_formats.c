@@ -92,7 +92,8 @@ Test(report_formats, a_finding_links_to_its_moment_and_tables_sort)
 {
 	script_build("t", "rank; 0 call zeta 400; 400 enter MPI_Recv; 501 recv 1 0 8; 501 leave; "
 			  "501 call alpha 1000;"
-			  "rank; 0 call zeta 500; 500 enter MPI_Send; 500 send 0 0 8; 501 leave; 501 call alpha 1000");
+			  "rank; 0 call zeta 500; 500 enter MPI_Send; 500 send 0 0 8; 501 leave; "
+			  "501 call alpha 1000");
 
 	const char *page = browse("document.querySelector('.finding a').click(); timeline.draw();"
 				  "document.querySelector('#regions th button').click();"
@@ -132,7 +133,9 @@ Test(report_formats, many_long_names_do_not_push_the_page_over_its_limit)
 
 static void assert_refused(const char *arguments, int status, const char *complaint)
 {
-	struct outcome outcome = shell_run("timeout 60 tracerun report %s", arguments);
+	/* OTF2_Reader_Open() leaks when it refuses an anchor file. */
+	const char *leaks = strstr(complaint, ".otf2") ? "LSAN_OPTIONS=detect_leaks=0" : "";
+	struct outcome outcome = shell_run("%s timeout 60 tracerun report %s", leaks, arguments);
 
 	cr_assert_eq(outcome.status, status, "%s: status %d", arguments, outcome.status);
 	assert_contains(outcome.err, complaint);
