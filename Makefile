@@ -126,7 +126,7 @@ $(BUILD)/lib/tracerun/ranks-$(1).so: tools/mpi/driver.c tools/base/ranks_driver.
 endef
 $(foreach abi,$(MPI_NATIVE_ABIS),$(eval $(call ranks_driver,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
-		$(BUILD)/tidy/tests/programs/causes/%ranks.c.ok \
+		$(BUILD)/tidy/tests/programs/causes/% \
 		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/bench/programs/messages%: \
 	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 

@@ -76,10 +76,11 @@ static struct relief *relief_at(GPtrArray *reliefs, const struct visits *visits,
 	if (place->index >= reliefs->len)
 		g_ptr_array_set_size(reliefs, (int)place->index + 1);
 	if (!reliefs->pdata[place->index]) {
-		struct relief relief = { place, .by_location = g_new0(uint64_t, locations),
-					 .stalls_by_location = g_new0(uint32_t, locations) };
+		struct relief *relief = g_new(struct relief, 1);
 
-		reliefs->pdata[place->index] = g_memdup(&relief, sizeof relief);
+		*relief = (struct relief){ place, .by_location = g_new0(uint64_t, locations),
+					   .stalls_by_location = g_new0(uint32_t, locations) };
+		reliefs->pdata[place->index] = relief;
 	}
 	return reliefs->pdata[place->index];
 }

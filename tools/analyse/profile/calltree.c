@@ -170,8 +170,9 @@ static enum activity activity_of(const struct call_node *node)
 
 static struct call_node *add_node(struct calltree *tree, const struct call_node *wanted)
 {
-	struct call_node *node = g_memdup(wanted, sizeof(*wanted));
+	struct call_node *node = g_new(struct call_node, 1);
 
+	*node = *wanted;
 	node->id = tree->nodes->len;
 	node->owner = node->region && is_library_work(node) ? node->parent->owner : node;
 	node->activity = activity_of(node);

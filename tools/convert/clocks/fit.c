@@ -6,6 +6,7 @@
 #include "tools/convert/clocks/drift.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Nanoseconds. */
 #define ROUNDING 1.0
@@ -63,8 +64,9 @@ static bool push(const struct problem *problem, double *offsets, enum direction 
 /* The mean of two solutions is one too, and favours neither senders nor receivers. */
 static bool settle(const struct problem *problem, double *offsets)
 {
-	g_autofree double *lowered = g_memdup(offsets, problem->clocks * sizeof *offsets);
+	g_autofree double *lowered = g_new(double, problem->clocks);
 
+	memcpy(lowered, offsets, problem->clocks * sizeof *offsets);
 	if (!push(problem, offsets, UPWARDS) || !push(problem, lowered, DOWNWARDS))
 		return false;
 	for (uint32_t clock = 0; clock < problem->clocks; clock++)

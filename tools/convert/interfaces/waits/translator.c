@@ -5,7 +5,8 @@
 #include "tools/convert/core/catalogue.h"
 #include "tools/otf2/vocabulary.h"
 
-_Static_assert(OBJECT_IS_SHARED &OBJECT_SHARED_BIT, "objects are written as they are stored");
+// NOLINTNEXTLINE(misc-redundant-expression)
+_Static_assert(OBJECT_IS_SHARED == OBJECT_SHARED_BIT, "objects are written as they are stored");
 
 enum {
 	MOST_NAMED_OBJECTS = 1000 /* In each process. */
