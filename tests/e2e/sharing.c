@@ -226,9 +226,8 @@ MPI_TEST(sharing, each_rank_reads_its_own_events_for_the_findings)
 	generate("trace");
 	must_run("tracerun convert trace");
 	watch_two_ranks("report trace");
-	assert_text(
-		must_run(
-			"for r in 0 1; do grep -o '[0-9]*\\.evt' opened.$r | sort | uniq -d | wc -l; done")
-			.out,
-		"6\n6\n");
+	assert_text(must_run("for r in 0 1; do grep -o '[0-9]*\\.evt' opened.$r | sort | uniq -d | "
+			     "wc -l; done")
+			    .out,
+		    "6\n6\n");
 }

@@ -8,7 +8,8 @@
 static void healthy(void)
 {
 #pragma omp parallel num_threads(2)
-	EACH_STEP {
+	EACH_STEP
+	{
 		innocent(LONG_MS);
 #pragma omp barrier
 	}
@@ -16,7 +17,8 @@ static void healthy(void)
 
 static void uneven(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 #pragma omp parallel for num_threads(2) schedule(static)
 		for (int i = 0; i < 2; i++)
 			culprit(i ? culprit_ms : SHORT_MS);
@@ -25,7 +27,8 @@ static void uneven(void)
 
 static void between(void)
 {
-	EACH_STEP {
+	EACH_STEP
+	{
 #pragma omp parallel num_threads(2) if (culprit_ms == SHORT_MS)
 		if (culprit_ms == SHORT_MS)
 			culprit(LONG_MS / 2);
@@ -39,7 +42,8 @@ static void between(void)
 static void critical(void)
 {
 #pragma omp parallel num_threads(2)
-	EACH_STEP {
+	EACH_STEP
+	{
 		innocent(SHORT_MS);
 		if (culprit_ms == SHORT_MS)
 			culprit(LONG_MS / 2);
@@ -53,7 +57,8 @@ static void tasks(void)
 {
 #pragma omp parallel num_threads(2)
 #pragma omp single
-	EACH_STEP {
+	EACH_STEP
+	{
 #pragma omp task
 		culprit(culprit_ms);
 #pragma omp task
