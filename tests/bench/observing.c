@@ -21,6 +21,20 @@ BENCH(sampling)
 		     100 * (melt[2].median / melt[0].median - 1) / 20, 2);
 }
 
+BENCH(default_samples)
+{
+	struct contender loop[] = {
+		{ "untraced", "./interrupted" },
+		{ "tracerun", TRACED "./interrupted" },
+		{ 0 },
+	};
+
+	if (!bench_prepare("gcc -O2 -g $SOURCE/tests/bench/programs/interrupted.c -o interrupted"))
+		return;
+	bench_compare("Time lost to interruptions, %", MEASURE_PRINTED, 9, loop);
+	bench_target("% added by the default samples", loop[1].median - loop[0].median, 0.5);
+}
+
 BENCH(observing)
 {
 	struct contender calls[] = {

@@ -43,3 +43,19 @@ SANITIZER_TESTS(undefined, false)
 SANITIZER_TEST(address_static, "g++ -fsanitize=address -static-libasan", true)
 SANITIZER_TEST(thread_static, "g++ -fsanitize=thread -static-libtsan", true)
 SANITIZER_TEST(undefined_static, "g++ -fsanitize=undefined -static-libubsan", false)
+
+Test(sanitizers, valgrind_has_nothing_to_say)
+{
+	static const char *const tools[] = { "memcheck", "callgrind" };
+
+	must_run("g++ -O1 -g -pthread $PROGRAMS/observe/sanitized.cpp -o app");
+	for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
+		struct outcome run = must_run(
+			"tracerun -f -o t valgrind -q --log-file=log --tool=%s ./app", tools[i]);
+
+		cr_assert_str_eq(run.out, "ok\n");
+		cr_assert_str_empty(must_run("cat log").out);
+		assert_contains(run.err, "it was not sampled, since it ran under Valgrind");
+		assert_count(facts_calls(must_be_sound("t"), "pthread_join"), 2);
+	}
+}

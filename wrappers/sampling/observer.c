@@ -14,6 +14,9 @@
 #include "wrappers/stacks/stacks.h"
 #include "wrappers/stacks/unwinder.h"
 
+#include <link.h>
+#include <string.h>
+
 enum {
 	COUNTER_HZ = 100, /* Where nothing is sampled. */
 	/* Each has three mappings, and the program needs its share of the kernel's 65,530. */
@@ -93,6 +96,18 @@ static void before_record(struct stream *stream, unsigned kind, uint64_t time)
 		stream_put_word(stream, EVENT_CALL_STACK, stack, time);
 }
 
+/* Valgrind complains of each probe of a stack, and some of its tools abort on a tick. */
+static bool is_under_valgrind(void)
+{
+	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+		if (object->l_name && strstr(object->l_name, "/vgpreload_core-"))
+			return true;
+	return false;
+}
+
+/* A note on why the process must not be interrupted, or NULL. Set when it starts. */
+static const char *why_not_sampled;
+
 static void start_ticks(void)
 {
 	static const char *const shortfalls[] = {
@@ -102,10 +117,9 @@ static void start_ticks(void)
 				 "in a container allow perf_event_open",
 	};
 
-	if (unwinder_meets_thread_sanitizer()) {
+	if (why_not_sampled) {
 		if (!__atomic_exchange_n(&told_of[TICKER_NONE], true, __ATOMIC_RELAXED))
-			definition_note(
-				"it was not sampled, since it is built with ThreadSanitizer");
+			definition_note(why_not_sampled);
 		return;
 	}
 	is_counted = true;
@@ -132,6 +146,12 @@ static bool wants_ticks(void)
 
 static void observe_process(void)
 {
+	bool has_valgrind = is_under_valgrind();
+
+	if (has_valgrind)
+		why_not_sampled = "it was not sampled, since it ran under Valgrind";
+	else if (wants_ticks() && unwinder_meets_thread_sanitizer())
+		why_not_sampled = "it was not sampled, since it is built with ThreadSanitizer";
 	if (settings.callstacks || settings.usage)
 		stream_watcher = before_record;
 	if (settings.usage) {
@@ -145,9 +165,9 @@ static void observe_process(void)
 		tick_signal_take(on_tick);
 		start_ticks();
 	}
-	if (settings.sample_hz && !unwinder_meets_thread_sanitizer())
+	if (settings.sample_hz && !why_not_sampled)
 		crash_start(on_crash);
-	if (settings.sample_hz && !settings.callstacks)
+	if (settings.sample_hz && !settings.callstacks && !has_valgrind)
 		span_long_call_watcher = on_long_call;
 }
 SHIM_HOOK(HOOK_PROCESS_START, observe_process);
