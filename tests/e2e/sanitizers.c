@@ -59,3 +59,13 @@ Test(sanitizers, valgrind_has_nothing_to_say)
 		assert_count(facts_calls(must_be_sound("t"), "pthread_join"), 2);
 	}
 }
+
+/* As Valgrind's own library does. */
+Test(sanitizers, a_library_that_starts_before_libc_leaves_the_environment_whole)
+{
+	must_run("echo 'int nothing;' | gcc -shared -fPIC -Wl,-z,initfirst -x c - -o first.so");
+	cr_assert_str_eq(must_run("KEPT=yes tracerun -o t sh -c 'LD_PRELOAD=$LD_PRELOAD:./first.so "
+				  "printenv KEPT'")
+				 .out,
+			 "yes\n");
+}

@@ -338,4 +338,12 @@ __attribute__((constructor)) static void start_unwinder(void)
 	__atomic_store_n(&started, true, __ATOMIC_RELEASE);
 	errno = saved_errno;
 }
-SHIM_HOOK(HOOK_MODULE_STARTING, start_unwinder);
+
+/* A library may start before libc, which sets `environ`. A dlopen() at that time would start libc
+ * with no environment, and the program would lose its own. */
+static void start_unwinder_after_libc(void)
+{
+	if (environ)
+		start_unwinder();
+}
+SHIM_HOOK(HOOK_MODULE_STARTING, start_unwinder_after_libc);
