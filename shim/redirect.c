@@ -84,6 +84,9 @@ const void *redirect_target(const void *address)
 
 const struct optional_interface *redirect_interface_of(const char *name, const void **row)
 {
+	/* Most of the names in a large program are C++'s, and none of those is wrapped. */
+	if (name[0] == '_' && name[1] == 'Z')
+		return NULL;
 	for (const struct optional_interface *interface = __start_shim_optional;
 	     interface < __stop_shim_optional; interface++)
 		if ((*row = interface->find(name)))

@@ -87,7 +87,7 @@ static inline const struct named_wrapper *find_named_wrapper(const struct named_
 							     const struct named_wrapper *end,
 							     const char *name)
 {
-	while (row < end && !text_equal(row->name, name))
+	while (row < end && (*row->name != *name || !text_equal(row->name, name)))
 		row++;
 	return row < end ? row : NULL;
 }
