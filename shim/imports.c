@@ -73,11 +73,12 @@ static bool import_of(const struct dynamic_tables *user, const ElfW(Rela) * relo
 		      struct import *import)
 {
 	uint32_t type = ELF64_R_TYPE(relocation->r_info);
+	const ElfW(Sym) *symbol = &user->symbols[ELF64_R_SYM(relocation->r_info)];
 
 	return (type == RELOCATION(JUMP_SLOT, JUMP_SLOT) ||
 		type == RELOCATION(GLOB_DAT, GLOB_DAT) || type == RELOCATION(64, ABS64)) &&
-	       import_named(user->names + user->symbols[ELF64_R_SYM(relocation->r_info)].st_name,
-			    import);
+	       ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT &&
+	       import_named(user->names + symbol->st_name, import);
 }
 
 /* ---- Calls that the loader would bind only when they are first made

@@ -57,6 +57,9 @@ static inline bool text_equal(const char *a, const char *b)
 
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
+	/* With a literal prefix, this much is one comparison. */
+	if (*prefix && *prefix != *text)
+		return false;
 	for (; *prefix && *prefix == *text; prefix++)
 		text++;
 	return !*prefix;
