@@ -2,6 +2,7 @@
 #include "wrappers/io/transfer.h"
 
 #include <stdarg.h>
+#include <sys/eventfd.h>
 #include <sys/uio.h>
 
 #define SIZED(name, shown, mode, offset, parameters, arguments) \
@@ -22,6 +23,14 @@ SIZED(__pread_chk, pread, IO_READ, at, (int fd, void *data, size_t size, off_t a
       (fd, data, size, at, room))
 SIZED(__pread64_chk, pread64, IO_READ, at, (int fd, void *data, size_t size, off_t at, size_t room),
       (fd, data, size, at, room))
+
+/* libc reads and writes for these without passing through the wrappers above. */
+#define COUNTER(name, shown, mode, parameters)                                                  \
+	TRANSFER(DATA_CALL(shown), int, name, parameters, (fd, value), mode, sizeof(eventfd_t), \
+		 IO_UNKNOWN, result ? -1 : (ssize_t)sizeof(eventfd_t))
+
+COUNTER(eventfd_read, read, IO_READ, (int fd, eventfd_t *value))
+COUNTER(eventfd_write, write, IO_WRITE, (int fd, eventfd_t value))
 
 /* The size asked for stays unknown: only the kernel can read the vector without risk of a fault. */
 #define VECTORED(name, mode, offset, parameters, arguments)                                       \

@@ -145,17 +145,17 @@ static void by_epoll(int is_late, int step)
 {
 	struct epoll_event event = { EPOLLIN };
 	static int set;
-	eventfd_t count = 1;
+	eventfd_t count;
 
 	work(is_late);
 	if (is_late) {
-		write(ends[0], &count, sizeof count);
+		eventfd_write(ends[0], 1);
 		return;
 	}
 	if (!set)
 		epoll_ctl(set = epoll_create1(0), EPOLL_CTL_ADD, ends[0], &event);
 	epoll_wait(set, &event, 1, -1);
-	read(ends[0], &count, sizeof count);
+	eventfd_read(ends[0], &count);
 }
 
 /* The threads take turns at a serial stage, as those of a pool do. */
