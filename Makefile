@@ -162,7 +162,7 @@ $(BUILD)/bin/tracerun: $(call objects,tools/cli/main.c) $(TOOL_OBJECTS)
 
 # ---- Tests and benchmarks
 
-test_flags = $(TOOL_FLAGS) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(1))"'
+test_flags = $(filter-out $(OLDEST_GLIB),$(TOOL_FLAGS)) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(1))"'
 TEST_SUPPORT := $(call objects,$(call sources,tests/support))
 SUITE_OBJECTS := $(call objects,$(call sources,tests/unit tests/e2e)) $(TEST_SUPPORT) $(TOOL_OBJECTS)
 LINK_SUITE = $(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@

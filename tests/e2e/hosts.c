@@ -105,8 +105,7 @@ MPI_TEST(hosts, ranks_on_both_share_a_conversion)
 
 	assert_contains(outcome.err, "2 ranks shared");
 	must_be_whole("trace");
-	must_run("events() { otf2-print $1/traces.otf2 | sed 's/ <[0-9]*>//g' | sort; };"
-		 "diff <(events trace) <(events alone) >&2");
+	assert_same_events("trace", "alone");
 }
 
 Test(hosts_openmpi, the_users_own_way_of_passing_variables_still_works)

@@ -51,8 +51,9 @@ Test(scarcity, convert_keeps_the_spools_unless_it_had_enough_descriptors)
 				     .status;
 
 		cr_assert_leq(status, most < 11, "under %d", most);
-		must_run("%s diff -r -x traces.otf2 whole trace",
-			 status ? "tracerun convert trace &&" : "");
+		if (status)
+			must_run("tracerun convert trace");
+		assert_same_events("whole", "trace");
 	}
 }
 

@@ -18,14 +18,6 @@ static void assert_same_archive(const char *a, const char *b)
 		must_run("otf2-print -I %s/traces.otf2 | grep -iv 'identifier\\|anchor'", b).out);
 }
 
-/* Ranks number their definitions in their own order, so the events are compared by name. */
-static void assert_same_events(const char *a, const char *b)
-{
-	must_run("events() { otf2-print $1/traces.otf2 | sed 's/ <[0-9]*>//g' | sort; };"
-		 "events %s >a.events && events %s | diff a.events - >&2 && grep -q ENTER a.events",
-		 a, b);
-}
-
 Test(folders, missing_ranks_are_named_and_can_be_added_later)
 {
 	generate("trace");
@@ -192,7 +184,6 @@ MPI_TEST(sharing, each_rank_reads_its_own_part_of_the_profile)
 	generate("trace");
 	must_run("tracerun convert trace");
 	watch_two_ranks("report --table regions trace");
-	/* Every file is opened once to check it. */
 	/* Every rank opens every file once, to check that it is whole. */
 	assert_text(must_run("grep -c traces/0.evt opened.0; grep -c traces/11.evt opened.0").out,
 		    "2\n1\n");

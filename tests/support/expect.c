@@ -45,3 +45,10 @@ int __lsan_is_turned_off(void)
 {
 	return 1;
 }
+
+void assert_same_events(const char *a, const char *b)
+{
+	must_run("events() { otf2-print $1/traces.otf2 | sed 's/ <[0-9]*>//g' | sort; };"
+		 "events %s >a.events && events %s | diff a.events - >&2 && grep -q ENTER a.events",
+		 a, b);
+}

@@ -16,6 +16,10 @@ void need_command(const char *command);
 /* Likewise, unless the kernel lets this user open a perf event. */
 void need_perf_events(void);
 
+/* Compares the archives in two folders by names, since ids follow the order in which a converter's
+ * threads or ranks first meet a definition. */
+void assert_same_events(const char *a, const char *b);
+
 #define assert_contains(text, part) \
 	cr_assert(strstr(text, part), "\"%s\" is missing from:\n%s", part, text)
 #define assert_lacks(text, part) \

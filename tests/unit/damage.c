@@ -82,7 +82,7 @@ Test(damage, a_spool_cut_anywhere_keeps_every_call_before_the_cut)
 /* The first two changes fall among the header's fields. */
 static void corrupt(const char *path, const char *contents, size_t size, GRand *random)
 {
-	g_autofree char *copy = g_memdup(contents, size);
+	g_autofree char *copy = g_memdup2(contents, size);
 
 	for (int changed = 0; changed < 12;) {
 		size_t at = g_rand_int_range(random, 16, changed < 2 ? 256 : (int)size);
