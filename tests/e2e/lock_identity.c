@@ -106,6 +106,8 @@ Test(lock_identity, a_throttled_process_records_its_holds_once_another_waits)
 	assert_value(report_row(report, "locks", 0), "acquisitions", 2000006);
 	cr_assert_geq(report_number(report_row(report, "locks", 0), "wait_seconds"), 0.15);
 	assert_child_held(report, 2);
+	/* Many calls that meet nobody are slow all the same. Only a process's first is in doubt. */
+	cr_assert_leq(report_number(report_row(report, "locks", 0), "contended"), 3 + 2);
 }
 
 Test(lock_identity, a_robust_mutex_is_held_until_its_holder_dies)

@@ -113,11 +113,12 @@ static void end_abandoned_hold(struct locks *locks, struct hold *earlier, const 
 	lock->holding += hold_selected_length(locks, earlier);
 }
 
-/* Each process numbers its own acquisitions of a shared lock, so there a gap shows nothing. */
+/* Each process numbers its own acquisitions of a shared lock, so there a gap shows nothing. A call
+ * that found it free was slow for another reason, such as being preempted. */
 static bool may_lack_holder(const struct hold *previous, const struct hold *hold)
 {
 	if (!hold->state->process)
-		return hold->state->lock->has_counted_holds;
+		return hold->state->lock->has_counted_holds && !hold->found_free;
 	return hold->key.minor > previous->key.minor + 1;
 }
 

@@ -8,7 +8,8 @@ struct hold {
 	uint64_t requested, released;
 	struct lock_state *state;
 	uint32_t location, node;
-	bool abandoned; /* It has no release, so it is taken to last as long as its thread. */
+	bool found_free; /* Its call saw that nobody had the lock. */
+	bool abandoned;  /* It has no release, so it is taken to last as long as its thread. */
 };
 
 /* What can be held by one thread at a time. */

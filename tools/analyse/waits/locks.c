@@ -179,8 +179,24 @@ static void acquire(struct locks *locks, struct lock_state *state, const struct 
 	};
 }
 
+/* These calls name a lock that is taken as they begin, once their process has used it. */
+static void note_if_found_free(struct locks *locks, const struct event *leave)
+{
+	static const char *const naming_calls[] = { "pthread_mutex_lock", "pthread_rwlock_rdlock",
+						    "pthread_rwlock_wrlock", NULL };
+	struct lock_state *state = locks->held->pdata[locks->held->len - 1];
+	struct hold *hold = &state->open;
+
+	if (!state->process && hold->location == leave->location->index &&
+	    hold->requested == leave->frame->entered && hold->key.minor > 1)
+		hold->found_free = !leave->leave.wait.lock &&
+				   g_strv_contains(naming_calls, leave->frame->region->name);
+}
+
 void locks_add(struct locks *locks, const struct event *event)
 {
+	if (event->kind == EVENT_LEAVE && locks->held->len)
+		note_if_found_free(locks, event);
 	if (event->kind != EVENT_LOCK_ACQUIRE && event->kind != EVENT_LOCK_RELEASE)
 		return;
 
