@@ -5,6 +5,7 @@
 #include "tools/convert/core/stack.h"
 #include "tools/convert/core/translator.h"
 #include "tools/otf2/vocabulary.h"
+#include "tools/otf2/write/direct.h"
 #include "tools/spool/reader.h"
 #include "tools/spool/zeros.h"
 
@@ -162,7 +163,7 @@ static void replay_plain_calls(struct replay *replay)
 	const uint64_t *next = replay->reader.next, *end = replay->reader.end;
 	const uint64_t epoch = replay->reader.epoch, latest = process->end;
 	struct frame *top = stack_top(stack), *last_frame = stack->frames + stack->capacity - 1;
-	OTF2_EvtWriter *writer = track->writer;
+	struct direct_run run = direct_begin(track->writer);
 	OTF2_TimeStamp now = track->now;
 
 	for (; next < end; next++) {
@@ -182,17 +183,18 @@ static void replay_plain_calls(struct replay *replay)
 		    !top->unfinished.complete) {
 			top--;
 			use->open--;
-			OTF2_EvtWriter_Leave(writer, NULL, now = MAX(now, time), region);
+			direct_put(&run, DIRECT_LEAVE, now = MAX(now, time), region);
 		} else if (word_kind(word) == EVENT_ENTER && top < last_frame &&
 			   use->last_site == point->site &&
 			   (!point->caller || point->caller == top->host)) {
 			frame_open(stack, ++top, point);
 			use->open++;
-			OTF2_EvtWriter_Enter(writer, NULL, now = MAX(now, time), region);
+			direct_put(&run, DIRECT_ENTER, now = MAX(now, time), region);
 		} else {
 			break;
 		}
 	}
+	direct_end(run);
 	replay->reader.next = next;
 	stack->depth = (size_t)(top - stack->frames);
 	track->now = now;
