@@ -144,19 +144,6 @@ struct patching {
 	bool unsealed;
 };
 
-static const ElfW(Phdr) *
-	segment_at(const struct loaded_object *object, uint32_t type, const void *at)
-{
-	for (size_t i = 0; i < object->segment_count; i++) {
-		const ElfW(Phdr) *segment = &object->segments[i];
-
-		if (segment->p_type == type &&
-		    (uintptr_t)at - object->bias - segment->p_vaddr < segment->p_memsz)
-			return segment;
-	}
-	return NULL;
-}
-
 static bool protect(const struct patching *patching, int access)
 {
 	return !SYS(mprotect, patching->sealed_start, patching->sealed_end - patching->sealed_start,
@@ -165,8 +152,8 @@ static bool protect(const struct patching *patching, int access)
 
 static bool make_writable(struct patching *patching, void **slot)
 {
-	const ElfW(Phdr) *loaded = segment_at(&patching->object, PT_LOAD, slot);
-	const ElfW(Phdr) *sealed = segment_at(&patching->object, PT_GNU_RELRO, slot);
+	const ElfW(Phdr) *loaded = object_segment_at(&patching->object, PT_LOAD, slot);
+	const ElfW(Phdr) *sealed = object_segment_at(&patching->object, PT_GNU_RELRO, slot);
 
 	if (!loaded || !(loaded->p_flags & PF_W) || (uintptr_t)slot % sizeof *slot)
 		return false;
@@ -184,7 +171,7 @@ static bool awaits_binding(const struct patching *patching, const ElfW(Rela) * r
 			   const struct import *import, const void *value)
 {
 	return ELF64_R_TYPE(relocation->r_info) == RELOCATION(JUMP_SLOT, JUMP_SLOT) &&
-	       segment_at(&patching->object, PT_LOAD, value) &&
+	       object_segment_at(&patching->object, PT_LOAD, value) &&
 	       value != real_find_in(patching->tables.map, import->name);
 }
 

@@ -138,6 +138,19 @@ const struct link_map *object_map_at(const void *address)
 	return map;
 }
 
+const ElfW(Phdr) *
+	object_segment_at(const struct loaded_object *object, uint32_t type, const void *at)
+{
+	for (size_t i = 0; i < object->segment_count; i++) {
+		const ElfW(Phdr) *segment = &object->segments[i];
+
+		if (segment->p_type == type &&
+		    (uintptr_t)at - object->bias - segment->p_vaddr < segment->p_memsz)
+			return segment;
+	}
+	return NULL;
+}
+
 static size_t aligned(size_t size, size_t alignment)
 {
 	return (size + alignment - 1) & -alignment;

@@ -26,6 +26,10 @@ bool object_is_loaded(const void *address, const char *name);
 /* The loader's entry for the object at `address`, or NULL. As for object_at(). */
 const struct link_map *object_map_at(const void *address);
 
+/* Its segment of that `type`, such as PT_LOAD, that holds the address; or NULL. */
+const ElfW(Phdr) *
+	object_segment_at(const struct loaded_object *object, uint32_t type, const void *at);
+
 /* Copies at most `capacity` bytes of the build id, and returns how many. */
 size_t object_build_id(const struct loaded_object *object, uint8_t *id, size_t capacity);
 

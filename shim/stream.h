@@ -53,6 +53,7 @@ struct thread {
 	struct stream *stream;  /* Never NULL: before its first event, one that has no room. */
 	struct stream *guarded; /* Its stream, once another task runs with this same storage. */
 	uint32_t muted;         /* Interfaces; see span_mute(). */
+	int32_t until_patch;    /* Hooks that record nothing, until one's site is patched. */
 	uintptr_t muted_below;  /* Stack address of the call that muted them. */
 	bool in_new_context;    /* Its next stream is a coroutine's. */
 	bool in_vfork_child;

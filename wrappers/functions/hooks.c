@@ -1,8 +1,6 @@
 /* The hooks that -finstrument-functions has each function call. */
-#include "shim/shim.h"
-
-SHIM_EXPORT void __cyg_profile_func_enter(void *function, void *site);
-SHIM_EXPORT void __cyg_profile_func_exit(void *function, void *site);
+#include "wrappers/functions/hook_sites.h"
+#include "wrappers/functions/patching.h"
 
 #define FAST_PATH __attribute__((aligned(64), hot))
 #define SLOW_PATH static __attribute__((noinline, cold))
@@ -34,34 +32,52 @@ static bool hidden_by_pause(struct stream *stream, bool enters)
 	return true;
 }
 
-/* `hook` is NULL for a leave. */
-SLOW_PATH void record_slowly(void *function, void *site, void *hook, uintptr_t frame,
+/* An excluded function takes no part in a pause's count of open calls, since it may have lost one
+ * of its hooks and not yet the other. */
+static bool is_hidden(struct stream *stream, void *function, void *site, void *hook, bool enters)
+{
+	const struct point *point =
+		recording_paused() && settings.filtered
+			? point_of_function(function, site, enters ? hook : NULL)
+			: NULL;
+
+	return (point && point->treatment == POINT_EXCLUDED) || hidden_by_pause(stream, enters);
+}
+
+/* `hook` is the address that the hook returns to. */
+SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters, uintptr_t frame,
 			     uint64_t taken)
 {
+	bool patch_is_due = this_thread.until_patch < 0;
+
+	if (patch_is_due)
+		this_thread.until_patch = HOOKS_BETWEEN_PATCHES - 1;
 	stream_give_back(this_thread.stream, taken, 1);
 
 	struct stream *stream = gate_pass();
-	if (!stream || hidden_by_pause(stream, hook))
+	if (!stream || is_hidden(stream, function, site, hook, enters))
 		return;
 
-	const struct point *point = point_of_function(function, site, hook);
+	const struct point *point = point_of_function(function, site, enters ? hook : NULL);
+	if (point && patch_is_due && point->fast_treatment != POINT_RECORDED)
+		patching_consider(point, hook);
 	if (!point || point->treatment == POINT_EXCLUDED)
 		return;
-	if (settings.max_depth &&
-	    !(hook ? depth_limit_enter : depth_limit_leave)(&stream->depth_limit, point->id, frame))
+	if (settings.max_depth && !(enters ? depth_limit_enter : depth_limit_leave)(
+					  &stream->depth_limit, point->id, frame))
 		return;
 
 	if (__atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) == POINT_COUNTED) {
 		struct call_counter *counter =
 			stream_counter(stream, point->counter_page, point->counter_index);
 
-		if (counter && hook)
+		if (counter && enters)
 			counter->entered++;
-		if (!counter || hook || count_leave(counter))
+		if (!counter || enters || count_leave(counter))
 			return;
 	}
 
-	unsigned kind = hook ? EVENT_ENTER : EVENT_LEAVE;
+	unsigned kind = enters ? EVENT_ENTER : EVENT_LEAVE;
 	if (stream_watcher)
 		stream_put_watched_function(stream, kind, point->id);
 	else
@@ -98,11 +114,13 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 		return store_quickly(word, enters, taken);
 
 	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);
+	if (unlikely(treatment == POINT_RECORDED || --this_thread.until_patch < 0))
+		return false;
 	if (a_little_unlikely(treatment == POINT_EXCLUDED))
 		return true;
 
 	struct call_counter *page = this_thread.stream->counters[point->counter_page];
-	if (unlikely(treatment != POINT_COUNTED || !page))
+	if (unlikely(!page))
 		return false;
 	if (!enters)
 		return count_leave(&page[point->counter_index]);
@@ -115,7 +133,8 @@ FAST_PATH void __cyg_profile_func_enter(void *function, void *site)
 	uint64_t taken = 0;
 
 	if (!record_quickly(function, site, true, &taken))
-		record_slowly(function, site, CALL_SITE, (uintptr_t)__builtin_dwarf_cfa(), taken);
+		record_slowly(function, site, CALL_SITE, true, (uintptr_t)__builtin_dwarf_cfa(),
+			      taken);
 }
 
 FAST_PATH void __cyg_profile_func_exit(void *function, void *site)
@@ -123,5 +142,6 @@ FAST_PATH void __cyg_profile_func_exit(void *function, void *site)
 	uint64_t taken = 0;
 
 	if (!record_quickly(function, site, false, &taken))
-		record_slowly(function, site, NULL, (uintptr_t)__builtin_dwarf_cfa(), taken);
+		record_slowly(function, site, CALL_SITE, false, (uintptr_t)__builtin_dwarf_cfa(),
+			      taken);
 }

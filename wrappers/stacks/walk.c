@@ -2,6 +2,7 @@
 
 #include "shim/format/observations.h"
 #include "shim/shim.h"
+#include "wrappers/functions/hook_stubs.h"
 
 #include <errno.h>
 
@@ -64,6 +65,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 {
 	struct loaded_object object;
 
+	address = hook_stub_origin(address);
 	if (!unwinder_started() || !object_at((const void *)address, &object))
 		return &unknown_code;
 
