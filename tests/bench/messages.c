@@ -19,5 +19,5 @@ BENCH(messages)
 	bench_target("what tracerun adds, over what EZTrace adds",
 		     (contenders[1].median - contenders[0].median) /
 			     (contenders[2].median - contenders[0].median),
-		     0.25);
+		     0.125);
 }

@@ -21,6 +21,7 @@ static bool build_programs(void)
 			     "$program.c -o $program || exit; done; "
 			     "for program in ops spawn; do gcc -O2 -g " PROGRAMS
 			     "$program.c -o $program || exit; done; "
+			     "gcc -O2 -g " PROGRAMS "calls.c -o plain_calls && "
 			     "gcc -O2 -shared -fPIC " PROGRAMS "floor.c -o floor.so; }");
 }
 
@@ -44,7 +45,7 @@ BENCH(functions)
 	if (!build_programs())
 		return;
 	bench_compare("Function enter or leave, ns", MEASURE_PRINTED, ROUNDS, one);
-	bench_target("times the floor", one[1].median / one[0].median, 1.35);
+	bench_target("times the floor", one[1].median / one[0].median, 1.15);
 	bench_compare("The same in each of 2 threads, ns", MEASURE_PRINTED, ROUNDS, two);
 	bench_target("times the floor", two[1].median / two[0].median, 1.35);
 }
@@ -55,6 +56,7 @@ BENCH(throttling)
 		{ "glibc's empty hooks", "./calls 200000000" },
 		{ "throttled", "tracerun -q -o out ./calls 200000000" },
 		{ "excluded", "tracerun -q -o out --exclude leaf ./calls 200000000" },
+		{ "built without hooks", "./plain_calls 200000000" },
 		{ 0 },
 	};
 
@@ -63,8 +65,8 @@ BENCH(throttling)
 	bench_compare("Enter or leave of a function that is not recorded, ns", MEASURE_PRINTED, 5,
 		      contenders);
 	bench_target("throttled, times the empty hooks",
-		     contenders[1].median / contenders[0].median, 1.5);
-	bench_target("excluded, times throttled", contenders[2].median / contenders[1].median, 1);
+		     contenders[1].median / contenders[0].median, 0.7);
+	bench_target("excluded, times no hooks", contenders[2].median / contenders[3].median, 1.5);
 }
 
 static void compare_added(const char *title, struct contender *contenders, double share)
@@ -94,7 +96,7 @@ BENCH(calls)
 
 	if (!build_programs())
 		return;
-	compare_added("Lock + unlock, ns", locks, 1.0 / 8);
+	compare_added("Lock + unlock, ns", locks, 0.07);
 	compare_added("Small write, ns", writes, 1.0 / 4);
 }
 
@@ -141,7 +143,7 @@ BENCH(converting)
 		return;
 	bench_compare("20 million events, start to finished trace, ms", MEASURE_WALL_MS, ROUNDS,
 		      whole);
-	bench_target("times the floor", whole[1].median / whole[0].median, 3);
+	bench_target("times the floor", whole[1].median / whole[0].median, 2);
 	if (!bench_prepare("tracerun -q -f -o kept --keep-raw --throttle=off ./threads 16 1000000"))
 		return;
 	bench_compare("Converting 32 million events of 16 threads, ms", MEASURE_PRINTED, 5, cores);

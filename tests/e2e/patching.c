@@ -124,5 +124,6 @@ Test(patching, a_sample_in_a_stub_has_its_stack)
 
 	struct facts *facts = must_be_sound("trace");
 	cr_assert_gt(facts_tally(facts->samples, "*"), 10);
-	assert_lacks(must_run("tracerun export --format folded -o - trace").out, "unknown");
+	assert_lacks(must_run("tracerun export --format folded -o - trace").out,
+		     "[generated code]");
 }
