@@ -20,16 +20,16 @@ void announcement_amend(struct announcement *announcement, uint32_t number, size
 	announcement->being_amended = false;
 }
 
-static bool is_in(const struct announcement *announcement, const struct chunk_header *chunk)
+bool announcement_is_in(const struct announcement *announcement, const struct chunk_header *chunk)
 {
 	return (uintptr_t)announcement->record - (uintptr_t)chunk < chunk->size;
 }
 
 void announcement_release_chunk(struct announcement *announcement, struct chunk_header *chunk)
 {
-	if (announcement->kept_chunk && !is_in(announcement, announcement->kept_chunk))
+	if (announcement->kept_chunk && !announcement_is_in(announcement, announcement->kept_chunk))
 		announcement_close(announcement);
-	if (is_in(announcement, chunk)) {
+	if (announcement_is_in(announcement, chunk)) {
 		announcement->kept_chunk = chunk;
 		spool_rest(chunk);
 	} else {
@@ -39,7 +39,7 @@ void announcement_release_chunk(struct announcement *announcement, struct chunk_
 
 bool announcement_leave_chunk(struct announcement *announcement, const struct chunk_header *chunk)
 {
-	if (!is_in(announcement, chunk))
+	if (!announcement_is_in(announcement, chunk))
 		return true;
 	announcement->record = NULL;
 	return !announcement->being_amended;

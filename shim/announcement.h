@@ -8,7 +8,7 @@
 #include "shim/format.h"
 
 struct announcement {
-	uint64_t *record; /* NULL if there is none, or a ring has dropped it. */
+	uint64_t *record; /* NULL if there is none, its call is over, or a ring has dropped it. */
 	uint32_t number;  /* Tells it from the stream's earlier ones. */
 	bool being_amended;
 	struct chunk_header *kept_chunk; /* A full one that stays mapped for its sake, or NULL. */
@@ -18,7 +18,16 @@ struct announcement {
 void announcement_amend(struct announcement *announcement, uint32_t number, size_t offset,
 			const void *bytes, size_t size) SHIM_API(announcement_amend);
 
+/* Its call is over, so its chunk need not be kept for it. */
+SHIM_INLINE void announcement_finish(struct announcement *announcement, uint32_t number)
+{
+	if (announcement->number == number)
+		announcement->record = NULL;
+}
+
 /* The rest is for a change of chunk, with signals blocked. */
+
+bool announcement_is_in(const struct announcement *announcement, const struct chunk_header *chunk);
 
 /* Unmaps a full chunk, unless the record is in it; then a later call does. */
 void announcement_release_chunk(struct announcement *announcement, struct chunk_header *chunk);

@@ -101,7 +101,7 @@ static const struct point *point_of(const void *region, const struct call *call,
 	if (point || process_locked())
 		return point;
 
-	if (!__atomic_load_n(&spool_header->stop_error, __ATOMIC_RELAXED)) {
+	if (!spool_has_stopped()) {
 		struct draft draft = { .region = region, .site = site, .call = call };
 		struct module *module = call ? NULL : module_at(region);
 		bool excluded = !call && (!(settings.interfaces & INTERFACE_FUNCTIONS) ||

@@ -29,4 +29,4 @@
  * that must change a record later has span_announce(). */
 #pragma GCC poison cursor_address cursor_take stream_try_reserve stream_reserve
 #pragma GCC poison stream_reserve_slowly stream_store stream_store_word
-#pragma GCC poison record_begin record_commit spool_take spool_reuse
+#pragma GCC poison record_begin record_commit spool_take spool_take_area spool_reuse

@@ -134,6 +134,8 @@ SHIM_INLINE void span_returned(struct span *span)
 SHIM_INLINE void span_leave(struct span *span)
 {
 	if (span_recorded(span)) {
+		if (span->announcement)
+			announcement_finish(&span->stream->announcement, span->announcement);
 		stream_put_word(span->stream, EVENT_LEAVE, span->point->id, span->time);
 	} else if (span->state == SPAN_COUNTED) {
 		struct call_counter *page = span->stream->counters[span->point->counter_page];

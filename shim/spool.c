@@ -144,22 +144,31 @@ static size_t whole_pages(size_t size)
 	return (size + page_size - 1) & -page_size;
 }
 
-static size_t affordable(size_t size)
+bool spool_is_frugal(void)
 {
 	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
 
-	if (size > FRUGAL_CHUNK_SIZE)
-		SYS(prlimit64, 0, RLIMIT_AS, NULL, &limit);
-	return limit.rlim_cur == RLIM_INFINITY ? size : FRUGAL_CHUNK_SIZE;
+	SYS(prlimit64, 0, RLIMIT_AS, NULL, &limit);
+	return limit.rlim_cur != RLIM_INFINITY;
 }
 
-static void publish(struct chunk_header *chunk, struct chunk_header header, size_t size)
+static size_t affordable(size_t size)
+{
+	return size > FRUGAL_CHUNK_SIZE && spool_is_frugal() ? FRUGAL_CHUNK_SIZE : size;
+}
+
+bool spool_has_stopped(void)
+{
+	return __atomic_load_n(&spool_header->stop_error, __ATOMIC_RELAXED);
+}
+
+void spool_publish(struct chunk_header *chunk, struct chunk_header header, size_t size)
 {
 	header.magic = 0;
 	header.size = (uint32_t)size;
 	*chunk = header;
 	__atomic_store_n(&chunk->magic, CHUNK_MAGIC, __ATOMIC_RELEASE);
-	__atomic_add_fetch(&spool_header->chunk_count, 1, __ATOMIC_RELEASE);
+	__atomic_add_fetch(&spool_header->chunk_count, 1, __ATOMIC_SEQ_CST);
 }
 
 /* Maps `*size` bytes, or fewer down to `least`, so that the last of the room is used too. */
@@ -174,38 +183,59 @@ static long map_what_fits(size_t *size, size_t least)
 	return address;
 }
 
+/* Returns the address of `*size` bytes that are in memory, or a negative errno. */
+static long take_pages(size_t *size, size_t least)
+{
+	least = whole_pages(least);
+	*size = whole_pages(affordable(*size));
+	if (*size < least)
+		*size = least;
+	if (*size > FRUGAL_CHUNK_SIZE && spool_file_removed(&file))
+		stop(-ENOENT);
+	if (spool_has_stopped())
+		return -ECANCELED;
+
+	long address = map_what_fits(size, least);
+	if (sys_failed(address))
+		return address;
+	if (*size == CHUNK_MAX_SIZE)
+		SYS(madvise, address, *size, MADV_HUGEPAGE);
+
+	int error = populate((char *)address, *size);
+	if (error) {
+		SYS(munmap, address, *size);
+		stop(error);
+		return error;
+	}
+	if (*size == CHUNK_MAX_SIZE && !settings.ring_size)
+		job_request_priming((struct prime_request){
+			spool_header->identity.pid, file.number,
+			(uint32_t)((spool_header->used + CHUNK_MAX_SIZE - 1) / CHUNK_MAX_SIZE) });
+	return address;
+}
+
 struct chunk_header *spool_take(struct chunk_header header, size_t least)
 {
-	size_t size = whole_pages(affordable(header.size));
+	size_t size = header.size;
+	long address = take_pages(&size, least);
 
-	least = whole_pages(least);
-	if (size < least)
-		size = least;
-	if (size > FRUGAL_CHUNK_SIZE && spool_file_removed(&file))
-		stop(-ENOENT);
-	if (__atomic_load_n(&spool_header->stop_error, __ATOMIC_RELAXED))
-		return NULL;
-
-	long address = map_what_fits(&size, least);
 	if (sys_failed(address)) {
 		stop((int)address);
 		return NULL;
 	}
-	if (size == CHUNK_MAX_SIZE)
-		SYS(madvise, address, size, MADV_HUGEPAGE);
-
-	int error = populate((char *)address, size);
-	if (error) {
-		SYS(munmap, address, size);
-		stop(error);
-		return NULL;
-	}
-	publish((struct chunk_header *)address, header, size);
-	if (size == CHUNK_MAX_SIZE && !settings.ring_size)
-		job_request_priming((struct prime_request){
-			spool_header->identity.pid, file.number,
-			(uint32_t)((spool_header->used + CHUNK_MAX_SIZE - 1) / CHUNK_MAX_SIZE) });
+	spool_publish((struct chunk_header *)address, header, size);
 	return (struct chunk_header *)address;
+}
+
+char *spool_take_area(size_t least, size_t *size)
+{
+	size_t taken = CHUNK_MAX_SIZE;
+	long address = take_pages(&taken, least);
+
+	if (sys_failed(address))
+		return NULL;
+	*size = taken;
+	return (char *)address;
 }
 
 bool spool_reuse(struct chunk_header *chunk, struct chunk_header header)
@@ -222,7 +252,7 @@ bool spool_reuse(struct chunk_header *chunk, struct chunk_header header)
 	memset(chunk + 1, 0, size - sizeof *chunk);
 	/* For a moment it will have no magic. */
 	__atomic_sub_fetch(&spool_header->chunk_count, 1, __ATOMIC_SEQ_CST);
-	publish(chunk, header, size);
+	spool_publish(chunk, header, size);
 	return true;
 }
 

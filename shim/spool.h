@@ -20,6 +20,18 @@ size_t spool_page_size(void);
  * to about `header.size`. NULL once recording has stopped. Call it with signals blocked. */
 struct chunk_header *spool_take(struct chunk_header header, size_t least);
 
+/* Zeroed pages for chunks, from `least` bytes on; `*size` says how many. NULL if there is no room.
+ */
+char *spool_take_area(size_t least, size_t *size);
+
+/* Starts a chunk of `size` bytes in such an area. */
+void spool_publish(struct chunk_header *chunk, struct chunk_header header, size_t size);
+
+bool spool_has_stopped(void);
+
+/* Whether chunks are kept small, to spare the program's address space. */
+bool spool_is_frugal(void);
+
 /* Empties a chunk and gives it the new `header`, with its old size. Returns false on failure. */
 bool spool_reuse(struct chunk_header *chunk, struct chunk_header header);
 

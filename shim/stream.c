@@ -51,10 +51,15 @@ static void set_epoch(struct stream *stream, uint32_t epoch)
 	stream->epoch = stream_watcher ? STREAM_NO_EPOCH : epoch;
 }
 
-/* Most threads record little, so chunks start small. */
+/* Most threads record little, so their first chunks are small. */
+enum {
+	SMALL_CHUNKS = 4
+};
+
 static uint32_t next_chunk_size(const struct stream *stream)
 {
-	return stream->chunk_count < 4 ? SPOOL_UNIT << 2 * stream->chunk_count : CHUNK_MAX_SIZE;
+	return stream->chunk_count < SMALL_CHUNKS ? SPOOL_UNIT << 2 * stream->chunk_count
+						  : CHUNK_MAX_SIZE;
 }
 
 /* Reading the chunk back costs a tenth of what filling it did, so the counts answer if they can. */
@@ -69,7 +74,8 @@ static struct chunk_contents check_liveness(struct stream *stream, const struct 
 	return chunk_count_records(chunk);
 }
 
-static void retire_chunk(struct stream *stream)
+/* Returns whether the chunk is settled. A buffer is left for buffers_exchange(). */
+static bool retire_chunk(struct stream *stream)
 {
 	struct chunk_header *chunk = stream->chunk;
 
@@ -79,12 +85,15 @@ static void retire_chunk(struct stream *stream)
 
 	struct chunk_contents contents = check_liveness(stream, chunk);
 	throttle_observe(chunk, contents.events);
+	if (chunk->kind == CHUNK_BUFFER)
+		return contents.settled;
 	if (stream->ring)
 		ring_retire(stream->ring, chunk);
 	else if (contents.settled)
 		announcement_release_chunk(&stream->announcement, chunk);
 	else
 		spool_rest(chunk);
+	return contents.settled;
 }
 
 /* Such a record takes 4 KiB and some system calls, so a process that has made more than most tests
@@ -119,15 +128,22 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 		.epoch = (uint32_t)(time >> 32),
 	};
 	size_t least = sizeof header + 8 * words, written = 0;
+	struct chunk_header *buffer =
+		stream->chunk && stream->chunk->kind == CHUNK_BUFFER ? stream->chunk : NULL;
+	bool settled = stream->chunk && retire_chunk(stream);
 
-	if (stream->chunk) {
-		retire_chunk(stream);
+	if (header.sequence)
 		spool_note_clock();
-	}
-	if (define(stream))
-		stream->chunk = settings.ring_size ? ring_take(&stream->ring, &stream->announcement,
-							       header, least, time, &written)
-						   : spool_take(header, least);
+	if (!define(stream))
+		stream->chunk = NULL;
+	else if (settings.ring_size)
+		stream->chunk = ring_take(&stream->ring, &stream->announcement, header, least, time,
+					  &written);
+	else if (header.sequence >= SMALL_CHUNKS && !one_record)
+		stream->chunk = buffers_exchange(&stream->buffers, &stream->announcement, buffer,
+						 settled, header, least);
+	else
+		stream->chunk = spool_take(header, least);
 	if (!stream->chunk) {
 		stream->stopped = true;
 		stream->cursor = 0;
@@ -222,8 +238,7 @@ void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t 
 
 struct call_counter *stream_counter(struct stream *stream, unsigned page, unsigned index)
 {
-	if (!stream->counters[page] &&
-	    !__atomic_load_n(&spool_header->stop_error, __ATOMIC_RELAXED)) {
+	if (!stream->counters[page] && !spool_has_stopped()) {
 		struct chunk_header header = { .size = SPOOL_UNIT,
 					       .kind = CHUNK_COUNTERS,
 					       .stream = stream->id,
@@ -253,6 +268,7 @@ void stream_close(struct stream *stream)
 		if (stream->counters[page])
 			spool_release((struct chunk_header *)stream->counters[page] - 1);
 	announcement_close(&stream->announcement);
+	buffers_close(&stream->buffers);
 	ring_free(stream->ring);
 	depth_limit_free(stream->depth_limit);
 }

@@ -4,6 +4,7 @@
 
 #include "shim/announcement.h"
 #include "shim/api.h"
+#include "shim/buffers.h"
 #include "shim/chunk.h"
 
 #include <string.h>
@@ -39,6 +40,7 @@ struct stream {
 	uint32_t chunk_epoch; /* What `epoch` would be if there were no stream_watcher. */
 	uint64_t chunk_count;
 	uint32_t retired_words, retired_events;
+	struct buffers buffers;
 	struct ring *ring;
 	struct depth_limit *depth_limit;
 	uint32_t pause_number, paused_depth;

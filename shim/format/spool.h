@@ -11,7 +11,7 @@
 #define SPOOL_SUFFIX ".spool"
 
 enum {
-	SPOOL_VERSION = 1,
+	SPOOL_VERSION = 2, /* The first had no buffers and no packed chunks. */
 	SPOOL_UNIT = 4096, /* Chunks start and end on multiples of this. */
 	CHUNK_MAX_SIZE = 2 << 20,
 	CHUNK_MAGIC = 0x4b4e4843,
@@ -80,6 +80,8 @@ enum chunk_kind {
 	CHUNK_COUNTERS = 3,    /* One stream's struct call_counter array; `sequence` is its page. */
 	CHUNK_DROPPED = 4,     /* By a ring. */
 	CHUNK_COLLECTED = 5,   /* Records of one of a collector's streams. */
+	CHUNK_BUFFER = 6,      /* As CHUNK_EVENTS, but once full it is packed and used again. */
+	CHUNK_PACKED = 7, /* See packing.h. It stands in for a buffer of the same `sequence`. */
 };
 
 struct chunk_header {

@@ -48,12 +48,20 @@ static bool starts_chunk(int fd, uint64_t offset)
 }
 
 /* A chunk is left only for a record that does not fit in, which then starts the next. */
-static void expect_full(int fd, struct chunk *chunk, const struct chunk *next)
+static void expect_full(struct spool_reader *reader, struct chunk *chunk, const struct chunk *next)
 {
 	uint64_t first[2];
 
-	if (!read_at(fd, first, sizeof first, next->offset + sizeof next->header))
+	if (chunk->stored_kind == CHUNK_PACKED)
 		return;
+	if (next->stored_kind == CHUNK_PACKED) {
+		spool_reader_load(reader, next);
+		if (reader->next == reader->end)
+			return;
+		memcpy(first, reader->next, sizeof first);
+	} else if (!read_at(reader->fd, first, sizeof first, next->offset + sizeof next->header)) {
+		return;
+	}
 
 	uint64_t word = first[word_kind(first[0]) == WORD_EPOCH];
 	size_t unused = 8 * (word_span(word) + ZEROS_LEAST_WORDS);
@@ -61,7 +69,7 @@ static void expect_full(int fd, struct chunk *chunk, const struct chunk *next)
 		chunk->header.filled = MAX(chunk->header.filled, chunk->header.size - unused);
 }
 
-static void check_streams(struct spool *spool, int fd)
+static void check_streams(struct spool *spool, struct spool_reader *reader)
 {
 	uint64_t expected = 0;
 
@@ -75,7 +83,7 @@ static void check_streams(struct spool *spool, int fd)
 		    chunk->header.sequence != expected)
 			spool_mark_damaged(spool, LACKS_CHUNK);
 		if (holds_records(chunk) && next)
-			expect_full(fd, chunk, next);
+			expect_full(reader, chunk, next);
 		expected = next ? chunk->header.sequence + 1 : 0;
 	}
 }
@@ -151,7 +159,7 @@ void spool_check(struct spool *spool)
 	if (spool->chunks->len < spool->header->chunk_count)
 		spool_mark_damaged(spool, LACKS_CHUNK);
 	posix_fadvise(reader.fd, 0, 0, POSIX_FADV_RANDOM);
-	check_streams(spool, reader.fd);
+	check_streams(spool, &reader);
 	check_gaps(spool, reader.fd);
 	check_end(spool, reader.fd);
 	spool_reader_close(&reader);
@@ -177,7 +185,8 @@ void spool_seal(struct spool *spool)
 	for (guint i = 0; i < spool->chunks->len && writable; i++) {
 		const struct chunk *chunk = chunk_at(spool, i);
 
-		if (!holds_records(chunk) || successor(spool, i))
+		if (!holds_records(chunk) || successor(spool, i) ||
+		    chunk->stored_kind == CHUNK_PACKED)
 			continue;
 		spool_reader_load(&reader, chunk);
 

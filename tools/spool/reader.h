@@ -1,39 +1,7 @@
-/* Reading a spool, which may be damaged, or still growing. */
+/* Reads the records in the chunks of a spool. */
 #pragma once
 
-#include "tools/spool/record.h"
-
-#include <glib.h>
-
-struct chunk {
-	struct chunk_header header;
-	uint64_t offset;
-	void *copy; /* Of a running ring's chunk, which may be overwritten at any moment. */
-};
-
-struct spool {
-	char *path;
-	struct spool_header *header; /* Checked, with its texts terminated. */
-	GArray *chunks;              /* By kind, stream and sequence, after spool_index(). */
-	const char *damage; /* The first that was found, such as "is cut short"; or NULL. */
-	bool checks_zeros;  /* Set by spool_check(). */
-};
-
-/* The paths of the spools in `folder`, sorted; empty if it cannot be read. */
-GPtrArray *spool_list(const char *folder);
-
-/* Keeps one path of each spool, that of its longest copy, and sorts them by name. */
-void spool_drop_copies(GPtrArray *paths);
-
-/* Reads the header. Returns NULL with no error for an empty file: its process has not yet
- * begun it, or all of it is lost. */
-struct spool *spool_open(const char *path, GError **error);
-void spool_free(struct spool *spool);
-
-/* Finds the chunks. */
-void spool_index(struct spool *spool, bool running);
-
-void spool_mark_damaged(struct spool *spool, const char *damage);
+#include "tools/spool/spool.h"
 
 /* Walks the records of chunks. One thread at a time. */
 struct spool_reader {
@@ -41,7 +9,9 @@ struct spool_reader {
 	int fd;
 	uint64_t *buffer;
 	size_t capacity;
+	void *packed; /* CHUNK_MAX_SIZE bytes, or NULL. */
 	const uint64_t *next, *end;
+	size_t filled;  /* So many words from the chunk's first are known to have been written. */
 	uint64_t epoch; /* Shifted into place. */
 };
 

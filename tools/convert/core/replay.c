@@ -259,13 +259,12 @@ static void replay_chunk(struct replay *replay)
 
 /* Replays what lies before each run of lost words. A wrapped call that is open there has most
  * likely lost its leave. */
-static void replay_up_to_zeros(struct replay *replay, const struct chunk *chunk)
+static void replay_up_to_zeros(struct replay *replay)
 {
 	struct track *track = replay->track;
 	struct spool_reader *reader = &replay->reader;
 	const uint64_t *first = reader->next, *end = reader->end;
-	size_t filled =
-		(MAX(chunk->header.filled, sizeof chunk->header) - sizeof chunk->header) / 8;
+	size_t filled = reader->filled;
 
 	for (const uint64_t *lost;
 	     reader->next < end &&
@@ -308,7 +307,7 @@ static void replay_chunks(struct replay *replay, struct progress *progress)
 		replay->chunk = chunk;
 		spool_reader_load(&replay->reader, chunk);
 		if (process->spool->damage)
-			replay_up_to_zeros(replay, chunk);
+			replay_up_to_zeros(replay);
 		replay_chunk(replay);
 		progress_add(progress, chunk->header.size);
 	}
