@@ -25,15 +25,27 @@ bool announcement_is_in(const struct announcement *announcement, const struct ch
 	return (uintptr_t)announcement->record - (uintptr_t)chunk < chunk->size;
 }
 
-void announcement_release_chunk(struct announcement *announcement, struct chunk_header *chunk)
+/* A consumer takes a chunk that is marked full to be final. */
+static void release(struct chunk_header *chunk)
+{
+	__atomic_store_n(&chunk->filled, chunk->size, __ATOMIC_RELEASE);
+	spool_release(chunk);
+}
+
+void announcement_release_kept(struct announcement *announcement)
 {
 	if (announcement->kept_chunk && !announcement_is_in(announcement, announcement->kept_chunk))
 		announcement_close(announcement);
+}
+
+void announcement_release_chunk(struct announcement *announcement, struct chunk_header *chunk)
+{
+	announcement_release_kept(announcement);
 	if (announcement_is_in(announcement, chunk)) {
 		announcement->kept_chunk = chunk;
 		spool_rest(chunk);
 	} else {
-		spool_release(chunk);
+		release(chunk);
 	}
 }
 
@@ -48,6 +60,6 @@ bool announcement_leave_chunk(struct announcement *announcement, const struct ch
 void announcement_close(struct announcement *announcement)
 {
 	if (announcement->kept_chunk)
-		spool_release(announcement->kept_chunk);
+		release(announcement->kept_chunk);
 	announcement->kept_chunk = NULL;
 }

@@ -29,6 +29,9 @@ SHIM_INLINE void announcement_finish(struct announcement *announcement, uint32_t
 
 bool announcement_is_in(const struct announcement *announcement, const struct chunk_header *chunk);
 
+/* Unmaps the chunk that was kept, if the record is no longer in it. */
+void announcement_release_kept(struct announcement *announcement);
+
 /* Unmaps a full chunk, unless the record is in it; then a later call does. */
 void announcement_release_chunk(struct announcement *announcement, struct chunk_header *chunk);
 

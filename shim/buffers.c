@@ -1,6 +1,7 @@
 #include "shim/buffers.h"
 
 #include "shim/chunk.h"
+#include "shim/job.h"
 #include "shim/memory.h"
 #include "shim/pack.h"
 #include "shim/spool.h"
@@ -35,7 +36,18 @@ static bool pack(struct buffers *buffers, const struct chunk_header *buffer)
 		return true;
 	leave_area(buffers);
 	buffers->area = spool_take_area(packing_bound(buffer->size), &buffers->area_size);
+	buffers->paid += buffers->area_size;
 	return pack_in_area(buffers, buffer);
+}
+
+/* The size limit is to leave room for the archive, so it counts events as they were before packing.
+ */
+static bool pay_for(struct buffers *buffers, const struct chunk_header *buffer)
+{
+	if (buffers->paid < buffer->size)
+		return job_take_bytes(buffer->size);
+	buffers->paid -= buffer->size;
+	return true;
 }
 
 /* Readers ignore it while it is dropped, and one that finds another header looks for the packed. */
@@ -60,7 +72,8 @@ struct chunk_header *buffers_exchange(struct buffers *buffers, struct announceme
 	buffers->full = filled;
 	buffers->settled = settled;
 	if (older_settled && older->size >= least && !announcement_is_in(announcement, older) &&
-	    !spool_has_stopped() && pack(buffers, older)) {
+	    !spool_has_stopped() && pay_for(buffers, older) && pack(buffers, older)) {
+		announcement_release_kept(announcement);
 		reuse(older, header);
 		return older;
 	}

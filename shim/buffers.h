@@ -15,6 +15,8 @@ struct buffers {
 	bool settled;              /* No writer had yet to store into it as it was left. */
 	char *area;                /* Mapped room for packed chunks, or NULL. */
 	size_t area_size, area_used;
+	uint64_t paid; /* Bytes that count toward --max-size, and that no packed events stand for
+			  yet. */
 };
 
 /* Takes in the buffer that has just been filled, if any, and returns an empty chunk with `header`,
