@@ -63,7 +63,7 @@ struct job_settings {
 	struct job_counter counters[JOB_MAX_COUNTERS];
 };
 
-/* Asks the launcher to allocate the pages of a large chunk before they are needed. */
+/* Asks the consumer to allocate the pages of a large chunk before they are needed. */
 struct prime_request {
 	_Alignas(8) uint32_t pid;
 	uint32_t spool_number : 12;
@@ -75,7 +75,7 @@ struct job_file {
 	uint64_t spool_bytes;               /* Taken so far; updated atomically. */
 	struct prime_request prime_request; /* The latest. */
 	uint32_t prime_count;               /* A futex, raised for each. */
-	bool priming;                       /* Whether a launcher listens. */
+	bool priming;                       /* Whether a consumer listens. */
 	struct job_settings settings;
 	/* Unless empty, spools go to its raw/, and the job file that counts is its JOB_LOCAL_FILE.
 	 */

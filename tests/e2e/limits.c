@@ -115,8 +115,8 @@ Test(limits, by_default_the_archive_and_the_program_keep_their_room)
 Test(limits, a_full_disk_stops_recording_and_the_spools_convert_elsewhere)
 {
 	need_small_disk();
-	assert_stopped(
-		must_run(ON_SMALL_DISK(
-			TRACE "--max-size 1G ../app true && tracerun convert -o ../trace trace")),
-		"disk was full");
+	assert_stopped(must_run(ON_SMALL_DISK(
+			       "head -c 6500K /dev/zero >filler && " TRACE
+			       "--max-size 1G ../app true && tracerun convert -o ../trace trace")),
+		       "disk was full");
 }

@@ -3,65 +3,17 @@
 #include "tools/base/descriptors.h"
 #include "tools/base/message.h"
 #include "tools/convert/clocks/clocks.h"
-#include "tools/convert/core/load.h"
+#include "tools/convert/conversion.h"
 #include "tools/convert/core/missing.h"
-#include "tools/convert/core/processes.h"
 #include "tools/convert/core/replay.h"
 #include "tools/convert/core/translator.h"
+#include "tools/convert/head_start.h"
 #include "tools/convert/summary.h"
 #include "tools/convert/unify/layout.h"
 #include "tools/convert/unify/mapping.h"
 #include "tools/convert/unify/registry_write.h"
 #include "tools/convert/unify/share.h"
 #include "tools/spool/reader.h"
-
-#define RUN_HOOK(conversion, hook, ...)            \
-	for (int i = 0; i < TRANSLATOR_COUNT; i++) \
-		if (translators[i]->hook)          \
-	translators[i]->hook((conversion)->state[i], ##__VA_ARGS__)
-
-static void for_each(const struct conversion *conversion, bool outlines_too,
-		     void (*act)(struct process *process))
-{
-	const GPtrArray *lists[] = { conversion->placeholders, conversion->everyone };
-
-	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-		for (guint i = 0; i < lists[list]->len; i++) {
-			struct process *process = lists[list]->pdata[i];
-
-			if (process->spool || outlines_too)
-				act(process);
-		}
-	}
-}
-
-static void align_clocks(struct conversion *conversion)
-{
-	struct evidence *evidence = clocks_want_evidence(conversion->clocks);
-
-	if (!evidence)
-		return;
-	RUN_HOOK(conversion, order_events, evidence);
-	clocks_correct(conversion, evidence);
-}
-
-static void load(struct conversion *conversion)
-{
-	for (int i = 0; i < TRANSLATOR_COUNT; i++)
-		conversion->state[i] =
-			translators[i]->start ? translators[i]->start(conversion) : conversion;
-	clocks_start(conversion);
-	conversion_sort(conversion, process_compare_starts);
-	for_each(conversion, false, load_definitions);
-	share_definitions(conversion);
-	for_each(conversion, true, load_job_definitions);
-	RUN_HOOK(conversion, unify);
-	align_clocks(conversion);
-	for_each(conversion, false, load_times);
-	share_extents(conversion);
-	layout_number(conversion);
-	RUN_HOOK(conversion, prepare);
-}
 
 /* Returns whether there was any. */
 static bool report_damage(const GPtrArray *processes)
@@ -149,9 +101,6 @@ static void unify_results(struct conversion *conversion)
 
 static bool write_archive(struct conversion *conversion, bool *whole, GError **error)
 {
-	conversion->registry = registry_new(conversion->archive);
-	conversion->symbols = symbols_new();
-	load(conversion);
 	replay_tracks(conversion);
 	*whole = ranks_all(conversion->ranks, describe(conversion) && *whole);
 	unify_results(conversion);
@@ -160,46 +109,42 @@ static bool write_archive(struct conversion *conversion, bool *whole, GError **e
 	bool written = archive_commit(g_steal_pointer(&conversion->archive), error);
 	if (written && !conversion->request->quiet && ranks_lead(conversion->ranks))
 		summary_print(conversion);
-	RUN_HOOK(conversion, finish);
-	clocks_free(conversion->clocks);
-	symbols_free(conversion->symbols);
-	registry_free(conversion->registry);
 	return written;
 }
 
-/* Returns whether all could be read. */
-static bool open_spools(struct conversion *conversion)
+static bool start_afresh(struct conversion *conversion, bool whole, GError **error)
 {
-	g_autoptr(GPtrArray) paths = share_spools(conversion->request);
-	g_autoptr(GPtrArray) opened = g_ptr_array_new();
-	bool all_read = load_headers(conversion, paths, opened);
-
-	share_headers(conversion, opened);
-	return ranks_all(conversion->ranks, all_read);
+	if (!conversion->everyone->len)
+		return fail(error,
+			    whole ? "no process was traced, so there is no archive in %s"
+				  : "no spool could be read, so there is no archive in %s",
+			    conversion->request->output);
+	if (!conversion_start_archive(conversion, error))
+		return false;
+	conversion->symbols = symbols_new();
+	conversion_load(conversion);
+	conversion_prepare(conversion);
+	return true;
 }
 
 bool convert(const struct convert_request *request, bool *whole, GError **error)
 {
-	g_autoptr(GPtrArray) processes = g_ptr_array_new();
-	struct conversion conversion = { .request = request,
-					 .ranks = request->ranks,
-					 .processes = processes,
-					 .partial = request->rules.skipped_interfaces };
-	g_autoptr(GPtrArray) everyone = conversion.everyone =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
-	G_GNUC_UNUSED g_autoptr(GPtrArray) placeholders = conversion.placeholders =
-		g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
 	g_autoptr(GError) scarcity = NULL;
 
 	descriptors_suffice(DESCRIPTORS_TO_CONVERT, &scarcity);
 	if (!ranks_succeed(request->ranks, scarcity, error))
 		return false;
-	*whole = open_spools(&conversion);
-	if (!everyone->len)
-		return fail(error,
-			    *whole ? "no process was traced, so there is no archive in %s"
-				   : "no spool could be read, so there is no archive in %s",
-			    request->output);
-	conversion.archive = archive_open(request->output, request->ranks, error);
-	return conversion.archive && write_archive(&conversion, whole, error);
+
+	struct conversion *conversion = conversion_open(request, whole);
+	bool goes_on = request->head_start && head_start_hand_over(request->head_start, conversion);
+
+	if (!goes_on && conversion->clocks) {
+		conversion_free(conversion);
+		conversion = conversion_open(request, whole);
+	}
+
+	bool written = (goes_on || start_afresh(conversion, *whole, error)) &&
+		       write_archive(conversion, whole, error);
+	conversion_free(conversion);
+	return written;
 }

@@ -211,10 +211,15 @@ static unsigned count_traced(const struct clocks *clocks)
 	return count;
 }
 
+bool clocks_are_several(const struct clocks *clocks)
+{
+	return count_traced(clocks) > 1;
+}
+
 struct evidence *clocks_want_evidence(const struct clocks *clocks)
 {
-	return count_traced(clocks) > 1 ? evidence_new(clocks->all->len, longest_duration(clocks))
-					: NULL;
+	return clocks_are_several(clocks) ? evidence_new(clocks->all->len, longest_duration(clocks))
+					  : NULL;
 }
 
 void clocks_start(struct conversion *conversion)

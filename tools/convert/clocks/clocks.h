@@ -8,6 +8,8 @@
 void clocks_start(struct conversion *conversion);
 void clocks_free(struct clocks *clocks);
 
+bool clocks_are_several(const struct clocks *clocks);
+
 /* Empty evidence to fill, or NULL if the job has one clock. */
 struct evidence *clocks_want_evidence(const struct clocks *clocks);
 

@@ -100,6 +100,9 @@ static void define(const struct record *record, void *data)
 
 	if ((process->header->flags & SPOOL_PLACEHOLDER) && i != TRANSLATOR_process)
 		return;
+	process->shaping_definitions +=
+		i < 0 ? record->kind == DEFINE_STREAM || record->kind == DEFINE_PARTIAL
+		      : !translators[i]->only_adds || !translators[i]->only_adds(record->kind);
 	if (i < 0)
 		define_core(loading, record);
 	else if (translators[i]->is_job_wide && translators[i]->is_job_wide(record->kind))

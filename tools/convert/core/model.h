@@ -26,6 +26,9 @@ struct conversion {
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;
+	/* Set it if an event cannot be converted without later ones, which rules out a head start.
+	 */
+	bool needs_whole_job;
 	void *state[TRANSLATOR_COUNT];
 };
 
@@ -66,11 +69,13 @@ struct process {
 
 	struct spool *spool; /* NULL if it was not traced. */
 	uint64_t end_ticks;
-	GPtrArray *tracks; /* The main thread's is first, and always there. */
+	uint64_t shaping_definitions; /* Those that do more than add: see translator.h. */
+	GPtrArray *tracks;            /* The main thread's is first, and always there. */
 	GHashTable *track_of_stream;
-	char *ending;     /* Such as "exited with status 0". */
-	bool cut_short;   /* It was killed, or is still running. */
-	GPtrArray *notes; /* See process_note(). */
+	char *ending;               /* Such as "exited with status 0". */
+	bool cut_short;             /* It was killed, or is still running. */
+	GPtrArray *notes;           /* See process_note(). */
+	GPtrArray *notes_of_events; /* Those that tracks have made ahead of the job's end. */
 	GArray *properties;
 	struct catalogue *catalogue;
 	void *state[TRANSLATOR_COUNT]; /* Each translator's own, as state[TRANSLATOR_name]. */

@@ -57,6 +57,7 @@ void process_free(struct process *process)
 	g_clear_pointer(&process->catalogue, catalogue_free);
 	g_clear_pointer(&process->properties, g_array_unref);
 	g_clear_pointer(&process->notes, g_ptr_array_unref);
+	g_clear_pointer(&process->notes_of_events, g_ptr_array_unref);
 	g_clear_pointer(&process->track_of_stream, g_hash_table_unref);
 	g_clear_pointer(&process->tracks, g_ptr_array_unref);
 	g_clear_pointer(&process->job_definitions, g_array_unref);

@@ -24,4 +24,5 @@ struct convert_request {
 	const struct ranks
 		*ranks;    /* That convert together, or NULL. Only the leader gives spools. */
 	bool *lacks_ranks; /* Unless NULL, set if an MPI rank left no spool. */
+	struct head_start *head_start; /* Work that was done while the job ran, or NULL. */
 };

@@ -29,8 +29,10 @@ struct track {
 	OTF2_TimeStamp first_record;
 	OTF2_TimeStamp start; /* The same, but the main thread starts with its process. */
 
-	/* While its events are converted. */
+	/* While its events are converted. These pass from one round of a head start to the next. */
 	OTF2_EvtWriter *writer;
+	struct replay *replay;
+	guint final_chunks; /* So many could no longer change, as the last round began. */
 	OTF2_AttributeList *attributes; /* Empty; a record that is given it empties it again. */
 	OTF2_AttributeList *leave_attributes; /* Go on the next Leave. */
 	OTF2_TimeStamp now;                   /* Never falls. */

@@ -20,6 +20,14 @@ struct translator {
 	/* Whether a definition matters beyond its process. Every converter then gets it, after the
 	 * others, and perhaps with the outline of a process. */
 	bool (*is_job_wide)(unsigned kind);
+	/* Whether a definition leaves earlier events as they were converted. Any other that appears
+	 * while a job runs undoes its head start (head_start.h). */
+	bool (*only_adds)(unsigned kind);
+	/* After the definitions, if a head start has begun the process's tracks: moves over what
+	 * they have left in its earlier state, which is then freed. A track's own must not point
+	 * there. */
+	void (*take_over)(void *state, struct process *process, void *earlier_state,
+			  struct process *earlier);
 	/* After all definitions. The last chance to add processes or to give them ranks. */
 	void (*unify)(void *state);
 	/* In a job with several clocks: adds what is known to have happened in order. */
@@ -50,6 +58,11 @@ struct translator {
 #include "shim/interfaces.def"
 
 extern const struct translator *const translators[TRANSLATOR_COUNT];
+
+#define RUN_HOOK(conversion, hook, ...)            \
+	for (int i = 0; i < TRANSLATOR_COUNT; i++) \
+		if (translators[i]->hook)          \
+	translators[i]->hook((conversion)->state[i], ##__VA_ARGS__)
 
 /* The index of the translator that owns a kind of record, or -1. */
 int translator_of_kind(unsigned kind);

@@ -126,7 +126,7 @@ void finish_failed_start(const char *folder)
 	earlier_trace_restore(folder);
 }
 
-static void convert_job(const char *folder, bool failed)
+static void convert_job(const char *folder, bool failed, struct head_start *head_start)
 {
 	struct lock *lock = job_lock(folder);
 	g_autofree char *word = text_shell_word(folder);
@@ -147,7 +147,8 @@ static void convert_job(const char *folder, bool failed)
 		struct convert_request request = { .spools = paths,
 						   .output = folder,
 						   .rules.filter = filter,
-						   .quiet = job.settings.quiet };
+						   .quiet = job.settings.quiet,
+						   .head_start = head_start };
 
 		job_read_filter(folder, filter);
 		if (!finish_convert(folder, request, false, &whole, &error))
@@ -216,7 +217,7 @@ struct job_liveness finish_host(const char *folder, bool whole_launch, double pa
 }
 
 /* The host that ran the job starter has seen the end of the launch. Any other must count. */
-static enum job_activity finish_job(const char *folder, bool failed)
+static enum job_activity finish_job(const char *folder, bool failed, struct head_start *head_start)
 {
 	struct job_description job;
 	bool whole_launch = job_read_description(folder, &job) &&
@@ -235,7 +236,7 @@ static enum job_activity finish_job(const char *folder, bool failed)
 		hosts_await_spools(folder, MOVE_SECONDS);
 	/* A daemon that outlives the launcher must not touch the finished folder. */
 	if (activity == JOB_OVER && (job.id || !folder_has(folder, "traces.otf2")))
-		convert_job(folder, failed);
+		convert_job(folder, failed, head_start);
 	return activity;
 }
 
@@ -266,13 +267,13 @@ static void leave_watcher(const char *folder)
 
 	g_autoptr(GTimer) timer = g_timer_new();
 	while (finish_await(folder, true, WATCH_SECONDS).activity == JOB_OVER &&
-	       finish_job(folder, true) == JOB_LACKS_RANKS &&
+	       finish_job(folder, true, NULL) == JOB_LACKS_RANKS &&
 	       g_timer_elapsed(timer, NULL) < WATCH_SECONDS)
 		g_usleep(LONGEST_NAP_MICROSECONDS);
 	_exit(0);
 }
 
-enum job_activity finish_if_last(const char *folder, bool failed)
+static enum job_activity finish_with(const char *folder, bool failed, struct head_start *head_start)
 {
 	g_autoptr(GError) error = NULL;
 
@@ -284,10 +285,25 @@ enum job_activity finish_if_last(const char *folder, bool failed)
 		return JOB_OVER;
 	}
 
-	enum job_activity activity = finish_job(folder, failed);
+	enum job_activity activity = finish_job(folder, failed, head_start);
 	if (activity != JOB_OVER && failed)
 		leave_watcher(folder);
 	return activity;
+}
+
+void finish_if_last(const char *folder, bool failed)
+{
+	finish_with(folder, failed, NULL);
+}
+
+void finish_as_launcher(const char *folder, bool failed, bool quiet, struct head_start *head_start)
+{
+	g_autofree char *word = text_shell_word(folder);
+
+	if (finish_with(folder, failed, head_start) != JOB_OVER && !quiet)
+		message("processes of the command are still running, and the last will write "
+			"%s/traces.otf2; if it is killed, run `tracerun convert %s`",
+			folder, word);
 }
 
 #ifndef SYS_pidfd_open
@@ -319,7 +335,7 @@ void finish_leave_keeper(const char *folder)
 
 		if (pid)
 			await_end(pid);
-		else if (finish_job(folder, true) == JOB_RUNNING)
+		else if (finish_job(folder, true, NULL) == JOB_RUNNING)
 			g_usleep(LONGEST_NAP_MICROSECONDS);
 		else
 			break;

@@ -10,7 +10,10 @@ struct job_liveness finish_await(const char *folder, bool whole_launch, double p
 
 /* For one who has just marked itself done. Converts with the job's own options if nobody is left,
  * and reports any failure. `failed` says that the others may be about to be killed. */
-enum job_activity finish_if_last(const char *folder, bool failed);
+void finish_if_last(const char *folder, bool failed);
+
+/* The same, and tells the user if others are left. `head_start` may be NULL. */
+void finish_as_launcher(const char *folder, bool failed, bool quiet, struct head_start *head_start);
 
 /* Undoes job_start(), for a process that could not join. Ranks leave the job to their peers. */
 void finish_failed_start(const char *folder);

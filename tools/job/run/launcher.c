@@ -11,8 +11,8 @@
 #include "tools/job/lifetime/finish.h"
 #include "tools/job/lifetime/placeholder_spool.h"
 #include "tools/job/run/collector.h"
+#include "tools/job/run/consumer.h"
 #include "tools/job/run/job_start.h"
-#include "tools/job/run/page_allocator.h"
 #include "tools/job/run/program.h"
 #include "tools/job/run/signals.h"
 
@@ -28,7 +28,8 @@
  */
 #define PATIENCE_SECONDS 0.5
 #define PATIENCE_AFTER_FAILURE_SECONDS 3.0
-#define FIRST_LOOK_SECONDS 0.1
+#define FIRST_LOOK_SECONDS 0.01
+#define LONGEST_LOOK_SECONDS 10.0
 
 /* What the command must find as it would have untraced. */
 struct inheritance {
@@ -87,15 +88,17 @@ static bool settle_earlier_trace(const char *folder)
 	return true;
 }
 
-static int await_command(const char *folder, struct forwarder *forwarder)
+static int await_command(const char *folder, struct forwarder *forwarder, struct consumer *consumer)
 {
-	bool watching = !starter_rank().rank && earlier_trace_is_aside(folder);
+	bool has_earlier_trace = !starter_rank().rank && earlier_trace_is_aside(folder);
+	bool watching = has_earlier_trace || consumer;
 	double seconds = FIRST_LOOK_SECONDS;
 	int status = 0;
 
 	while (!forwarder_wait(forwarder, watching ? seconds : -1, &status)) {
-		watching = !settle_earlier_trace(folder);
-		seconds *= 2;
+		has_earlier_trace = has_earlier_trace && !settle_earlier_trace(folder);
+		watching = has_earlier_trace || consumer_start_if_due(consumer);
+		seconds = MIN(1.5 * seconds, LONGEST_LOOK_SECONDS);
 	}
 	return status;
 }
@@ -112,49 +115,50 @@ static void allow_interrupt(void)
 	sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
 }
 
-static void finish(const char *folder, bool failed, bool quiet)
+/* Returns the status of the process that did it. */
+static int finish_in_child(const char *folder, bool failed, bool quiet)
 {
-	g_autofree char *word = text_shell_word(folder);
-
-	if (finish_if_last(folder, failed) != JOB_OVER && !quiet)
-		message("processes of the command are still running, and the last will write "
-			"%s/traces.otf2; if it is killed, run `tracerun convert %s`",
-			folder, word);
-}
-
-/* A conversion that runs out of memory must not cost the command its exit status. */
-static void finish_in_child(const char *folder, bool failed, bool quiet)
-{
-	g_autofree char *word = text_shell_word(folder);
 	bool is_rank = starter_rank().ranks;
 	pid_t finisher = fork();
 	int status = 0;
 
 	if (finisher > 0) {
 		waitpid(finisher, &status, 0);
-		if (WIFSIGNALED(status))
-			message("the conversion ended with signal %d (%s), perhaps for lack of "
-				"memory. The spools are kept: run `tracerun convert %s`",
-				WTERMSIG(status), g_strsignal(WTERMSIG(status)), word);
-		return;
+		return status;
 	}
 	/* A job starter kills its ranks' process groups when one of them fails. */
 	if (is_rank)
 		setsid();
 	else if (finisher == 0)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-	finish(folder, failed, quiet || is_rank);
+	finish_as_launcher(folder, failed, quiet || is_rank, NULL);
 	if (finisher == 0)
 		_exit(0);
+	return status;
 }
 
-/* Until we are marked done, stragglers leave the archive to us. */
-static void await_stragglers(const char *folder, bool failed)
+/* In another process: a conversion that runs out of memory must not cost the command its status. */
+static void finish(const char *folder, struct consumer *consumer, bool failed, bool quiet)
+{
+	g_autofree char *word = text_shell_word(folder);
+	int status = 0;
+
+	if (!consumer_finish(consumer, failed, &status))
+		status = finish_in_child(folder, failed, quiet);
+	if (WIFSIGNALED(status))
+		message("the conversion ended with signal %d (%s), perhaps for lack of "
+			"memory. The spools are kept: run `tracerun convert %s`",
+			WTERMSIG(status), g_strsignal(WTERMSIG(status)), word);
+}
+
+/* Until we are marked done, stragglers leave the archive to us. Returns whether any is left. */
+static bool await_stragglers(const char *folder, bool failed)
 {
 	allow_interrupt();
-	if (job_liveness_here(folder, false).activity == JOB_RUNNING)
-		finish_await(folder, false,
-			     failed ? PATIENCE_AFTER_FAILURE_SECONDS : PATIENCE_SECONDS);
+	return job_liveness_here(folder, false).activity == JOB_RUNNING &&
+	       finish_await(folder, false,
+			    failed ? PATIENCE_AFTER_FAILURE_SECONDS : PATIENCE_SECONDS)
+			       .activity == JOB_RUNNING;
 }
 
 static int end_like(int wait_status)
@@ -194,27 +198,24 @@ static int run(const struct plan *plan, char **command, const char *folder, cons
 
 	g_auto(GStrv) environment = traced_environment(folder, shim, plan->settings.heap);
 	uint64_t before = placeholder_ticks(placeholder);
+	struct consumer *consumer = NULL;
 	pid_t child = start_command(command, environment, inheritance);
 	if (child > 0) {
 		struct forwarder *forwarder = forwarder_start(child, command);
 
 		placeholder_note_child(placeholder, DEFINE_CHILD_STARTED, (uint32_t)child, 0,
 				       before);
-
-		/* A rank's launcher is bound to the rank's cores. */
-		struct page_allocator *allocator =
-			starter_rank().ranks ? NULL : page_allocator_start(folder);
-		status = await_command(folder, forwarder);
+		consumer = consumer_new(folder, plan->settings.quiet);
+		status = await_command(folder, forwarder, consumer);
 		placeholder_note_child(placeholder, DEFINE_CHILD_ENDED, (uint32_t)child, status,
 				       placeholder_ticks(placeholder));
-		page_allocator_stop(allocator);
 		forwarder_stop(forwarder);
 	}
 	job_let_go();
-	if (!starter_rank().ranks)
-		await_stragglers(folder, status != 0);
+	if (!starter_rank().ranks && await_stragglers(folder, status != 0))
+		consumer_dismiss(g_steal_pointer(&consumer));
 	placeholder_mark_done(placeholder);
-	finish_in_child(folder, status != 0, plan->settings.quiet);
+	finish(folder, consumer, status != 0, plan->settings.quiet);
 	placeholder_free(placeholder);
 	return status;
 }

@@ -1,11 +1,8 @@
-/* Allocating a spool's pages costs as much as a third of an event. While a core is idle, a thread
- * of the launcher does that just ahead of the processes that fill large chunks. */
+/* Allocates a spool's next pages just before its process needs them. */
 #pragma once
 
-struct page_allocator;
+#include "shim/format.h"
 
-/* For this host's part of the job in `folder`. NULL if it cannot help, which does no harm. */
-struct page_allocator *page_allocator_start(const char *folder);
-
-/* NULL is ignored. */
-void page_allocator_stop(struct page_allocator *allocator);
+/* `folder` holds the spools' raw/. It changes no byte, so a request that is stale or races with the
+ * process is harmless. */
+void page_allocator_serve(const char *folder, struct prime_request request);

@@ -3,7 +3,7 @@
 #include "tools/otf2/vocabulary.h"
 
 struct labels {
-	GHashTable *defined; /* The process's, from an id to its name and category; or NULL. */
+	const struct track *track;
 	GHashTable *by_id, *names, *all;
 };
 
@@ -60,11 +60,11 @@ static void free_label(void *label)
 	g_free(label);
 }
 
-struct labels *labels_new(const struct process *process)
+struct labels *labels_new(const struct track *track)
 {
 	struct labels *labels = g_new(struct labels, 1);
 
-	labels->defined = process->state[TRANSLATOR_annotations];
+	labels->track = track;
 	labels->by_id = g_hash_table_new(NULL, NULL);
 	labels->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	labels->all = g_hash_table_new_full(hash_label, same_label, free_label, NULL);
@@ -103,11 +103,12 @@ static struct label *label_of_texts(struct labels *labels, struct texts texts)
 static struct label *label_of_id(struct labels *labels, uint32_t id)
 {
 	struct label *label = g_hash_table_lookup(labels->by_id, GUINT_TO_POINTER(id));
+	GHashTable *defined = labels->track->process->state[TRANSLATOR_annotations];
 
-	if (label || !labels->defined)
+	if (label || !defined)
 		return label;
 
-	char **texts = g_hash_table_lookup(labels->defined, GUINT_TO_POINTER(id));
+	char **texts = g_hash_table_lookup(defined, GUINT_TO_POINTER(id));
 	if (!texts)
 		return NULL;
 	label = label_of_texts(labels, (struct texts){ texts[0], texts[1] });

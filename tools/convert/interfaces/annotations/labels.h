@@ -23,7 +23,7 @@ void labels_forget(struct process *process);
 
 struct labels;
 
-struct labels *labels_new(const struct process *process);
+struct labels *labels_new(const struct track *track);
 void labels_free(struct labels *labels);
 
 /* The label of an event, which lasts as long as `labels`; or NULL if the record is damaged. */

@@ -15,6 +15,11 @@ static void *start(struct conversion *conversion)
 	return conversion;
 }
 
+static bool only_adds(unsigned kind)
+{
+	return kind == DEFINE_LABEL;
+}
+
 static void define(void *state, struct process *process, const struct record *record)
 {
 	if (record->kind == DEFINE_LABEL)
@@ -27,7 +32,7 @@ static struct annotated *annotated_of(struct track *track)
 
 	if (!annotated) {
 		track->state[TRANSLATOR_annotations] = annotated = g_new0(struct annotated, 1);
-		annotated->labels = labels_new(track->process);
+		annotated->labels = labels_new(track);
 		nesting_init(&annotated->nesting, track);
 	}
 	return annotated;
@@ -149,6 +154,7 @@ static void finish(void *state)
 const struct translator annotations_translator = {
 	.start = start,
 	.define = define,
+	.only_adds = only_adds,
 	.event = event,
 	.interrupt_track = interrupt_track,
 	.end_track = end_track,

@@ -148,8 +148,10 @@ void io_define(void *state, struct process *process, const struct record *record
 		define_handle(state, process, record);
 	if (record->kind == DEFINE_IO_CHANNEL)
 		define_channel(process, record_as(record, struct io_channel_definition));
-	if (record->kind == DEFINE_IO_HANDED_OVER)
+	if (record->kind == DEFINE_IO_HANDED_OVER) {
 		g_hash_table_add(((struct io_state *)state)->handing_over, process);
+		process->conversion->needs_whole_job = true;
+	}
 	if (record->kind == DEFINE_IO_UNSEEN && unseen) {
 		note_unseen(process, unseen->read, "read", "raw system calls or libc's own reads");
 		note_unseen(process, unseen->written, "written",

@@ -5,6 +5,11 @@
 
 #include <unistd.h>
 
+static bool only_adds(unsigned kind)
+{
+	return kind != DEFINE_IO_HANDED_OVER;
+}
+
 static void prepare(void *state)
 {
 	struct io_state *io = state;
@@ -126,6 +131,7 @@ static void event(void *state, struct track *track, const struct record *record)
 const struct translator io_translator = {
 	.start = io_start,
 	.define = io_define,
+	.only_adds = only_adds,
 	.prepare = prepare,
 	.event = event,
 	.interrupt_track = io_abandon_operations,

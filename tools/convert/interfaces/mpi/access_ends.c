@@ -106,6 +106,9 @@ static void merge_until(struct track *track, OTF2_TimeStamp until)
 void mpi_await_foreign_end(struct track *track, uint64_t key)
 {
 	struct mpi_track *open = mpi_track(track);
+
+	__atomic_store_n(&track->process->conversion->needs_whole_job, true, __ATOMIC_RELAXED);
+
 	const struct access_end *found =
 		g_hash_table_lookup(foreign_ends(track->process), GUINT_TO_POINTER((uint32_t)key));
 

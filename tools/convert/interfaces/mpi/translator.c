@@ -56,6 +56,7 @@ static void keep_definition(struct mpi_state *state, struct process *process,
 	struct record copy = *record;
 
 	rank->has_incomplete_receives |= record->kind == DEFINE_MPI_INCOMPLETE_RECEIVES;
+	state->conversion->needs_whole_job |= rank->has_incomplete_receives;
 	copy.payload = g_memdup(record->payload, record->size);
 	g_array_append_val(rank->definitions, copy);
 }
@@ -63,6 +64,11 @@ static void keep_definition(struct mpi_state *state, struct process *process,
 static bool is_job_wide(unsigned kind)
 {
 	return kind != DEFINE_MPI_PENDING_RECEIVES && kind != DEFINE_MPI_CLOCK_MARK;
+}
+
+static bool only_adds(unsigned kind)
+{
+	return !is_job_wide(kind);
 }
 
 static void define(void *data, struct process *process, const struct record *record)
@@ -163,6 +169,7 @@ static void finish(void *data)
 const struct translator mpi_translator = {
 	.start = start,
 	.define = define,
+	.only_adds = only_adds,
 	.is_job_wide = is_job_wide,
 	.unify = unify,
 	.order_events = mpi_order_events,

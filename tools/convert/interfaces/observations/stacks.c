@@ -61,6 +61,14 @@ void call_stacks_free(struct call_stacks *stacks)
 	g_free(stacks);
 }
 
+void call_stacks_take_over(struct call_stacks *stacks, struct call_stacks *earlier)
+{
+	GHashTable *empty = stacks->paths;
+
+	stacks->paths = earlier->paths;
+	earlier->paths = empty;
+}
+
 static void define_frame(struct call_stacks *stacks, const struct record *record)
 {
 	struct stack_function_definition definition = { 0 };

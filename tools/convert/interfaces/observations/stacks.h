@@ -36,6 +36,9 @@ void call_stacks_free(struct call_stacks *stacks);
 /* Takes DEFINE_STACK_FUNCTION and DEFINE_STACK. */
 void call_stacks_define(struct call_stacks *stacks, const struct record *record);
 
+/* Before they are resolved: keeps the addresses of the paths that are known. */
+void call_stacks_take_over(struct call_stacks *stacks, struct call_stacks *earlier);
+
 /* Registers the regions, once all definitions are in. */
 void call_stacks_resolve(struct call_stacks *stacks, const struct process *process);
 

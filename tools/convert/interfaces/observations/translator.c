@@ -31,10 +31,9 @@ struct observed_process {
 };
 
 struct observed_track {
-	const struct observed_process *process;
 	struct context_writer *contexts; /* Or NULL. */
 	bool calls_have_contexts;
-	const struct stored_stack *next_enter_stack;
+	uint32_t next_enter_stack;       /* Or 0. */
 	OTF2_StringRef next_sample_cpus; /* Or 0. */
 	struct counter_values counters;
 };
@@ -97,6 +96,23 @@ static void define(void *data, struct process *process, const struct record *rec
 	}
 }
 
+static bool only_adds(unsigned kind)
+{
+	return kind == DEFINE_STACK_FUNCTION || kind == DEFINE_STACK || kind == DEFINE_HEAP_SITE;
+}
+
+static void take_over(void *data, struct process *process, void *earlier_data,
+		      struct process *earlier)
+{
+	struct state *state = data, *earlier_state = earlier_data;
+
+	if (earlier_state->contexts) {
+		contexts_free(state->contexts);
+		state->contexts = g_steal_pointer(&earlier_state->contexts);
+	}
+	call_stacks_take_over(observed_process(process)->stacks, observed_process(earlier)->stacks);
+}
+
 static void prepare(void *data)
 {
 	struct state *state = data;
@@ -126,10 +142,12 @@ static void prepare(void *data)
 static void write_enter(struct track *track, OTF2_AttributeList *attributes)
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
-	const struct stored_stack *stack = g_steal_pointer(&observed->next_enter_stack);
+	const struct stored_stack *stack = call_stacks_find(
+		observed_process(track->process)->stacks, observed->next_enter_stack);
 	const struct frame *frame = stack_top(track->stack);
 
-	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	observed->next_enter_stack = 0;
+	metrics_write_edge(&observed_process(track->process)->metrics, &observed->counters, track);
 	/* An instrumented function has no stack: one that is left over was an excluded call's. */
 	if (observed->calls_have_contexts)
 		context_enter(observed->contexts, frame->host || !stack ? NULL : stack->path,
@@ -142,7 +160,7 @@ static void write_leave(struct track *track, OTF2_AttributeList *attributes)
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
 
-	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	metrics_write_edge(&observed_process(track->process)->metrics, &observed->counters, track);
 	if (observed->calls_have_contexts)
 		context_leave(observed->contexts, attributes);
 	else
@@ -155,8 +173,10 @@ static void before_call(struct track *track, struct point_entry *call, struct lo
 	const struct state *state = track->process->conversion->state[TRANSLATOR_observations];
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
 	const struct stored_stack *caller =
-		observed->calls_have_contexts ? observed->next_enter_stack
-					      : caller_ahead(observed->process->stacks, ahead);
+		observed->calls_have_contexts
+			? call_stacks_find(observed_process(track->process)->stacks,
+					   observed->next_enter_stack)
+			: caller_ahead(observed_process(track->process)->stacks, ahead);
 
 	if (!caller)
 		return;
@@ -177,13 +197,12 @@ static void begin_track(void *data, struct track *track)
 	struct observed_track *observed = g_new0(struct observed_track, 1);
 
 	track->state[TRANSLATOR_observations] = observed;
-	observed->process = observed_process(track->process);
 	observed->calls_have_contexts = state->calls_have_contexts;
 	if (state->contexts) {
 		observed->contexts = context_writer_new(state->contexts, track);
 		track->before_call = before_call;
 	}
-	if (state->calls_have_contexts || observed->process->metrics.counters->len)
+	if (state->calls_have_contexts || observed_process(track->process)->metrics.counters->len)
 		track->stack->edge_writer = &edge_writer;
 }
 
@@ -192,11 +211,12 @@ static void write_sample(const struct state *state, struct track *track,
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
 	const struct stored_stack *stack =
-		sample ? call_stacks_find(observed->process->stacks, sample->stack) : NULL;
+		sample ? call_stacks_find(observed_process(track->process)->stacks, sample->stack)
+		       : NULL;
 
 	if (!stack || !state->sample_hz)
 		return;
-	metrics_write_edge(&observed->process->metrics, &observed->counters, track);
+	metrics_write_edge(&observed_process(track->process)->metrics, &observed->counters, track);
 	if (sample->weight_ns) {
 		OTF2_AttributeList_AddUint64(track->attributes, state->weight, sample->weight_ns);
 		OTF2_AttributeList_AddUint64(track->attributes, state->cpu_time, sample->cpu_ns);
@@ -229,14 +249,14 @@ static OTF2_StringRef list_cpus(const struct state *state, const struct record *
 static void event(void *data, struct track *track, const struct record *record)
 {
 	struct observed_track *observed = track->state[TRANSLATOR_observations];
-	const struct observed_process *process = observed->process;
+	const struct observed_process *process = observed_process(track->process);
 
 	if (record->kind == EVENT_WEIGHTED_SAMPLE)
 		write_sample(data, track, record_as(record, struct weighted_sample));
 	else if (record->kind == EVENT_STACK_SAMPLE)
 		write_sample(data, track, &(struct weighted_sample){ record->argument });
 	else if (record->kind == EVENT_CALL_STACK)
-		observed->next_enter_stack = call_stacks_find(process->stacks, record->argument);
+		observed->next_enter_stack = record->argument;
 	else if (record->kind == EVENT_CPUS)
 		observed->next_sample_cpus = list_cpus(data, record);
 	else if (record->kind & KIND_LONG)
@@ -295,6 +315,8 @@ static void finish(void *data)
 const struct translator observations_translator = {
 	.start = start,
 	.define = define,
+	.only_adds = only_adds,
+	.take_over = take_over,
 	.is_job_wide = is_job_wide,
 	.prepare = prepare,
 	.begin_track = begin_track,

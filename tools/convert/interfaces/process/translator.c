@@ -34,6 +34,11 @@ static bool is_job_wide(unsigned kind)
 	return kind == DEFINE_CHILD_STARTED || kind == DEFINE_CHILD_ENDED;
 }
 
+static bool only_adds(unsigned kind)
+{
+	return kind == DEFINE_CHILD_ENDED;
+}
+
 static void define(void *data, struct process *process, const struct record *record)
 {
 	const struct child_definition *child = record_as(record, struct child_definition);
@@ -259,6 +264,7 @@ static void finish(void *data)
 const struct translator process_translator = {
 	.start = start,
 	.define = define,
+	.only_adds = only_adds,
 	.is_job_wide = is_job_wide,
 	.prepare = prepare,
 	.begin_track = begin_track,

@@ -92,6 +92,13 @@ void threads_define(struct threads *threads, const struct record *record)
 	}
 }
 
+void threads_take_over(struct threads *threads, const struct threads *earlier)
+{
+	for (guint i = 0; i < MIN(threads->all->len, earlier->all->len); i++)
+		((struct thread *)threads->all->pdata[i])->announced =
+			((const struct thread *)earlier->all->pdata[i])->announced;
+}
+
 /* The thread that had the handle when the call was made. Those with one handle never overlap. */
 static struct thread *thread_meant(const struct threads *threads, const struct thread_join *join)
 {

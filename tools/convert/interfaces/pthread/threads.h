@@ -12,6 +12,9 @@ void threads_free(struct threads *threads);
 
 void threads_define(struct threads *threads, const struct record *record);
 
+/* Both have the same threads. */
+void threads_take_over(struct threads *threads, const struct threads *earlier);
+
 /* Numbers the process's threads and makes their contingent. */
 void threads_prepare(struct threads *threads, struct process *process);
 

@@ -48,6 +48,17 @@ static void define(void *conversion, struct process *process, const struct recor
 	}
 }
 
+static bool only_adds(unsigned kind)
+{
+	return kind != DEFINE_THREAD && kind != DEFINE_FOUND_THREAD;
+}
+
+static void take_over(void *data, struct process *process, void *earlier_data,
+		      struct process *earlier)
+{
+	threads_take_over(state_of(process)->threads, state_of(earlier)->threads);
+}
+
 static void prepare(void *data)
 {
 	const struct conversion *conversion = data;
@@ -186,6 +197,8 @@ static void finish(void *data)
 
 const struct translator pthread_translator = {
 	.define = define,
+	.only_adds = only_adds,
+	.take_over = take_over,
 	.prepare = prepare,
 	.begin_track = begin_track,
 	.event = event,

@@ -35,6 +35,12 @@ static void *start(struct conversion *conversion)
 	return state;
 }
 
+static void take_over(void *data, struct process *process, void *earlier_data,
+		      struct process *earlier)
+{
+	process->state[TRANSLATOR_waits] = g_steal_pointer(&earlier->state[TRANSLATOR_waits]);
+}
+
 static void prepare(void *data)
 {
 	struct state *state = data;
@@ -169,6 +175,7 @@ static void finish(void *data)
 
 const struct translator waits_translator = {
 	.start = start,
+	.take_over = take_over,
 	.prepare = prepare,
 	.event = event,
 	.describe = describe,
