@@ -19,11 +19,6 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-#if __GNUC__ >= 9 || defined(__clang__)
-#define a_little_unlikely(condition) __builtin_expect_with_probability(!!(condition), 0, 0.6)
-#else
-#define a_little_unlikely(condition) unlikely(condition)
-#endif
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Keeps the compiler from moving memory accesses across it, as seen by a signal handler. */

@@ -59,20 +59,27 @@ static uint32_t choose_lag(const uint64_t *words, size_t count)
 	return best;
 }
 
-/* It stores every plane, and moves on only past those that are needed: a branch would cost more. */
+/* It stores each plane, and moves on only past those that are needed: a branch would cost more. */
+SHIM_INLINE uint8_t *store_planes(uint8_t *out, packing_row rows[8], uint64_t needed, int planes)
+{
+	packing_interleave(rows, 4);
+#pragma GCC unroll 8
+	for (int i = 0; i < planes; i++) {
+		memcpy(out, &rows[i], sizeof rows[i]);
+		out += (needed >> 8 * i & 1) * sizeof rows[i];
+	}
+	return out;
+}
+
 SHIM_INLINE uint8_t *pack_block(uint8_t *out, const uint64_t *words, const uint64_t *earlier)
 {
 	packing_row rows[8];
 	uint64_t needed = needed_planes(subtract(rows, words, earlier));
 
-	packing_interleave(rows, 4);
 	*out++ = (uint8_t) ~(needed * UINT64_C(0x0102040810204080) >> 56);
-#pragma GCC unroll 8
-	for (int i = 0; i < 8; i++) {
-		memcpy(out, &rows[i], sizeof rows[i]);
-		out += (needed >> 8 * i & 1) * sizeof rows[i];
-	}
-	return out;
+	/* Where only times differ, and by little, the compiler leaves out half of the work. */
+	return needed >> 16 ? store_planes(out, rows, needed, 8)
+			    : store_planes(out, rows, needed, 2);
 }
 
 bool pack_buffer(struct packed_header *packed, const struct chunk_header *buffer, size_t unit)

@@ -98,18 +98,6 @@ SHIM_INLINE uint64_t *cursor_address(uint64_t cursor)
 	return (uint64_t *)((cursor & ((UINT64_C(1) << CURSOR_ROOM_SHIFT) - 1)) * 8);
 }
 
-/* Another core may have zeroed the chunk, and still own the lines that lie ahead. */
-SHIM_INLINE void cursor_prefetch(uint64_t cursor)
-{
-	const uint64_t *ahead = cursor_address(cursor) + 128;
-
-#if defined(__x86_64__)
-	__asm__("prefetchw (%0)" : : "r"(ahead));
-#else
-	__builtin_prefetch(ahead, 1);
-#endif
-}
-
 /* Advances the cursor in one instruction, and returns whether `*taken`, its old value, had room. */
 SHIM_INLINE bool cursor_take(struct stream *stream, uint64_t words, uint64_t *taken)
 {

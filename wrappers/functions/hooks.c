@@ -94,11 +94,7 @@ SHIM_INLINE bool store_quickly(uint64_t word, bool enters, uint64_t *taken)
 
 	if (!enters)
 		word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
-	if (unlikely(!stream_try_put_word(stream, word, time, taken)))
-		return false;
-	if (enters)
-		cursor_prefetch(*taken);
-	return true;
+	return likely(stream_try_put_word(stream, word, time, taken));
 }
 
 SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_t *taken)
@@ -108,15 +104,14 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 	if (unlikely(!point))
 		return false;
 
-	/* Counting gets the path without jumps: beside reading the clock, one costs nothing. */
 	uint64_t word = point->enter_word;
-	if (a_little_unlikely(word != 0))
+	if (likely(word != 0))
 		return store_quickly(word, enters, taken);
 
 	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);
 	if (unlikely(treatment == POINT_RECORDED || --this_thread.until_patch < 0))
 		return false;
-	if (a_little_unlikely(treatment == POINT_EXCLUDED))
+	if (treatment == POINT_EXCLUDED)
 		return true;
 
 	struct call_counter *page = this_thread.stream->counters[point->counter_page];
