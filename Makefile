@@ -164,7 +164,7 @@ $(BUILD)/bin/tracerun: $(call objects,tools/cli/main.c) $(TOOL_OBJECTS)
 
 test_flags = $(filter-out $(OLDEST_GLIB),$(TOOL_FLAGS)) -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(1))"'
 TEST_SUPPORT := $(call objects,$(call sources,tests/support))
-SUITE_OBJECTS := $(call objects,$(call sources,tests/unit tests/e2e)) $(TEST_SUPPORT) $(TOOL_OBJECTS)
+SUITE_OBJECTS := $(call objects,$(call sources,tests/unit tests/e2e) shim/pack.c) $(TEST_SUPPORT) $(TOOL_OBJECTS)
 LINK_SUITE = $(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
 TEST_JOBS ?= 2
 
@@ -206,7 +206,7 @@ test-chunks: all $(CHUNKS)/libshim.so $(CHUNKS)/suite
 
 # The tests of the tools, which are built under ASan, LSan and UBSan for it.
 # A finding aborts, so that no test takes it for a refusal.
-SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|reading|report*|stored*|hangs|text)/*
+SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|packing|reading|report*|stored*|hangs|text)/*
 
 sanitize:
 	G_SLICE=always-malloc ASAN_OPTIONS=abort_on_error=1 \

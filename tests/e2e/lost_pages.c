@@ -129,3 +129,24 @@ Test(lost_pages, a_snapshot_of_a_busy_job_finds_none)
 			"until [ -e finished ]; do sleep .01; done\n"
 			"for i in $(seq 10); do tracerun snapshot -f -o out trace || exit; done");
 }
+
+Test(lost_pages, a_snapshot_follows_buffers_that_are_packed_as_it_reads)
+{
+	build_instrumented("core/doomed.c", "");
+	must_run(RECORD
+		 "--throttle=off --max-size 60M ./app 60000000 slowly & trap 'kill $!; wait' EXIT\n"
+		 "until [ -s finished ]; do sleep .01; done\n"
+		 "for i in 1 2 3 4; do sleep .02; cp finished before$i\n"
+		 "	tracerun snapshot -o out$i trace || exit; done");
+	for (int i = 1; i <= 4; i++) {
+		g_autofree char *before = g_strdup_printf("before%d", i),
+				*out = g_strdup_printf("out%d", i);
+		g_autofree uint64_t *finished = NULL;
+		struct facts *facts = must_be_sound(out);
+
+		cr_assert(g_file_get_contents(before, (char **)&finished, NULL, NULL));
+		assert_lacks(facts_process_property(facts, "TRACERUN::NOTE"), "spool");
+		if (!*facts_process_property(facts, "TRACERUN::LOST_EVENTS"))
+			cr_assert_geq(facts_calls(facts, "step"), *finished);
+	}
+}

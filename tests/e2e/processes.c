@@ -112,6 +112,36 @@ Test(death, sigkill_at_any_time_loses_no_finished_call)
 	}
 }
 
+/* The program works on one core, so that the consumer has another. KILL_RUNS asks for more. */
+Test(death, of_the_program_the_launcher_or_the_consumer_loses_no_finished_call)
+{
+	static const char *const kills[] = { ":", "kill -9 $!", "kill -9 -$!",
+					     "pkill -9 -P $! -x trace-consumer" };
+	g_autoptr(GRand) random = g_rand_new_with_seed(16);
+	long runs = strtol(g_getenv("KILL_RUNS") ?: "8", NULL, 10), with_draft = 0;
+
+	build_instrumented("core/doomed.c", "");
+	for (long run = 0; run < runs; run++) {
+		int life = g_rand_int_range(random, 1000, 200000);
+		int moment = g_rand_int_range(random, life / 2, life + 20000);
+
+		/* The pipe ends once all of them are gone. */
+		with_draft +=
+			*must_run("rm -rf trace finished\n"
+				  "{ setsid tracerun -q -o trace --throttle=off ./app %d slowly &\n"
+				  "  until [ -s finished ]; do sleep .001; done; sleep .%06d\n"
+				  "  ls trace/.traces.partial/traces; %s; } | cat\n"
+				  "for try in 1 2 3; do tracerun convert -q trace && exit; sleep "
+				  ".1; done; exit 1",
+				  life, moment, kills[run % G_N_ELEMENTS(kills)])
+				 .out != 0;
+		assert_no_call_lost(must_be_sound("trace"));
+		cr_assert_str_eq(must_run("ls -A trace").out, "traces\ntraces.def\ntraces.otf2\n",
+				 "run %ld", run);
+	}
+	cr_log_info("%ld of %ld runs were being converted at the kill", with_draft, runs);
+}
+
 Test(death, convert_finishes_a_run_that_nobody_was_left_to_and_may_be_killed_or_repeated)
 {
 	build_instrumented("core/doomed.c", "");
