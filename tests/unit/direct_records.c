@@ -58,7 +58,7 @@ Test(archive_direct_records, are_the_librarys_byte_for_byte)
 		archive_definitions(archive, (struct archive_clock){ 1000 });
 		cr_assert(archive_commit(archive, NULL));
 		must_run("cmp out/traces/0.evt out/traces/1.evt");
-		if (OTF2_VERSION_MAJOR == 3 && OTF2_VERSION_MINOR <= 1)
+		if (OTF2_VERSION_MAJOR == 3 && OTF2_VERSION_MINOR == 0)
 			cr_assert_gt(bypassed, RECORDS * 0.9);
 	}
 }

@@ -133,11 +133,19 @@ static void settle_buffers(struct spool *spool, bool running)
 	g_array_sort(spool->chunks, compare_chunks);
 }
 
+static void add_chunks(struct spool *spool, int fd, uint64_t offset, uint64_t end, bool running)
+{
+	for (struct chunk chunk; next_chunk(spool, fd, &offset, end, &chunk);)
+		if (!running || !(spool->header->flags & SPOOL_RING) ||
+		    chunk.stored_kind != CHUNK_EVENTS || copy_chunk(fd, &chunk))
+			g_array_append_val(spool->chunks, chunk);
+}
+
 void spool_index(struct spool *spool, bool running)
 {
 	int fd = open(spool->path, SPOOL_OPEN_FLAGS);
 	struct stat status = { 0 };
-	uint64_t offset = SPOOL_UNIT, end = running ? used_by_now(spool, fd) : spool->header->used;
+	uint64_t end = spool->header->used;
 
 	spool->chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
 	g_array_set_clear_func(spool->chunks, clear_chunk);
@@ -146,10 +154,10 @@ void spool_index(struct spool *spool, bool running)
 		end = (uint64_t)status.st_size;
 	}
 	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
-	for (struct chunk chunk; next_chunk(spool, fd, &offset, end, &chunk);)
-		if (!running || !(spool->header->flags & SPOOL_RING) ||
-		    chunk.stored_kind != CHUNK_EVENTS || copy_chunk(fd, &chunk))
-			g_array_append_val(spool->chunks, chunk);
+	add_chunks(spool, fd, SPOOL_UNIT, end, running);
+	/* A buffer that was reused meanwhile may have been packed beyond that end. */
+	if (running && !spool->damage)
+		add_chunks(spool, fd, end, used_by_now(spool, fd), running);
 	if (fd >= 0)
 		close(fd);
 	g_array_sort(spool->chunks, compare_chunks);

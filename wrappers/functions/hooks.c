@@ -51,7 +51,7 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 	bool patch_is_due = this_thread.until_patch < 0;
 
 	if (patch_is_due)
-		this_thread.until_patch = HOOKS_BETWEEN_PATCHES - 1;
+		this_thread.until_patch = 0;
 	stream_give_back(this_thread.stream, taken, 1);
 
 	struct stream *stream = gate_pass();
@@ -60,7 +60,7 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 
 	const struct point *point = point_of_function(function, site, enters ? hook : NULL);
 	if (point && patch_is_due && point->fast_treatment != POINT_RECORDED)
-		patching_consider(point, hook);
+		this_thread.until_patch = patching_consider(point, hook);
 	if (!point || point->treatment == POINT_EXCLUDED)
 		return;
 	if (settings.max_depth && !(enters ? depth_limit_enter : depth_limit_leave)(

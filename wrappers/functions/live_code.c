@@ -17,9 +17,14 @@ enum {
 
 static unsigned changes;
 
+unsigned live_code_changes(void)
+{
+	return __atomic_load_n(&changes, __ATOMIC_RELAXED);
+}
+
 bool live_code_may_change(void)
 {
-	return __atomic_load_n(&changes, __ATOMIC_RELAXED) < MOST_CHANGES;
+	return live_code_changes() < MOST_CHANGES;
 }
 
 /* The kernel adds 0 to a word of the page, or says that it cannot. */

@@ -8,6 +8,9 @@
 /* False once the system has refused a change, or very many have been made. */
 bool live_code_may_change(void);
 
+/* Rises with each change. */
+unsigned live_code_changes(void);
+
 void live_code_set_byte(uint8_t *code, uint8_t byte);
 
 /* Points the five-byte call or jump at `code` to `target`, unless a thread might see half of it. */

@@ -6,7 +6,11 @@
 
 enum {
 	/* The hooks are a small part of the time of a larger function, and searching it is not. */
-	LARGEST_SEARCHED = 1024
+	LARGEST_SEARCHED = 1024,
+	/* A patch costs about as much as so many hooks. Primes, so that in a loop each has its
+	 * turn. */
+	HOOKS_PER_PATCH = 8191,
+	HOOKS_PER_VAIN_TRY = 131071,
 };
 
 #if defined(__x86_64__)
@@ -76,7 +80,7 @@ static bool is_on_fast_path(const struct point *point)
 	return point_find(point->region, point->site) == point;
 }
 
-void patching_consider(const struct point *point, void *return_address)
+static void try_patch(const struct point *point, void *return_address)
 {
 	struct loaded_object caller, owner;
 	struct hook_site site;
@@ -95,4 +99,12 @@ void patching_consider(const struct point *point, void *return_address)
 	else if (is_on_fast_path(point))
 		patch_jumps(&owner, body_of(&owner, point->region), point);
 	process_unlock();
+}
+
+int32_t patching_consider(const struct point *point, void *return_address)
+{
+	unsigned changes = live_code_changes();
+
+	try_patch(point, return_address);
+	return (live_code_changes() != changes ? HOOKS_PER_PATCH : HOOKS_PER_VAIN_TRY) - 1;
 }

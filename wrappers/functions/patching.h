@@ -4,12 +4,6 @@
 
 #include "shim/shim.h"
 
-enum {
-	/* A patch costs about as much as so many hooks. A prime, so that in a loop each has its
-	 * turn.
-	 */
-	HOOKS_BETWEEN_PATCHES = 8191
-};
-
-/* For a hook that returns to `return_address`, and whose point is counted or excluded. */
-void patching_consider(const struct point *point, void *return_address);
+/* For a hook that returns to `return_address`, and whose point is counted or excluded. Returns how
+ * many such hooks the thread should let pass before it calls again. */
+int32_t patching_consider(const struct point *point, void *return_address);

@@ -1,8 +1,8 @@
 #include "tools/otf2/write/direct.h"
 
 /* The library has no call that gives its place in the buffer, so these mirror the first members of
- * its private structures. They are known for the versions below; any other does all the writing. */
-#define KNOWN_VERSION (OTF2_VERSION_MAJOR == 3 && OTF2_VERSION_MINOR <= 1)
+ * its private structures. They are known for the version below; any other does all the writing. */
+#define KNOWN_VERSION (OTF2_VERSION_MAJOR == 3 && OTF2_VERSION_MINOR == 0)
 
 struct library_chunk {
 	uint8_t *begin, *end;
