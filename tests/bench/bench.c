@@ -10,6 +10,8 @@ struct benchmark {
 };
 
 static GArray *benchmarks;
+static const char *current;
+static GString *targets;
 
 void bench_register(const char *name, void (*run)(void))
 {
@@ -124,18 +126,23 @@ void bench_target(const char *what, double value, double limit)
 	else
 		printf("  target %s: %s is %.3f, at most %.3f\n", value <= limit ? "met" : "MISSED",
 		       what, value, limit);
+	g_string_append_printf(targets, "  %-16s %-52s %8.3f %8.3f%s\n", current, what, value,
+			       limit, value > limit ? "  MISSED" : "");
 }
 
 int main(int argc, char **argv)
 {
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	shell_scratch();
+	targets = g_string_new(NULL);
 	printf("Each row: median (range) and ratio to the first row.\n");
 	for (guint i = 0; benchmarks && i < benchmarks->len; i++) {
 		const struct benchmark *benchmark = &g_array_index(benchmarks, struct benchmark, i);
 
+		current = benchmark->name;
 		if (argc == 1 || g_strv_contains((const char *const *)argv + 1, benchmark->name))
 			benchmark->run();
 	}
+	printf("\nAll targets, each with its value and its limit\n%s", targets->str);
 	return 0;
 }

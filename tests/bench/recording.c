@@ -45,9 +45,9 @@ BENCH(functions)
 	if (!build_programs())
 		return;
 	bench_compare("Function enter or leave, ns", MEASURE_PRINTED, ROUNDS, one);
-	bench_target("times the floor", one[1].median / one[0].median, 1.15);
+	bench_target("one thread, times the floor", one[1].median / one[0].median, 1.15);
 	bench_compare("The same in each of 2 threads, ns", MEASURE_PRINTED, ROUNDS, two);
-	bench_target("times the floor", two[1].median / two[0].median, 1.35);
+	bench_target("every core busy, times the floor", two[1].median / two[0].median, 1.35);
 }
 
 BENCH(throttling)
@@ -71,8 +71,10 @@ BENCH(throttling)
 
 static void compare_added(const char *title, struct contender *contenders, double share)
 {
+	g_autofree char *what = g_strconcat(title, ": share of what EZTrace adds", NULL);
+
 	bench_compare(title, MEASURE_PRINTED, ROUNDS, contenders);
-	bench_target("share of what EZTrace adds",
+	bench_target(what,
 		     (contenders[1].median - contenders[0].median) /
 			     (contenders[2].median - contenders[0].median),
 		     share);
@@ -143,7 +145,7 @@ BENCH(converting)
 		return;
 	bench_compare("20 million events, start to finished trace, ms", MEASURE_WALL_MS, ROUNDS,
 		      whole);
-	bench_target("times the floor", whole[1].median / whole[0].median, 2);
+	bench_target("to the archive, times the floor's run", whole[1].median / whole[0].median, 2);
 	if (!bench_prepare("tracerun -q -f -o kept --keep-raw --throttle=off ./threads 16 1000000"))
 		return;
 	bench_compare("Converting 32 million events of 16 threads, ms", MEASURE_PRINTED, 5, cores);
@@ -155,6 +157,9 @@ BENCH(converting)
 /* The inner `time` sees only the program; the harness's sees the converter, which is larger. */
 #define PROGRAM_PEAK "/usr/bin/time -f %M -o kilobytes "
 #define IN_MIB " >/dev/null && awk '{ print $1 / 1024 }' kilobytes"
+
+#define DISK_PEAK \
+	" >/dev/null & while kill -0 $!; do du -sm out; done | sort -n | tail -n 1 | cut -f 1"
 
 BENCH(memory)
 {
@@ -169,6 +174,10 @@ BENCH(memory)
 		{ "200 million events", EVERY_EVENT "./calls 100000000" },
 		{ 0 },
 	};
+	struct contender disk[] = {
+		{ "20 million events", EVERY_EVENT "./calls 10000000" DISK_PEAK },
+		{ 0 },
+	};
 
 	if (!build_programs())
 		return;
@@ -177,6 +186,9 @@ BENCH(memory)
 		     MAX(recording[1].median, recording[2].median) - recording[0].median, 4);
 	bench_compare("Peak memory of converting, MiB", MEASURE_PEAK_MIB, 1, converting);
 	bench_target("MiB", MAX(converting[0].median, converting[1].median), 100);
+	bench_compare("Peak size of the output folder, MiB", MEASURE_PRINTED, 3, disk);
+	/* An unpacked spool has 8, and the archive 12. */
+	bench_target("bytes on disk for each event", disk[0].median * 1048576 / 20e6, 8 + 12);
 }
 
 #define LOOP_MS " | awk '/^Loop time/ { print $4 * 1000 }'"
