@@ -110,7 +110,7 @@ UNTRACED static void run(const char *scene)
 	if (!strcmp(scene, "writable"))
 		*(volatile char *)page = *page;
 	for (long i = 1; !strcmp(scene, "merged") && i <= calls; i++)
-		merged(i % (calls / 10) ? (void *)tiny_void : (void *)rare);
+		merged(i % 100000 ? (void *)tiny_void : (void *)rare);
 	if (!strcmp(scene, "pause")) {
 		tracerun_pause();
 		loop(NULL);
