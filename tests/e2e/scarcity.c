@@ -59,15 +59,17 @@ Test(scarcity, convert_keeps_the_spools_unless_it_had_enough_descriptors)
 
 Test(scarcity, little_memory_costs_neither_the_status_nor_the_events)
 {
-	for (int megabytes = 8; megabytes <= 24; megabytes++) {
+	for (int kilobytes = 8000; kilobytes <= 24000;
+	     kilobytes += kilobytes < 10000 ? 100 : 1000) {
 		struct outcome outcome = shell_run(
-			LIMITED "--as=%d000000 tracerun -f -o trace sh -c 'touch ran; " WRITES
+			LIMITED "--as=%d000 tracerun -f -o trace sh -c 'touch ran; " WRITES
 				"; exit 3'",
-			megabytes);
+			kilobytes);
 
 		if (shell_run("rm ran").status)
 			continue;
-		cr_assert_eq(outcome.status, 3, "under %d MB: %s", megabytes, outcome.err);
+		cr_assert_eq(outcome.status, 3, "under %d kB: %s", kilobytes, outcome.err);
+		assert_lacks(outcome.err, "statically linked");
 		must_run("tracerun convert trace");
 		assert_count(facts_calls(must_be_sound("trace"), "write"), 50);
 	}

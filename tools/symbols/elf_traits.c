@@ -22,7 +22,7 @@ static const char *interpreter_of(Elf *elf)
 	const char *image = elf_rawfile(elf, &size);
 	bool has_soname = false;
 
-	if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count))
+	if (!image || elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count))
 		return NULL;
 	for (GElf_Phdr segment; count-- && gelf_getphdr(elf, (int)count, &segment);) {
 		if (segment.p_offset > size || segment.p_filesz > size - segment.p_offset)

@@ -140,6 +140,11 @@ static void convert_job(const char *folder, bool failed, struct head_start *head
 		if (!folder_has(folder, "traces.otf2") && !paths->len)
 			message("there is no trace: %s was moved or removed during the run",
 				folder);
+	} else if (!paths->len) {
+		/* Whoever starts a job has a spool, so it is the listing that has failed. */
+		message("cannot list the spools, perhaps for lack of memory. They are kept: run "
+			"`tracerun convert %s`",
+			word);
 	} else if (job.no_convert && job_has_traced_process(paths)) {
 		leave_spools(folder, paths, job.settings.quiet);
 	} else if (job_has_traced_process(paths)) {
