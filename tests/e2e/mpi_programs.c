@@ -11,8 +11,8 @@ static void assert_pings(struct facts *facts, uint64_t pings)
 /* The names come from the compiler here, and not from the generator that makes the wrappers. */
 MPI_TEST(mpi_programs, every_function_of_the_header_is_wrapped)
 {
-	must_run("echo '#include <mpi.h>' >all.c && $MPICC -aux-info declared -fsyntax-only all.c "
-		 "&& "
+	must_run("echo '#include <mpi.h>' >all.c && "
+		 "CCACHE_DISABLE=1 $MPICC -aux-info declared -fsyntax-only all.c && "
 		 "grep -oP 'extern \\w+ \\KMPIX?_\\w+(?= \\()' declared | sort -u >functions && "
 		 "(( $(wc -l <functions) > 350 ))");
 	assert_text(must_run("strings \"$SHIM\" | sort -u >known;"

@@ -60,7 +60,7 @@ Test(scarcity, convert_keeps_the_spools_unless_it_had_enough_descriptors)
 Test(scarcity, little_memory_costs_neither_the_status_nor_the_events)
 {
 	for (int kilobytes = 8000; kilobytes <= 24000;
-	     kilobytes += kilobytes < 10000 ? 100 : 1000) {
+	     kilobytes += kilobytes < 11000 ? 100 : 1000) {
 		struct outcome outcome = shell_run(
 			LIMITED "--as=%d000 tracerun -f -o trace sh -c 'touch ran; " WRITES
 				"; exit 3'",

@@ -1,9 +1,27 @@
 #include "tools/job/lifetime/limits.h"
 
-#include <glib.h>
+#include "tools/base/message.h"
+
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+
+enum {
+	LAUNCHER_MEMORY = 1 << 20
+};
+
+bool limits_leave_memory(GError **error)
+{
+	void *trial = mmap(NULL, LAUNCHER_MEMORY, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (trial == MAP_FAILED)
+		return fail(error,
+			    "too little memory is left to start; raise `ulimit -v` or `ulimit -d`");
+	munmap(trial, LAUNCHER_MEMORY);
+	return true;
+}
 
 void limits_lift(void)
 {

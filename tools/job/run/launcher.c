@@ -9,6 +9,7 @@
 #include "tools/job/hosts/starter.h"
 #include "tools/job/lifetime/earlier_trace.h"
 #include "tools/job/lifetime/finish.h"
+#include "tools/job/lifetime/limits.h"
 #include "tools/job/lifetime/placeholder_spool.h"
 #include "tools/job/run/collector.h"
 #include "tools/job/run/consumer.h"
@@ -225,7 +226,8 @@ int launch(const struct plan *plan, char **command)
 	struct inheritance inheritance = { signals_take_over(), descriptors_lift_limit() };
 	g_autoptr(GError) error = NULL;
 	int failure = EXIT_LAUNCHER_FAILED;
-	g_autofree char *path = program_find(command[0], &failure, &error);
+	g_autofree char *path =
+		limits_leave_memory(&error) ? program_find(command[0], &failure, &error) : NULL;
 	g_autofree char *shim = path ? installed_shim(&error) : NULL;
 	g_autofree char *folder = shim ? job_start(plan, command[0], &error) : NULL;
 
