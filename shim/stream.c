@@ -51,9 +51,11 @@ static void set_epoch(struct stream *stream, uint32_t epoch)
 	stream->epoch = stream_watcher ? STREAM_NO_EPOCH : epoch;
 }
 
-/* Most threads record little, so their first chunks are small. */
+/* Most threads record little, so their first chunks are small. One large chunk then costs less than
+ * two buffers and an area would, so only a thread that fills that too goes on to pack. */
 enum {
-	SMALL_CHUNKS = 4
+	SMALL_CHUNKS = 4,
+	PLAIN_CHUNKS = SMALL_CHUNKS + 1,
 };
 
 static uint32_t next_chunk_size(const struct stream *stream)
@@ -139,7 +141,7 @@ static void change_chunk(struct stream *stream, size_t words, uint64_t time)
 	else if (settings.ring_size)
 		stream->chunk = ring_take(&stream->ring, &stream->announcement, header, least, time,
 					  &written);
-	else if (header.sequence >= SMALL_CHUNKS && !one_record)
+	else if (header.sequence >= PLAIN_CHUNKS && !one_record)
 		stream->chunk = buffers_exchange(&stream->buffers, &stream->announcement, buffer,
 						 settled, header, least);
 	else

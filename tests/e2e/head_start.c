@@ -47,8 +47,7 @@ static void assert_as_if_converted_afterwards(void)
 	must_run("tracerun convert -o late job\n"
 		 "events() { for file in $(ls $1/traces | grep evt); do\n"
 		 "	otf2-print -L ${file%%.evt} $1/traces.otf2; done |\n"
-		 "	sed -E 's/ <[0-9]*>//g; s/^([A-Z_0-9]+) +([0-9]+) +[0-9]+/\\1 \\2/; "
-		 "s/(Polled[^0-9]*64; )[0-9]+/\\1/'; }\n"
+		 "	awk '$2 ~ /^[0-9]+$/ { $3 = \"\" } { gsub(/<[0-9]*>/, \"\"); print }'; }\n"
 		 "events early >early.events; events late | diff early.events - | head >&2\n"
 		 "[ ${PIPESTATUS[1]} = 0 ]");
 
@@ -91,8 +90,9 @@ static void check(const char *options, const char *command)
 
 static void build_many(const char *compiler, const char *name, const char *flags)
 {
-	must_run("%s -O1 -g -D_GNU_SOURCE -pthread \"$PROGRAMS/many/%s.c\" -o app %s", compiler,
-		 name, flags);
+	must_run(
+		"%s -O1 -g -DROUNDS=30000 -D_GNU_SOURCE -pthread \"$PROGRAMS/many/%s.c\" -o app %s",
+		compiler, name, flags);
 }
 
 Test(head_start, functions_and_annotations)
@@ -110,7 +110,7 @@ Test(head_start, files_with_call_stacks)
 Test(head_start, threads_and_their_waits)
 {
 	build_plain("core/locks.c", "");
-	check("", "./app 6000");
+	check("", "./app 14000");
 }
 
 Test(head_start, openmp)
@@ -123,7 +123,7 @@ Test(head_start, openmp)
 MPI_TEST(head_start, messages)
 {
 	must_run("$MPICC -O2 -g $SOURCE/tests/bench/programs/messages.c -o app");
-	check("", "$MPIRUN -np 1 ./app 60000");
+	check("", "$MPIRUN -np 1 ./app 80000");
 }
 
 Test(head_start, is_thrown_away_when_a_later_process_changes_the_ids)

@@ -116,7 +116,7 @@ Test(limits, a_full_disk_stops_recording_and_the_spools_convert_elsewhere)
 {
 	need_small_disk();
 	assert_stopped(must_run(ON_SMALL_DISK(
-			       "head -c 6500K /dev/zero >filler && " TRACE
+			       "head -c 4M /dev/zero >filler && " TRACE
 			       "--max-size 1G ../app true && tracerun convert -o ../trace trace")),
 		       "disk was full");
 }

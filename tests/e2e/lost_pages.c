@@ -52,7 +52,7 @@ static void zero_each_page(void)
 
 Test(lost_pages, of_a_process_that_exited)
 {
-	must_run(RECORD WRITES "30000");
+	must_run(RECORD WRITES "50000");
 	zero_each_page();
 }
 

@@ -88,9 +88,9 @@ Test(throttle, a_programs_own_functions_outlast_the_standard_librarys)
 Test(spool, of_a_tight_loop_takes_under_half_of_its_words)
 {
 	build_instrumented(CALLS, "");
-	must_run("tracerun -o trace --keep-raw --throttle=off ./app 2000000");
-	assert_count(facts_calls(must_be_sound("trace"), "leaf"), 2000000);
-	cr_assert_leq(strtol(must_run("du -sk trace/raw").out, NULL, 10), 4000000 * 8 / 2 / 1024);
+	must_run("tracerun -o trace --keep-raw --throttle=off ./app 3000000");
+	assert_count(facts_calls(must_be_sound("trace"), "leaf"), 3000000);
+	cr_assert_leq(strtol(must_run("du -sk trace/raw").out, NULL, 10), 6000000 * 8 / 2 / 1024);
 }
 
 Test(ring, keeps_the_latest_events_inside_their_enclosing_calls)

@@ -41,7 +41,7 @@ int main(int argc, char **argv)
 	int fd = open("finished", O_RDWR | O_CREAT | O_TRUNC, 0644);
 	timer_t timer;
 
-	dawdling = argc > 2 ? 1000 : 0;
+	dawdling = argc > 2 ? 500 : 0;
 	sink = open("/dev/null", O_WRONLY);
 	if (ftruncate(fd, THREADS * sizeof(uint64_t)) ||
 	    timer_create(CLOCK_MONOTONIC, &kill_event, &timer))

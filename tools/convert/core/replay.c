@@ -9,7 +9,7 @@
 
 enum {
 	/* A track with fewer is soon converted at the end. */
-	LEAST_CHUNKS_AHEAD = 8
+	LEAST_CHUNKS_AHEAD = 6
 };
 
 static void read_counters(struct replay *replay)
