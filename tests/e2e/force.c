@@ -115,6 +115,18 @@ Test(force, a_launcher_that_is_killed_before_anything_is_traced_costs_no_trace)
 	cr_assert_str_eq(must_run(CONTENTS).out, before);
 }
 
+/* So looks the spool of mpirun for a moment, before its header says that it is no rank's. */
+Test(force, a_spool_that_has_no_header_yet_costs_no_trace)
+{
+	must_run("echo 'int main(void) { char name[] = \"trace/raw/host-1-0.spool\"; "
+		 "creat(name, 0644); usleep(300000); unlink(name); return 1; }' | "
+		 "gcc -w -static -x c - -o app; tracerun -o trace true");
+
+	const char *before = must_run(CONTENTS).out;
+	cr_assert_eq(shell_run("tracerun -f -o trace ./app").status, 1);
+	cr_assert_str_eq(must_run(CONTENTS).out, before);
+}
+
 Test(force, the_earlier_trace_makes_room_while_the_new_job_runs)
 {
 	must_run("tracerun -o trace true; tracerun -f -o trace timeout 60 sh -c "

@@ -149,15 +149,26 @@ uint32_t job_find_process(const char *folder)
 	return pid;
 }
 
-bool job_has_traced_process(const GPtrArray *paths)
+static bool has_traced_spool(const GPtrArray *paths, bool unreadable_counts)
 {
 	for (guint i = 0; i < paths->len; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
-		bool placeholder = spool && (spool->header->flags & SPOOL_PLACEHOLDER);
+		bool traced =
+			spool ? !(spool->header->flags & SPOOL_PLACEHOLDER) : unreadable_counts;
 
 		spool_free(spool);
-		if (!placeholder)
+		if (traced)
 			return true;
 	}
 	return false;
+}
+
+bool job_has_traced_process(const GPtrArray *paths)
+{
+	return has_traced_spool(paths, true);
+}
+
+bool job_has_begun_to_trace(const GPtrArray *paths)
+{
+	return has_traced_spool(paths, false);
 }

@@ -32,5 +32,9 @@ enum job_activity job_liveness_of_launch(const char *folder);
 /* The pid of any process of the job that still exists on this host, done or not; else 0. */
 uint32_t job_find_process(const char *folder);
 
-/* Whether any of these spools is more than that of a launcher or a job starter. */
+/* Whether any of these spools is more than that of a launcher or a job starter. One that cannot be
+ * read counts, so that a conversion reports it. */
 bool job_has_traced_process(const GPtrArray *paths);
+
+/* The same for a job that runs, where a spool without a header may yet become a job starter's. */
+bool job_has_begun_to_trace(const GPtrArray *paths);

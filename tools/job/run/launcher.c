@@ -79,7 +79,7 @@ static bool settle_earlier_trace(const char *folder)
 {
 	g_autoptr(GPtrArray) spools = host_reachable_spools(folder);
 
-	if (!job_has_traced_process(spools))
+	if (!job_has_begun_to_trace(spools))
 		return false;
 
 	AUTO_LOCK lock = NULL;
