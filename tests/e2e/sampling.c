@@ -172,6 +172,20 @@ Test(sampling, the_report_says_what_the_late_rank_was_doing)
 		"extra_work");
 }
 
+Test(sampling, a_sample_in_a_muted_wrapper_does_not_name_a_false_caller)
+{
+	must_run("mpicc.openmpi -g $PROGRAMS/mpi/busy_reduction.c -o app && "
+		 "tracerun -o trace mpirun.openmpi -np 2 ./app");
+
+	json_object *report = report_json("trace");
+	json_object *call = report_find(report, "tree", "name", "MPI_Allreduce");
+	assert_value(call, "calls", 40);
+	assert_value(call, "parent",
+		     report_number(report_find(report, "tree", "name", "main"), "id"));
+	for (size_t i = 0; i < report_rows(report, "tree"); i++)
+		cr_assert_str_neq(report_text(report_row(report, "tree", i), "name"), "take_locks");
+}
+
 Test(sampling, call_stacks_alone_give_the_path_to_each_call)
 {
 	struct facts *facts = run_awkward("--callstacks --sample off", "children");

@@ -340,6 +340,7 @@ static struct point_entry resolve_point(struct process *process, struct region_e
 		struct call_site site = catalogue_site(process, definition->site - !named_by_site);
 
 		point.site = catalogue_site_text(process, site.place);
+		point.instruction = (uint32_t)(definition->site - 1);
 		point.site_origin = named_by_site ? CODE_OWN : site.origin;
 	}
 	return point;

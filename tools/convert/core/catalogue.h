@@ -9,7 +9,10 @@ struct point_entry {
 	OTF2_RegionRef region;
 	OTF2_StringRef site; /* 0 if unknown. */
 	bool defined, excluded, function;
-	uint8_t site_origin; /* An enum code_origin, for a wrapped call. */
+	/* For a wrapped call: an enum code_origin, and the low half of the instruction that made
+	 * it. */
+	uint8_t site_origin;
+	uint32_t instruction;
 	/* The symbols that hold the function's code and its call. `caller` is set only where frames
 	 * above the caller's can be taken to be gone; see stack.h. */
 	const void *host, *caller;

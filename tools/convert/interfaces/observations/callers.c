@@ -6,7 +6,18 @@ enum {
 	FARTHEST_RECORD = 256
 };
 
-const struct stored_stack *caller_ahead(const struct call_stacks *stacks, struct lookahead *ahead)
+/* The sample may have fallen in a wrapper beneath the call's, which recorded nothing. */
+static const struct stored_stack *caller_in_sample(const struct stored_stack *sample,
+						   const struct point_entry *call)
+{
+	for (const struct stored_stack *caller = sample; (caller = caller->outside_wrapper);)
+		if ((uint32_t)caller->instruction == call->instruction)
+			return caller;
+	return sample->outside_wrapper;
+}
+
+const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
+					const struct point_entry *call, struct lookahead *ahead)
 {
 	struct record record;
 
@@ -25,7 +36,7 @@ const struct stored_stack *caller_ahead(const struct call_stacks *stacks, struct
 		const struct stored_stack *stack =
 			sample ? call_stacks_find(stacks, sample->stack) : NULL;
 		if (stack)
-			return stack->outside_wrapper;
+			return caller_in_sample(stack, call);
 	}
 	return NULL;
 }

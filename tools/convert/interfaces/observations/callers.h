@@ -6,7 +6,8 @@
 #include "tools/spool/reader.h"
 
 /* The stack of the caller, or NULL. `ahead` stands just after the call's enter. */
-const struct stored_stack *caller_ahead(const struct call_stacks *stacks, struct lookahead *ahead);
+const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
+					const struct point_entry *call, struct lookahead *ahead);
 
 /* The innermost line of the program in a stack that has a `best_site`. */
 OTF2_StringRef caller_site(const struct process *process, const struct stored_stack *stack);

@@ -176,7 +176,7 @@ static void before_call(struct track *track, struct point_entry *call, struct lo
 		observed->calls_have_contexts
 			? call_stacks_find(observed_process(track->process)->stacks,
 					   observed->next_enter_stack)
-			: caller_ahead(observed_process(track->process)->stacks, ahead);
+			: caller_ahead(observed_process(track->process)->stacks, call, ahead);
 
 	if (!caller)
 		return;
