@@ -23,6 +23,7 @@
 #include "shim/sys.h"
 #include "shim/text.h"
 #include "shim/threads.h"
+#include "shim/throttle.h"
 #include "shim/versions.h"
 
 /* These give or take an address in a chunk of events, which the next record may unmap. A wrapper

@@ -15,6 +15,10 @@ enum {
 	CURSOR_ROOM_SHIFT = 45
 };
 
+enum {
+	OPEN_CALL_COUNTS = 512
+};
+
 /* For wrappers/functions/contexts.c. */
 struct suspension {
 	uint64_t resumed; /* When the context last began to run. */
@@ -47,6 +51,7 @@ struct stream {
 	struct suspension suspension;
 	uint64_t start_data[4]; /* From the thread's creator to the thread. */
 	struct stream *next;
+	uint32_t open_calls[OPEN_CALL_COUNTS]; /* For wrappers/functions/open_calls.h. */
 };
 
 #define STREAM_NO_EPOCH UINT32_MAX

@@ -19,8 +19,15 @@ static struct stream no_stream = { .epoch = STREAM_NO_EPOCH };
 
 SHIM_THREAD_LOCAL struct thread this_thread = { .stream = &no_stream };
 
-static struct stream *slab, *unused, *ended_coroutines;
-static size_t slab_left, stream_count;
+struct slab {
+	struct slab *older;
+	size_t used;
+	struct stream streams[STREAMS_PER_SLAB];
+};
+
+static struct slab *slab;
+static struct stream *unused, *ended_coroutines;
+static size_t stream_count;
 /* A queue of threads' streams, which is searched a little at each new one for threads that have
  * gone. A destructor would not do: a thread still runs instrumented code after the last. */
 static struct stream *oldest, *newest;
@@ -34,8 +41,9 @@ static void threads_reset(void)
 	stream_detach();
 	this_thread.guarded = NULL;
 	this_thread.in_vfork_child = this_thread.in_new_context = false;
-	slab = unused = ended_coroutines = oldest = newest = NULL;
-	slab_left = stream_count = last_id = 0;
+	slab = NULL;
+	unused = ended_coroutines = oldest = newest = NULL;
+	stream_count = last_id = 0;
 }
 SHIM_HOOK(HOOK_RECORDER_RESET, threads_reset);
 
@@ -75,9 +83,24 @@ static struct stream *allocate(void)
 		unused = stream->next;
 		return stream;
 	}
-	if (!slab_left && (slab = memory_map_unshared(STREAMS_PER_SLAB * sizeof *slab)))
-		slab_left = STREAMS_PER_SLAB;
-	return slab_left ? &slab[STREAMS_PER_SLAB - slab_left--] : NULL;
+	if (!slab || slab->used == STREAMS_PER_SLAB) {
+		struct slab *added = memory_map_unshared(sizeof *added);
+
+		if (!added)
+			return NULL;
+		added->older = slab;
+		slab = added;
+	}
+	return &slab->streams[slab->used++];
+}
+
+bool streams_any(bool (*test)(struct stream *stream, const void *data), const void *data)
+{
+	for (struct slab *each = slab; each; each = each->older)
+		for (size_t i = 0; i < each->used; i++)
+			if (test(&each->streams[i], data))
+				return true;
+	return false;
 }
 
 struct stream *stream_new(enum stream_kind kind)

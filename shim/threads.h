@@ -14,6 +14,10 @@ void stream_set_name(const char *name) SHIM_API(stream_set_name);
 struct stream *stream_new(enum stream_kind kind);
 void stream_discard(struct stream *stream);
 
+/* Whether `test` holds for any stream, even one of a thread that has gone. Under the process's
+ * lock. */
+bool streams_any(bool (*test)(struct stream *stream, const void *data), const void *data);
+
 /* Leaves the calling thread with no stream, so that its next event makes one. */
 void stream_detach(void);
 

@@ -30,6 +30,8 @@ struct paged_array {
 	void **pages[ID_PAGES];
 };
 
+uint32_t throttle_rounds;
+
 static struct paged_array timing_of_point, timing_of_region;
 static uint64_t events_so_far;
 static uint32_t counters_used;
@@ -71,6 +73,7 @@ static void throttle_reset(void)
 	paged_clear(&timing_of_point);
 	paged_clear(&timing_of_region);
 	events_so_far = counters_used = 0;
+	throttle_rounds += throttle_rounds % 2;
 	observing = false;
 }
 SHIM_HOOK(HOOK_RECORDER_RESET, throttle_reset);
@@ -123,6 +126,7 @@ static bool judge(struct region_timing *timing, double threshold)
 	if (definition_put(DEFINE_THROTTLE, &definition, sizeof definition, NULL, 0)) {
 		timing->verdict.counter = counters_used++;
 		timing->verdict.throttled = true;
+		__atomic_store_n(&throttle_rounds, throttle_rounds | 1, __ATOMIC_RELEASE);
 	}
 	process_unlock();
 	return timing->verdict.throttled;
@@ -179,6 +183,7 @@ void throttle_observe(const struct chunk_header *chunk, size_t events)
 		for (struct point *point = NULL; (point = point_table_next(point));)
 			if (point->site != SITE_OF_REGION)
 				throttle_apply(point);
+		__atomic_store_n(&throttle_rounds, throttle_rounds + 1, __ATOMIC_SEQ_CST);
 		process_unlock();
 	}
 	__atomic_store_n(&observing, false, __ATOMIC_RELEASE);

@@ -4,6 +4,14 @@
 
 #include "shim/point_table.h"
 
+extern __attribute__((visibility("hidden"))) uint32_t throttle_rounds;
+
+/* Rises each time that points have been throttled. It is odd while only some of a region's are. */
+SHIM_INLINE uint32_t throttle_round(void)
+{
+	return __atomic_load_n(&throttle_rounds, __ATOMIC_ACQUIRE);
+}
+
 /* Makes a new point a candidate. Under the process's lock, as is the next. */
 void throttle_watch(uint32_t point, uint32_t region, bool function);
 

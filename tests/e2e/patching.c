@@ -48,7 +48,7 @@ Test(patching, follows_every_way_of_calling_the_hooks)
 		{ "gcc", 3, 3 },
 		{ "gcc -no-pie -fno-pie", 3, 3 },
 		{ "gcc -fcf-protection -Wl,-z,ibtplt,-z,now", 3, 3 },
-		{ "gcc -fno-plt", 0, 2 },
+		{ "gcc -fno-plt", 2, 2 },
 		{ "clang", 3, 3 },
 	};
 	long changed;
@@ -94,6 +94,31 @@ Test(patching, a_forked_child_starts_unthrottled_and_counts_its_own_calls)
 	struct facts *facts = trace(THROTTLED, "fork", &changed);
 	assert_tiny_calls(facts, 2 * CALLS);
 	cr_assert_geq(facts_tally(facts_location(facts, 1)->calls, "tiny_value"), 500);
+	assert_lacks(facts_timeline(facts, 1), "tiny_value{");
+	assert_lacks(facts_timeline(facts, 1), "tiny_void{");
+}
+
+Test(patching, a_child_that_cannot_put_an_exit_back_reports_those_calls_as_lost)
+{
+	build("gcc");
+	assert_contains(
+		must_run("tracerun -o trace " THROTTLED " ./app fork-forbidden %d", CALLS).err,
+		"4,000,000 events");
+	assert_lacks(facts_timeline(must_be_sound("trace"), 1), "tiny_value");
+}
+
+Test(patching, a_call_from_before_the_throttling_keeps_its_leave)
+{
+	long changed;
+
+	build("gcc");
+
+	struct facts *facts = trace(THROTTLED, "open", &changed);
+	cr_assert_str_eq(facts_timeline(facts, 1), "tiny_or_stalled rare");
+	assert_contains(must_run("tracerun export --format folded -o - trace").out, "\nmain;rare ");
+	assert_count(facts_calls(facts, "tiny_or_outer") +
+			     facts_tally(facts->counted_calls, "tiny_or_outer"),
+		     4 * CALLS + 1);
 }
 
 Test(patching, nothing_is_counted_in_a_pause)

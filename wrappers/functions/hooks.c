@@ -1,6 +1,8 @@
 /* The hooks that -finstrument-functions has each function call. */
 #include "wrappers/functions/hook_sites.h"
+#include "wrappers/functions/open_calls.h"
 #include "wrappers/functions/patching.h"
+#include "wrappers/functions/removed_exits.h"
 
 #define FAST_PATH __attribute__((aligned(64), hot))
 #define SLOW_PATH static __attribute__((noinline, cold))
@@ -33,7 +35,7 @@ static bool hidden_by_pause(struct stream *stream, bool enters)
 }
 
 /* An excluded function takes no part in a pause's count of open calls, since it may have lost one
- * of its hooks and not yet the other. */
+ * of its hooks and not yet the other. Nor does one that has lost its exit. */
 static bool is_hidden(struct stream *stream, void *function, void *site, void *hook, bool enters)
 {
 	const struct point *point =
@@ -41,7 +43,35 @@ static bool is_hidden(struct stream *stream, void *function, void *site, void *h
 			? point_of_function(function, site, enters ? hook : NULL)
 			: NULL;
 
-	return (point && point->treatment == POINT_EXCLUDED) || hidden_by_pause(stream, enters);
+	return (point && point->treatment == POINT_EXCLUDED) ||
+	       (recording_paused() && exit_is_removed(function)) || hidden_by_pause(stream, enters);
+}
+
+/* Returns false for a leave that must be recorded after all. */
+static bool count(struct stream *stream, const struct point *point, bool enters)
+{
+	struct call_counter *counter =
+		stream_counter(stream, point->counter_page, point->counter_index);
+
+	if (counter && enters)
+		counter->entered++;
+	return !counter || enters || count_leave(counter);
+}
+
+/* Returns whether the event is to be recorded. If not, it is counted. */
+static bool is_to_record(struct stream *stream, const struct point *point, bool enters,
+			 uint32_t round)
+{
+	const void *function = point->region, *site = point->site;
+
+	while (point && __atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) != POINT_COUNTED) {
+		if (!enters || open_calls_add(stream, function, round))
+			return true;
+		open_calls_remove(stream, function);
+		round = throttle_round();
+		point = point_table_find(function, site);
+	}
+	return point && !count(stream, point, enters);
 }
 
 /* `hook` is the address that the hook returns to. */
@@ -57,7 +87,12 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 	struct stream *stream = gate_pass();
 	if (!stream || is_hidden(stream, function, site, hook, enters))
 		return;
+	if (exit_is_lost(function)) {
+		spool_count_loss(enters ? 2 : 0);
+		return;
+	}
 
+	uint32_t round = throttle_round();
 	const struct point *point = point_of_function(function, site, enters ? hook : NULL);
 	if (point && patch_is_due && point->fast_treatment != POINT_RECORDED)
 		this_thread.until_patch = patching_consider(point, hook);
@@ -67,15 +102,10 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 					  &stream->depth_limit, point->id, frame))
 		return;
 
-	if (__atomic_load_n(&point->treatment, __ATOMIC_ACQUIRE) == POINT_COUNTED) {
-		struct call_counter *counter =
-			stream_counter(stream, point->counter_page, point->counter_index);
-
-		if (counter && enters)
-			counter->entered++;
-		if (!counter || enters || count_leave(counter))
-			return;
-	}
+	if (!is_to_record(stream, point, enters, round))
+		return;
+	if (!enters)
+		open_calls_remove(stream, function);
 
 	unsigned kind = enters ? EVENT_ENTER : EVENT_LEAVE;
 	if (stream_watcher)
@@ -87,18 +117,31 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 /* These return whether the event is dealt with. If not, `*taken` is as for stream_try_put_word().
  */
 
-SHIM_INLINE bool store_quickly(uint64_t word, bool enters, uint64_t *taken)
+SHIM_INLINE bool enter_quickly(void *function, uint64_t word, uint32_t round, uint64_t *taken)
 {
 	struct stream *stream = this_thread.stream;
-	uint64_t time = clock_counter();
 
-	if (!enters)
-		word += word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
-	return likely(stream_try_put_word(stream, word, time, taken));
+	if (open_calls_add(stream, function, round) &&
+	    likely(stream_try_put_word(stream, word, clock_counter(), taken)))
+		return true;
+	open_calls_remove(stream, function);
+	return false;
+}
+
+SHIM_INLINE bool leave_quickly(void *function, uint64_t enter_word, uint64_t *taken)
+{
+	struct stream *stream = this_thread.stream;
+	uint64_t word = enter_word + word_make(EVENT_LEAVE - EVENT_ENTER, 0, 0);
+
+	if (unlikely(!stream_try_put_word(stream, word, clock_counter(), taken)))
+		return false;
+	open_calls_remove(stream, function);
+	return true;
 }
 
 SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_t *taken)
 {
+	uint32_t round = enters ? throttle_round() : 0;
 	const struct point *point = point_find(function, site);
 
 	if (unlikely(!point))
@@ -106,7 +149,8 @@ SHIM_INLINE bool record_quickly(void *function, void *site, bool enters, uint64_
 
 	uint64_t word = point->enter_word;
 	if (likely(word != 0))
-		return store_quickly(word, enters, taken);
+		return enters ? enter_quickly(function, word, round, taken)
+			      : leave_quickly(function, word, taken);
 
 	uint8_t treatment = __atomic_load_n(&point->fast_treatment, __ATOMIC_ACQUIRE);
 	if (unlikely(treatment == POINT_RECORDED || --this_thread.until_patch < 0))

@@ -27,10 +27,21 @@ bool live_code_may_change(void)
 	return live_code_changes() < MOST_CHANGES;
 }
 
-/* The kernel adds 0 to a word of the page, or says that it cannot. */
-static bool is_writable(uintptr_t page)
+static uintptr_t page_of(const uint8_t *code)
 {
-	return SYS(futex, &changes, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
+	return (uintptr_t)code & -(uintptr_t)PAGE;
+}
+
+/* The kernel compares a word of the page with 0, or says that it cannot. */
+static bool is_readable(const uint8_t *code)
+{
+	return SYS(futex, page_of(code), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &changes, 0) != -EFAULT;
+}
+
+/* Likewise, it adds 0 to the word. */
+static bool is_writable(const uint8_t *code)
+{
+	return SYS(futex, &changes, FUTEX_WAKE_OP_PRIVATE, 0, 0, page_of(code),
 		   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) != -EFAULT;
 }
 
@@ -46,25 +57,43 @@ static void store(uint8_t *code, uint32_t value, size_t size)
 #endif
 }
 
-/* Code that the program has made writable is its own to change. */
-static void change(uint8_t *code, uint32_t value, size_t size)
+static bool store_in_protected(uint8_t *code, uint32_t value, size_t size)
 {
-	uintptr_t page = (uintptr_t)code & -(uintptr_t)PAGE;
-
-	if (!live_code_may_change() || (uintptr_t)code + size > page + PAGE || is_writable(page))
-		return;
-	if (SYS(mprotect, page, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC)) {
+	if (SYS(mprotect, page_of(code), PAGE, PROT_READ | PROT_WRITE | PROT_EXEC)) {
 		__atomic_store_n(&changes, MOST_CHANGES, __ATOMIC_RELAXED);
-		return;
+		return false;
 	}
 	store(code, value, size);
-	SYS(mprotect, page, PAGE, PROT_READ | PROT_EXEC);
-	__atomic_store_n(&changes, changes + 1, __ATOMIC_RELAXED);
+	SYS(mprotect, page_of(code), PAGE, PROT_READ | PROT_EXEC);
+	return true;
 }
 
-void live_code_set_byte(uint8_t *code, uint8_t byte)
+/* Code that the program has made writable is its own to change. */
+static bool change(uint8_t *code, uint32_t value, size_t size)
 {
-	change(code, byte, sizeof byte);
+	if (!live_code_may_change() || page_of(code + size - 1) != page_of(code) ||
+	    is_writable(code) || !store_in_protected(code, value, size))
+		return false;
+	__atomic_store_n(&changes, changes + 1, __ATOMIC_RELAXED);
+	return true;
+}
+
+bool live_code_set_byte(uint8_t *code, uint8_t byte)
+{
+	return change(code, byte, sizeof byte);
+}
+
+bool live_code_restore_byte(uint8_t *code, uint8_t byte)
+{
+	if (!is_writable(code))
+		return store_in_protected(code, byte, sizeof byte);
+	store(code, byte, sizeof byte);
+	return true;
+}
+
+bool live_code_reads(const uint8_t *code, const uint8_t *bytes, size_t size)
+{
+	return is_readable(code) && is_readable(code + size - 1) && memcmp(code, bytes, size) == 0;
 }
 
 /* The folder has two links, and one more for each thread. */

@@ -3,6 +3,7 @@
 #include "wrappers/functions/hook_sites.h"
 #include "wrappers/functions/hook_stubs.h"
 #include "wrappers/functions/live_code.h"
+#include "wrappers/functions/removed_exits.h"
 
 enum {
 	/* The hooks are a small part of the time of a larger function, and searching it is not. */
@@ -11,6 +12,8 @@ enum {
 	 * turn. */
 	HOOKS_PER_PATCH = 8191,
 	HOOKS_PER_VAIN_TRY = 131071,
+	/* How often to wait for a throttled function's recorded calls to end. */
+	MOST_WAITS = 4,
 };
 
 #if defined(__x86_64__)
@@ -46,15 +49,30 @@ static bool serves_only_its_function(const struct loaded_object *object, struct 
 	return enters == 1;
 }
 
+/* Returns false if the exit is to have a stub. Another thread may just be in the middle of a call,
+ * but a recursion stays open. */
+static bool remove_exit_or_wait(const struct point *point, const struct hook_site *site)
+{
+	static unsigned waits;
+
+	if (!exit_is_needed(point->region))
+		return exit_remove(point->region, site);
+	return ++waits % (MOST_WAITS + 1);
+}
+
 static void patch(const struct loaded_object *object, struct body body, const struct point *point,
 		  const struct hook_site *site)
 {
 	if (site->removed)
 		return;
-	if (point->treatment == POINT_EXCLUDED && !site->stubbed &&
-	    serves_only_its_function(object, body, site)) {
+
+	bool excluded = point->treatment == POINT_EXCLUDED;
+	bool removable = (excluded || !site->enters) && !site->stubbed &&
+			 serves_only_its_function(object, body, site);
+
+	if (removable && excluded) {
 		live_code_set_byte(site->code, hook_site_removal(site));
-	} else if (!site->indirect) {
+	} else if (!(removable && remove_exit_or_wait(point, site)) && !site->indirect) {
 		/* A site that has a stub comes here when that is out of date, as after a fork. */
 		const uint8_t *stub = hook_stub_ready(object, site->code, point, site->enters);
 

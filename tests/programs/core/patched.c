@@ -6,6 +6,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -69,6 +70,51 @@ UNTRACED APART void merged(void *function)
 	__asm__ volatile("");
 }
 
+static volatile enum {
+	NOT_YET,
+	STALLED,
+	RELEASED
+} stall;
+
+APART long tiny_or_stalled(long stalls)
+{
+	if (stalls)
+		for (stall = STALLED; stall != RELEASED;)
+			__asm__ volatile("");
+	return stalls;
+}
+
+UNTRACED static void *stall_in_call(void *unused)
+{
+	tiny_or_stalled(1);
+	rare();
+	return NULL;
+}
+
+/* Another thread is in a call of the function from before it is throttled until the end. */
+UNTRACED static void run_beside_stalled(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, stall_in_call, NULL);
+	while (stall != STALLED)
+		sched_yield();
+	for (long i = 0; i < 4 * calls; i++)
+		tiny_or_stalled(0);
+	stall = RELEASED;
+	pthread_join(thread, NULL);
+}
+
+APART long tiny_or_outer(long inner_calls)
+{
+	long (*volatile again)(long) = tiny_or_outer;
+	long sum = 1;
+
+	for (long i = 0; i < inner_calls; i++)
+		sum += again(0);
+	return sum;
+}
+
 UNTRACED static void forbid_new_code(void)
 {
 	struct sock_filter rules[] = {
@@ -111,13 +157,20 @@ UNTRACED static void run(const char *scene)
 		*(volatile char *)page = *page;
 	for (long i = 1; !strcmp(scene, "merged") && i <= calls; i++)
 		merged(i % 100000 ? (void *)tiny_void : (void *)rare);
+	if (!strcmp(scene, "open")) {
+		run_beside_stalled();
+		tiny_or_outer(4 * calls);
+		rare();
+	}
 	if (!strcmp(scene, "pause")) {
 		tracerun_pause();
 		loop(NULL);
 		tracerun_resume();
 		loop(NULL);
 	}
-	if (!strcmp(scene, "fork") && !fork()) {
+	if (!strcmp(scene, "fork-forbidden"))
+		forbid_new_code();
+	if (!strncmp(scene, "fork", 4) && !fork()) {
 		merged(rare);
 		loop(NULL);
 		_exit(0);
