@@ -9,24 +9,21 @@ static bool is_real(uint32_t peer)
 	return (int)peer != MPI_PROC_NULL;
 }
 
+/* Records are made from local values: to load whole what was just stored in pieces would stall. */
 void send_begin(struct mpi_call *call, MPI_Count count, MPI_Datatype type, int dest, int tag,
 		MPI_Comm comm)
 {
-	struct mpi_message *message = &call->operation.message;
-
 	call_uses(call, comm);
-	message->peer = dest;
-	message->tag = tag;
-	if (!is_real(dest))
-		return;
-	if (call->request)
-		message->request = requests_new_id();
-	if (call->persistent)
-		return;
-	if (message->comm && type_is_safe(type))
-		message->bytes = type_bytes(count, type);
-	message_put(&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND, *message,
-		    true);
+
+	bool sends = is_real(dest) && !call->persistent;
+	uint32_t id = call->comm->id;
+	uint32_t request = is_real(dest) && call->request ? requests_new_id() : 0;
+	uint64_t bytes = sends && id && type_is_safe(type) ? type_bytes(count, type) : 0;
+
+	call->operation.message = (struct mpi_message){ id, request, dest, tag, bytes };
+	if (sends)
+		message_put(&call->span, call->request ? EVENT_MPI_SEND_START : EVENT_MPI_SEND,
+			    (struct mpi_message){ id, request, dest, tag, bytes }, true);
 }
 
 static void settle_size(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
@@ -50,12 +47,13 @@ void send_end(struct mpi_call *call, MPI_Count count, MPI_Datatype type)
 static void post_receive(struct mpi_call *call)
 {
 	const struct mpi_message *message = &call->operation.message;
+	uint32_t request = requests_new_id();
 
-	call->operation.step.request = requests_new_id();
+	call->operation.step.request = request;
 	if (call->persistent)
 		return;
-	step_put(&call->span, EVENT_MPI_RECEIVE_START, call->operation.step);
-	expected_begin(call, message->request, (int)message->peer, (int)message->tag);
+	step_put(&call->span, EVENT_MPI_RECEIVE_START, (struct mpi_step){ message->comm, request });
+	expected_begin(call, request, (int)message->peer, (int)message->tag);
 }
 
 void receive_started(struct mpi_call *call, int source, int tag)
