@@ -65,6 +65,25 @@ SHIM_INLINE bool span_enter(struct span *span, const struct call *call, const vo
 	return span->state == SPAN_RECORDED;
 }
 
+/* For a call that may turn out shorter than a reading of the clock, so that one reading serves for
+ * both its ends. If this gives a point, the wrapper may try the call first, and then use
+ * span_enter_at() and leave out span_returned(). */
+SHIM_INLINE const struct point *span_recorded_point(const struct call *call, const void *site)
+{
+	const struct point *point = point_find(call, site);
+
+	return point && point->enter_word && this_thread.stream->id &&
+			       !(this_thread.muted & call->interface)
+		       ? point
+		       : NULL;
+}
+
+SHIM_INLINE void span_enter_at(struct span *span, const struct point *point)
+{
+	*span = (struct span){ this_thread.stream, point, clock_counter(), SPAN_RECORDED };
+	stream_put_word(span->stream, EVENT_ENTER, point->id, span->time);
+}
+
 SHIM_INLINE bool span_recorded(const struct span *span)
 {
 	return likely(span->state == SPAN_RECORDED);

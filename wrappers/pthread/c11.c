@@ -2,6 +2,7 @@
  * layouts, but without passing through those wrappers. */
 #include "shim/shim.h"
 #include "wrappers/pthread/lock_calls.h"
+#include "wrappers/pthread/origin.h"
 #include "wrappers/pthread/thread_life.h"
 
 #include <threads.h>
@@ -11,31 +12,6 @@
 	 : (result) == thrd_busy     ? EBUSY     \
 	 : (result) == thrd_timedout ? ETIMEDOUT \
 				     : EINVAL)
-
-enum origin {
-	ORIGIN_UNKNOWN,
-	ORIGIN_GLIBC,
-	ORIGIN_OTHER
-};
-
-static enum origin origin_of(const void *function)
-{
-	struct loaded_object glibc;
-
-	return object_at(real_find("pthread_getconcurrency"), &glibc) &&
-			       (uintptr_t)function - glibc.start < glibc.end - glibc.start
-		       ? ORIGIN_GLIBC
-		       : ORIGIN_OTHER;
-}
-
-SHIM_INLINE bool is_glibcs(enum origin *known, const void *function)
-{
-	enum origin origin = __atomic_load_n(known, __ATOMIC_RELAXED);
-
-	if (unlikely(!origin))
-		__atomic_store_n(known, origin = origin_of(function), __ATOMIC_RELAXED);
-	return likely(origin == ORIGIN_GLIBC);
-}
 
 typedef long any_function(long, long, long, long, long, long);
 

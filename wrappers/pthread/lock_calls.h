@@ -3,12 +3,13 @@
 #pragma once
 
 #include "wrappers/pthread/holds.h"
+#include "wrappers/pthread/origin.h"
 #include "wrappers/waits/objects.h"
 
 #include <errno.h>
 
 enum {
-	/* A recorded call does not try the lock first, so only its length shows that it waited. */
+	/* A recorded call that is longer has waited enough for the lock's holds to be watched. */
 	CONTENDED_TICKS = 50000
 };
 
@@ -56,15 +57,30 @@ SHIM_INLINE bool is_held(int error)
 	return likely(!error) || error == EOWNERDEAD;
 }
 
-#define ENTER_LOCK_CALL(name, flags)                                                       \
+#define LOCK_CALL(name, flags)                                                             \
 	static const struct call call = { #name, INTERFACE_PTHREAD, ROLE_WRAPPER, flags }; \
-	struct span span;                                                                  \
-                                                                                           \
+	struct span span
+
+#define ENTER_LOCK_CALL(name, flags) \
+	LOCK_CALL(name, flags);      \
 	span_enter(&span, &call, CALL_SITE)
 
-/* When throttled, it tries the lock first: only a call that has to wait is recorded. */
+/* It tries the lock first. Only a call that finds it taken has a length or, if throttled, a record.
+ * Another tool or a sanitizer that stands behind a recorded call gets that very call. */
 #define TAKE_LOCK(name, try, hold)                                                              \
-	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                                               \
+	LOCK_CALL(name, CALL_MAY_THROTTLE);                                                     \
+	static enum origin origin;                                                              \
+	const struct point *point = span_recorded_point(&call, CALL_SITE);                      \
+                                                                                                \
+	if (point && is_glibcs(&origin, REAL(name)) && may_try(lock, TYPE_OF(lock)) &&          \
+	    likely(!REAL(try)(lock))) {                                                         \
+		span_enter_at(&span, point);                                                    \
+		hold_begin_of(TYPE_OF(lock), &span, EVENT_LOCK_ACQUIRE, lock, hold, false);     \
+		span_leave(&span);                                                              \
+		return 0;                                                                       \
+	}                                                                                       \
+	span_enter(&span, &call, CALL_SITE);                                                    \
+                                                                                                \
 	bool counted = span.state == SPAN_COUNTED;                                              \
 	bool tries = counted && may_try(lock, TYPE_OF(lock));                                   \
 	int result = tries ? REAL(try)(lock) : 0;                                               \
@@ -93,11 +109,15 @@ SHIM_INLINE bool is_held(int error)
 	span_leave(&span);                                                                  \
 	return result
 
-#define RELEASE_LOCK(name, maybe_shared)                                           \
-	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                                  \
-	hold_end_of(TYPE_OF(lock), &span, EVENT_LOCK_RELEASE, lock, maybe_shared); \
-	int result = REAL(name)(lock);                                             \
-	span_finish(&span);                                                        \
+/* Unless it has a thread to wake, it is over sooner than the clock could be read again. */
+#define RELEASE_LOCK(name, maybe_shared)                                                          \
+	ENTER_LOCK_CALL(name, CALL_MAY_THROTTLE);                                                 \
+	hold_end_of(TYPE_OF(lock), &span, EVENT_LOCK_RELEASE, lock, maybe_shared);                \
+	bool wakes = span_recorded(&span) && lock_has_waiters((const void *)lock, TYPE_OF(lock)); \
+	int result = REAL(name)(lock);                                                            \
+	if (unlikely(wakes))                                                                      \
+		span_returned(&span);                                                             \
+	span_leave(&span);                                                                        \
 	return result
 
 #define WAIT_FOR_CONDITION(name, object, real_call)                                             \
