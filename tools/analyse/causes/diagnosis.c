@@ -15,6 +15,7 @@
 #define LEAST_WORK_SHARE 0.02
 /* Preemption explains a load that moves if it amounts to this part of it. */
 #define PREEMPTED_SHARE 0.75
+#define TRIFLE 0.1
 
 enum {
 	LEAST_HABIT = 5 /* Waits. */
@@ -196,6 +197,20 @@ static void find_culprit(struct examiner *examiner)
 	}
 }
 
+/* A main thread that has a trifle of what its workers have, and is no member of their team. */
+static bool only_starts_workers(const struct examiner *examiner, const struct lane *lane)
+{
+	return !lane->first->location->thread && !thread_is_rank(lane->first) &&
+	       lane->first->team_size <= 1 && lane->total < TRIFLE * examiner->latest.most &&
+	       lane->first->location->process ==
+		       run_location(examiner->run, examiner->latest.culprit)->process;
+}
+
+static bool runs_it(const struct examiner *examiner, const struct lane *lane)
+{
+	return lane->total > 0 && !only_starts_workers(examiner, lane);
+}
+
 /* Those that run it; and those that meet with them and never do, unless these are the few, like a
  * master among its workers. */
 static void find_peers(struct examiner *examiner)
@@ -207,7 +222,7 @@ static void find_peers(struct examiner *examiner)
 	for (guint i = 1; i < examiner->lanes->len; i++) {
 		struct lane *lane = lane_at(examiner, i);
 
-		lane->is_peer = lane->total > 0;
+		lane->is_peer = runs_it(examiner, lane);
 		runners += lane->is_peer;
 		only_ranks &= !lane->is_peer || thread_is_rank(lane->first);
 	}
@@ -221,7 +236,7 @@ static void find_peers(struct examiner *examiner)
 		others++;
 	}
 	for (guint i = 1; others < runners && i < examiner->lanes->len; i++)
-		lane_at(examiner, i)->is_peer = lane_at(examiner, i)->total > 0;
+		lane_at(examiner, i)->is_peer = runs_it(examiner, lane_at(examiner, i));
 	examiner->latest.peers = runners + (others < runners ? 0 : others);
 }
 
