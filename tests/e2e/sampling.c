@@ -163,8 +163,8 @@ Test(sampling, the_report_says_what_the_late_rank_was_doing)
 
 	json_object *report = report_json("t"), *work = report_row(report, "late_work", 0);
 	/* On a busy machine it also waited for a CPU. */
-	if (!strcmp(report_text(work, "region"), "(off CPU)"))
-		work = report_row(report, "late_work", 1);
+	for (size_t row = 1; *report_text(work, "region") == '('; row++)
+		work = report_row(report, "late_work", row);
 	assert_contains(report_text(work, "region"), "extra_work");
 	assert_value(work, "rank", 1);
 	assert_contains(

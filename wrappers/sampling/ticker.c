@@ -10,6 +10,8 @@
 
 enum {
 	QUEUED_WITHIN_PART = 16, /* Of a period. */
+	/* The program runs at least so many times as long as a sample took, before the next. */
+	REST_FACTOR = 4,
 };
 
 struct ticker {
@@ -17,9 +19,10 @@ struct ticker {
 	uint64_t period_ns;
 	const void *page;
 	int timer;
-	uint64_t cpu_ns;                /* At the latest tick that stood for anything. */
-	uint64_t user_tick_ns, user_ns; /* CPU time and user time at the latest in user mode. */
-	long sleeps, preemptions;       /* Likewise, the counts of its context switches. */
+	uint64_t cpu_ns;                    /* At the latest tick that stood for anything. */
+	uint64_t user_tick_ns, user_ns;     /* CPU time and user time at the latest in user mode. */
+	long sleeps, preemptions;           /* Likewise, the counts of its context switches. */
+	uint64_t rest_until_ns, put_off_ns; /* Ticks before then add their weight to the next. */
 };
 
 static SHIM_THREAD_LOCAL struct ticker own;
@@ -112,13 +115,28 @@ struct tick ticker_read(const siginfo_t *info, void *context)
 	uint64_t now = cpu_clock_read(CPU_CLOCK_EXACT);
 	struct tick tick = { kernel_time_tick(info, context), now - own.cpu_ns };
 
-	if (!kernel_time_sent(info)) {
-		tick.weight_ns = user_time_of_tick(now - own.user_tick_ns);
+	if (!kernel_time_sent(info) && now < own.rest_until_ns) {
+		own.put_off_ns += own.period_ns;
+		tick.weight_ns = 0;
+	} else if (!kernel_time_sent(info)) {
+		tick.weight_ns = user_time_of_tick(now - own.user_tick_ns) + own.put_off_ns;
 		own.user_tick_ns = now;
+		own.put_off_ns = 0;
 	}
 	if (tick.weight_ns) {
 		own.cpu_ns = now;
 		tick.flags = switches_since_latest();
 	}
 	return tick;
+}
+
+/* A perf event ticks on meanwhile, and a signal queue that overflows kills the program. */
+void ticker_sample_taken(void)
+{
+	if (own.kind != TICKER_PERF)
+		return;
+
+	uint64_t now = cpu_clock_read(CPU_CLOCK_EXACT), rest = REST_FACTOR * (now - own.cpu_ns);
+	if (rest > own.period_ns)
+		own.rest_until_ns = now + rest;
 }

@@ -24,3 +24,6 @@ struct tick {
 
 /* Call once for each signal, with its handler's arguments. */
 struct tick ticker_read(const siginfo_t *info, void *context);
+
+/* Call when done with a tick that had weight. If that took long, the next few are joined. */
+void ticker_sample_taken(void);
