@@ -330,8 +330,9 @@ bundle: all
 	CC='$(CC)' tools/package/bundle.sh $(BUILD)/tracerun-bundle/tracerun-$(VERSION) $(OLD_BUILD) \
 		$(CONDA)/old-glibc $(BUNDLE)
 
-# The oldest and the newest gcc build it all. Then the bundle runs on the old glibc and on other MPIs.
+# The oldest and the newest gcc build it all. Then the bundle runs on the old glibc, and on other MPIs and Pythons.
 COMPAT := $(abspath $(BUILD))/compat
+PYTHONS := $(shell grep -o '^python[0-9]*' tools/package/conda-packages.txt)
 NEW_GCC = $(CONDA)/new-gcc/bin/x86_64-conda-linux-gnu-gcc
 with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
 	CPPFLAGS='-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu'
@@ -339,17 +340,18 @@ with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
 $(COMPAT)/shell.c.o: tests/support/shell.c $(call objects,tests/support/shell.c)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(call test_flags,$(COMPAT)/tracerun-$(VERSION)) -c $< -o $@
-$(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,tests/e2e/cases.c $(call sources,tests/compat)) \
+$(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,tests/e2e/cases.c tests/e2e/python.c $(call sources,tests/compat)) \
 		$(filter-out %/shell.c.o,$(TEST_SUPPORT)) $(TOOL_OBJECTS)
 	$(LINK_SUITE)
 
 compat: bundle $(COMPAT)/suite
-	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel
+	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel $(PYTHONS)
 	+$(call with_gcc,old-gcc,$(OLD_GCC)) tool-objects
 	+$(call with_gcc,new-gcc,$(NEW_GCC)) tool-objects preloaded
 	tar xzf $(BUNDLE) -C $(COMPAT)
 	ln -sf $(CURDIR)/tests/compat/old-cc $(COMPAT)/old-c++
 	CONDA=$(CONDA) BUNDLE=$(BUNDLE) CASES_CC=$(CURDIR)/tests/compat/old-cc CASES_CXX=$(COMPAT)/old-c++ \
+		PYTHONS='$(PYTHONS:%=$(CONDA)/%/bin/python)' \
 		$(COMPAT)/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 # ---- The example

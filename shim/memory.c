@@ -2,6 +2,7 @@
 
 #include "shim/sys.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 
@@ -30,6 +31,12 @@ void *memory_map_unshared(size_t size)
 	if (memory)
 		SYS(madvise, memory, size, MADV_WIPEONFORK);
 	return memory;
+}
+
+/* This call reads its argument before it refuses the request. */
+bool memory_is_readable(uintptr_t address)
+{
+	return address && SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) == -EINVAL;
 }
 
 bool memory_read(void *copy, const void *address, size_t size)

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 enum {
-	MOST_MODULES = UINT16_MAX
+	MOST_MODULES = MODULE_OF_SCRIPTS - 1
 };
 
 /* Never freed, so that the list can be walked without the lock. */

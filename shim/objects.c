@@ -192,3 +192,11 @@ const struct link_map *object_of_shim(void)
 		map = map->l_next;
 	return map;
 }
+
+bool objects_include_valgrind(void)
+{
+	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
+		if (object->l_name && strstr(object->l_name, "/vgpreload_core-"))
+			return true;
+	return false;
+}

@@ -35,3 +35,6 @@ size_t object_build_id(const struct loaded_object *object, uint8_t *id, size_t c
 
 /* The loader's entry for libshim.so. */
 const struct link_map *object_of_shim(void);
+
+/* Whether the process runs under Valgrind, which complains of each memory_is_readable(). */
+bool objects_include_valgrind(void);

@@ -10,6 +10,7 @@ enum point_treatment {
 	POINT_RECORDED,
 	POINT_COUNTED,
 	POINT_EXCLUDED,
+	POINT_FOR_SCRIPT, /* Recorded, as the point for the line of a script that leads to it. */
 };
 
 struct point {

@@ -5,6 +5,7 @@
 #include "shim/gate.h"
 #include "shim/modules.h"
 #include "shim/process.h"
+#include "shim/scripts.h"
 #include "shim/spool.h"
 #include "shim/throttle.h"
 
@@ -35,6 +36,7 @@ struct draft {
 	const void *region, *site;
 	const struct call *call; /* NULL for a function. */
 	place_t function;
+	bool is_for_script;
 	struct point_definition definition;
 };
 
@@ -65,7 +67,8 @@ static const struct point *define_point(struct draft *draft)
 	    !definition_put(DEFINE_POINT, definition, sizeof *definition, NULL, 0))
 		return NULL;
 	last_point++;
-	point_set_treatment(&point, POINT_RECORDED, !draft->call);
+	point_set_treatment(&point, draft->is_for_script ? POINT_FOR_SCRIPT : POINT_RECORDED,
+			    !draft->call);
 	if (!draft->call || (draft->call->flags & CALL_MAY_THROTTLE))
 		throttle_watch(point.id, definition->region, !draft->call);
 	throttle_apply(&point);
@@ -85,6 +88,15 @@ static const struct point *add_point(struct draft *draft, bool excluded)
 		point = define_point(draft);
 	process_unlock();
 	return point;
+}
+
+/* Locks are too frequent, and the others have sites of their own. */
+static bool is_for_script(const struct call *call, const void *site)
+{
+	return script_sites && call &&
+	       !(call->interface & (INTERFACE_ANNOTATIONS | INTERFACE_OPENMP)) &&
+	       !(call->interface == INTERFACE_PTHREAD && (call->flags & CALL_MAY_THROTTLE)) &&
+	       script_sites->is_for_script(site);
 }
 
 static const struct point *point_of(const void *region, const struct call *call, const void *site,
@@ -108,6 +120,7 @@ static const struct point *point_of(const void *region, const struct call *call,
 					  module_excludes(module, region));
 
 		if (!excluded) {
+			draft.is_for_script = is_for_script(call, site);
 			draft.function = module_place(module, region);
 			draft.definition.site = place_of(site);
 			draft.definition.hook = place_of(hook);
@@ -124,7 +137,25 @@ const struct point *point_of_function(const void *function, const void *site, co
 	return point_of(function, NULL, site, hook);
 }
 
+/* In the table, its site is a number that is no address. */
+static const struct point *point_at_script_line(const struct point *native)
+{
+	place_t line = process_locked() ? 0 : script_sites->current_line();
+	const void *key =
+		(const void *)(UINT64_C(1) << 63 | (uint64_t)native->id << 32 | (uint32_t)line);
+	const struct point *point = line ? point_table_find(native->region, key) : native;
+
+	if (point || spool_has_stopped())
+		return point ?: native;
+
+	struct draft draft = { native->region, key, native->region,
+			       .definition = { .site = place_of(native->site), .hook = line } };
+	return add_point(&draft, false) ?: native;
+}
+
 const struct point *point_of_call(const struct call *call, const void *site)
 {
-	return point_of(call, call, site, NULL);
+	const struct point *point = point_of(call, call, site, NULL);
+
+	return point && point->treatment == POINT_FOR_SCRIPT ? point_at_script_line(point) : point;
 }

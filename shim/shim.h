@@ -18,6 +18,7 @@
 #include "shim/process.h"
 #include "shim/real.h"
 #include "shim/redirect.h"
+#include "shim/scripts.h"
 #include "shim/span.h"
 #include "shim/spool.h"
 #include "shim/sys.h"

@@ -96,7 +96,8 @@ void throttle_apply(struct point *point)
 {
 	const struct region_timing *timing = paged_get(&timing_of_point, point->id);
 
-	if (point->treatment != POINT_RECORDED || !timing || !timing->verdict.throttled)
+	if (point->treatment == POINT_COUNTED || point->treatment == POINT_EXCLUDED || !timing ||
+	    !timing->verdict.throttled)
 		return;
 	point->counter_page = (uint8_t)(timing->verdict.counter / COUNTERS_PER_PAGE);
 	point->counter_index = (uint8_t)(timing->verdict.counter % COUNTERS_PER_PAGE);

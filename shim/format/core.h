@@ -7,6 +7,10 @@
  * stands for none, with the address as it was in memory. */
 typedef uint64_t place_t;
 
+enum {
+	MODULE_OF_SCRIPTS = UINT16_MAX /* See scripts.h. */
+};
+
 static inline place_t place_make(uint32_t module, uint64_t address)
 {
 	return (uint64_t)module << 48 | (address & ((UINT64_C(1) << 48) - 1));
@@ -138,8 +142,9 @@ struct point_definition {
 	uint32_t id;
 	uint32_t region;
 	place_t site; /* The return address, or 0. */
-	place_t hook; /* For a function, where its entry hook returns to: this shows inlining. Or 0.
-		       */
+	/* For a function, where its entry hook returns to: this shows inlining. For a call, the
+	 * line of a script that led to it. Or 0. */
+	place_t hook;
 };
 
 struct throttle_definition {

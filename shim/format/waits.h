@@ -19,6 +19,10 @@ enum waits_event {
  * other processes may use it too. */
 #define OBJECT_IS_SHARED (UINT64_C(1) << 63)
 
+/* The calls that stand for Python's global interpreter lock, which is their object. */
+#define CALL_GIL_WAIT "GIL wait"
+#define CALL_GIL_RELEASE "GIL release"
+
 struct barrier_arrival {
 	uint64_t object;
 	uint64_t threads; /* How many the barrier waits for. */

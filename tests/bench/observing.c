@@ -55,3 +55,18 @@ BENCH(observing)
 	bench_compare("A wrapped lseek under 8 frames, ns", MEASURE_PRINTED, 5, calls);
 	bench_compare("A malloc and its free under 8 frames, ns", MEASURE_PRINTED, 5, blocks);
 }
+
+#define PYTHON_LOOP "/usr/bin/python3 $SOURCE/tests/bench/programs/loop.py"
+
+BENCH(python)
+{
+	struct contender loop[] = {
+		{ "untraced", PYTHON_LOOP },
+		{ "tracerun", TRACED PYTHON_LOOP },
+		{ 0 },
+	};
+
+	bench_compare("A loop in pure Python, ms", MEASURE_PRINTED, 41, loop);
+	bench_target("% added by default recording", 100 * (loop[1].median / loop[0].median - 1),
+		     2);
+}

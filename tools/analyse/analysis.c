@@ -71,7 +71,7 @@ static bool find_causes(struct analysis *analysis, struct parts *parts, uint32_t
 	finish_profile(parts);
 
 	g_autoptr(GPtrArray) causes =
-		causes_find(parts->run, parts->mixes, parts->locks, path, error);
+		causes_find(parts->run, parts->mixes, parts->locks, parts->waits, path, error);
 	struct results results = parts_results(parts);
 	results.causes = causes;
 	results.path_length = path->length;

@@ -14,6 +14,14 @@ static const char *const runtimes[] = {
 	"python3*",       "libpython*.so*",  "MPI.*.so",
 };
 
+/* Its bin/ and lib/ lie beside a folder that lists its packages. */
+static bool is_in_conda_environment(const char *path, const char *slash)
+{
+	g_autofree char *list = g_strdup_printf("%.*s/../conda-meta", (int)(slash - path), path);
+
+	return g_file_test(list, G_FILE_TEST_IS_DIR);
+}
+
 enum code_origin code_origin_of_module(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -21,9 +29,12 @@ enum code_origin code_origin_of_module(const char *path)
 	for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
 		if (g_pattern_match_simple(runtimes[i], slash ? slash + 1 : path))
 			return CODE_RUNTIME;
+	if (strstr(path, "/lib-dynload/"))
+		return CODE_RUNTIME;
 	if (!slash || g_str_has_prefix(path, "/lib") || g_str_has_prefix(path, "/bin/") ||
 	    g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/usr/bin/") ||
-	    strstr(path, "/site-packages/"))
+	    strstr(path, "/site-packages/") || strstr(path, "/dist-packages/") ||
+	    is_in_conda_environment(path, slash))
 		return CODE_INSTALLED;
 	return CODE_OWN;
 }

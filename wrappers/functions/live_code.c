@@ -32,13 +32,7 @@ static uintptr_t page_of(const uint8_t *code)
 	return (uintptr_t)code & -(uintptr_t)PAGE;
 }
 
-/* The kernel compares a word of the page with 0, or says that it cannot. */
-static bool is_readable(const uint8_t *code)
-{
-	return SYS(futex, page_of(code), FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &changes, 0) != -EFAULT;
-}
-
-/* Likewise, it adds 0 to the word. */
+/* The kernel adds 0 to a word of the page, or says that it cannot. */
 static bool is_writable(const uint8_t *code)
 {
 	return SYS(futex, &changes, FUTEX_WAKE_OP_PRIVATE, 0, 0, page_of(code),
@@ -93,7 +87,8 @@ bool live_code_restore_byte(uint8_t *code, uint8_t byte)
 
 bool live_code_reads(const uint8_t *code, const uint8_t *bytes, size_t size)
 {
-	return is_readable(code) && is_readable(code + size - 1) && memcmp(code, bytes, size) == 0;
+	return memory_is_readable(page_of(code)) && memory_is_readable(page_of(code + size - 1)) &&
+	       memcmp(code, bytes, size) == 0;
 }
 
 /* The folder has two links, and one more for each thread. */

@@ -14,9 +14,6 @@
 #include "wrappers/stacks/stacks.h"
 #include "wrappers/stacks/unwinder.h"
 
-#include <link.h>
-#include <string.h>
-
 enum {
 	COUNTER_HZ = 100, /* Where nothing is sampled. */
 	/* Each has three mappings, and the program needs its share of the kernel's 65,530. */
@@ -56,6 +53,7 @@ static void on_tick(const siginfo_t *info, ucontext_t *context)
 	struct weighted_sample sample = { stack, tick.flags, tick.weight_ns, tick.cpu_ns };
 	affinity_record(stream, time);
 	stream_put(stream, EVENT_WEIGHTED_SAMPLE, &sample, sizeof sample, time);
+	ticker_sample_taken();
 }
 
 static void on_crash(const ucontext_t *context)
@@ -94,15 +92,6 @@ static void before_record(struct stream *stream, unsigned kind, uint64_t time)
 	uint32_t stack = settings.callstacks && enters ? stack_of_caller() : 0;
 	if (stack)
 		stream_put_word(stream, EVENT_CALL_STACK, stack, time);
-}
-
-/* Valgrind complains of each probe of a stack, and some of its tools abort on a tick. */
-static bool is_under_valgrind(void)
-{
-	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next)
-		if (object->l_name && strstr(object->l_name, "/vgpreload_core-"))
-			return true;
-	return false;
 }
 
 /* A note on why the process must not be interrupted, or NULL. Set when it starts. */
@@ -146,7 +135,8 @@ static bool wants_ticks(void)
 
 static void observe_process(void)
 {
-	bool has_valgrind = is_under_valgrind();
+	/* Some of its tools abort on a tick. */
+	bool has_valgrind = objects_include_valgrind();
 
 	if (has_valgrind)
 		why_not_sampled = "it was not sampled, since it ran under Valgrind";

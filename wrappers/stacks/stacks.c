@@ -2,10 +2,13 @@
 
 #include "shim/format/observations.h"
 #include "shim/shim.h"
+#include "wrappers/stacks/python_frames.h"
 #include "wrappers/stacks/walk.h"
 
 enum {
 	DEEPEST_STACK = 256,
+	/* Older versions have several for each of Python's, which are not shown. */
+	MOST_FRAMES_WITH_PYTHON = 8 * DEEPEST_STACK,
 	/* Beyond so many, new stacks name only functions, and lose lines and inlined calls. */
 	MOST_EXACT_STACKS = 500000,
 	/* About 100 MB of tables. Beyond it, a new stack ends at the last frame that is known. */
@@ -14,6 +17,7 @@ enum {
 
 static struct map stacks; /* By parent and function. */
 static uint32_t last_stack;
+static SHIM_THREAD_LOCAL uint32_t latest_sampled;
 
 static void start_stacks(void)
 {
@@ -23,7 +27,7 @@ static void start_stacks(void)
 	};
 
 	stacks = (struct map){ 0 };
-	last_stack = 0;
+	last_stack = latest_sampled = 0;
 	if (settings.sample_hz || settings.callstacks)
 		definition_put(DEFINE_STACKS_WANTED, &wanted, sizeof wanted, NULL, 0);
 }
@@ -50,38 +54,61 @@ static uint32_t stack_with(uint32_t parent, uint32_t function)
 	return id;
 }
 
-/* Stores the functions, the innermost first, and returns how many. Those that only start the
- * program or the thread are left out. */
-static size_t list_functions(struct walk *walk, uint32_t functions[DEEPEST_STACK + 1])
+static void add_native_frame(struct frame_list *list, const struct frame_rule *rule)
 {
+	if (list->count < list->capacity &&
+	    (rule->function != STACK_FUNCTION_OURS || !list->count ||
+	     list->functions[list->count - 1] != STACK_FUNCTION_OURS))
+		list->functions[list->count++] = list->exact ? rule->instruction : rule->function;
+}
+
+/* Those that only start the program or the thread are left out. `python` may be NULL. */
+static void list_functions(struct walk *walk, struct python_walk *python, struct frame_list *list)
+{
+	size_t steps_left = python ? MOST_FRAMES_WITH_PYTHON : DEEPEST_STACK, wanted = 1;
 	const struct frame_rule *rule;
-	size_t count = 0, steps = 0, wanted = 1;
+	bool goes_on;
 
 	do {
 		rule = walk_rule(walk);
-		bool ours = rule->function == STACK_FUNCTION_OURS;
-
-		if (!ours || !count || functions[count - 1] != STACK_FUNCTION_OURS)
-			functions[count++] =
-				last_stack < MOST_EXACT_STACKS ? rule->instruction : rule->function;
-		if (!ours && !rule->in_libc && rule->layout.kind != FRAME_OUTERMOST)
-			wanted = count;
-	} while (++steps < DEEPEST_STACK && walk_step(walk, rule));
+		goes_on = walk_step(walk, rule);
+		if (!python || !rule->in_python ||
+		    !python_frames_add(python, rule, walk->registers[REGISTER_STACK], list))
+			add_native_frame(list, rule);
+		if (rule->function != STACK_FUNCTION_OURS && !rule->in_libc &&
+		    rule->layout.kind != FRAME_OUTERMOST && list->count)
+			wanted = list->count;
+	} while (goes_on && --steps_left && list->count < list->capacity);
 
 	/* A coroutine's stack ends in libc, with no mark. */
-	if (steps < DEEPEST_STACK && (rule->layout.kind == FRAME_OUTERMOST || rule->in_libc))
-		return wanted;
-	functions[count] = STACK_FUNCTION_MISSING;
-	return count + 1;
+	bool is_whole = !goes_on && (rule->layout.kind == FRAME_OUTERMOST || rule->in_libc);
+	if (is_whole && wanted < list->count)
+		list->count = wanted;
+	if (python && python->frame) {
+		if (!is_whole && list->count < list->capacity)
+			list->functions[list->count++] = STACK_FUNCTION_MISSING;
+		python_frames_add_rest(python, list);
+		is_whole = true;
+	}
+	if (!is_whole || list->count == list->capacity)
+		list->functions[list->count++] = STACK_FUNCTION_MISSING;
 }
 
-static uint32_t stack_of(struct walk walk, size_t skipped)
+/* 0 if Python was caught halfway between two of its frames. */
+static uint32_t stack_of(struct walk walk, bool in_call)
 {
 	uint32_t functions[DEEPEST_STACK + 1], stack = 0;
+	struct frame_list list = { functions, 0, DEEPEST_STACK, last_stack < MOST_EXACT_STACKS };
+	struct python_walk python;
+	bool runs_python = python_walk_begin(&python, in_call);
 
 	if (!unwinder_started())
 		return 0;
-	for (size_t i = list_functions(&walk, functions); i > skipped; i--) {
+	list_functions(&walk, runs_python ? &python : NULL, &list);
+	if (runs_python && python.is_broken)
+		return 0;
+	/* In a call, the innermost is the wrapper's. */
+	for (size_t i = list.count; i > in_call; i--) {
 		uint32_t deeper = stack_with(stack, functions[i - 1]);
 
 		if (!deeper)
@@ -91,14 +118,15 @@ static uint32_t stack_of(struct walk walk, size_t skipped)
 	return stack;
 }
 
+/* To drop a sample would lose its time, and the one before is the likeliest to be alike. */
 uint32_t stack_of_signal(const ucontext_t *context)
 {
-	return stack_of(walk_from_signal(context), 0);
+	return latest_sampled = stack_of(walk_from_signal(context), false) ?: latest_sampled;
 }
 
 uint32_t stack_of_caller(void)
 {
-	uint32_t stack = stack_of(walk_from_here(), 1);
+	uint32_t stack = stack_of(walk_from_here(), true);
 
 	signal_fence(); /* A tail call would take this frame away. */
 	return stack;

@@ -3,8 +3,7 @@
 #include "shim/format/observations.h"
 #include "shim/shim.h"
 #include "wrappers/functions/hook_stubs.h"
-
-#include <errno.h>
+#include "wrappers/python/interpreter.h"
 
 enum {
 	SMALLEST_PAGE = 4096,
@@ -15,15 +14,16 @@ enum {
 static const struct frame_rule unknown_code = { .function = STACK_FUNCTION_UNKNOWN,
 						.instruction = STACK_FUNCTION_UNKNOWN };
 
-static struct map rules;     /* By instruction. */
-static struct map functions; /* Ids, by their start. */
+static struct map rules;        /* By instruction. */
+static struct map functions;    /* Ids, by their start. */
+static struct map script_lines; /* Ids, by their place. */
 static uint32_t next_function;
 
 static SHIM_THREAD_LOCAL uintptr_t readable_pages[REMEMBERED_PAGES];
 
 static void forget_rules(void)
 {
-	rules = functions = (struct map){ 0 };
+	rules = functions = script_lines = (struct map){ 0 };
 	next_function = STACK_FUNCTION_FIRST;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_rules);
@@ -55,6 +55,19 @@ static void name_rule(struct frame_rule *rule, uintptr_t address, uintptr_t star
 	rule->instruction = define_function(start_place, rule->place);
 }
 
+uint32_t walk_function_of_script(place_t function, place_t line)
+{
+	uint32_t id = (uint32_t)map_get(&script_lines, line);
+
+	if (likely(id))
+		return id;
+	process_lock();
+	if (!(id = (uint32_t)map_get(&script_lines, line)))
+		map_set(&script_lines, line, id = define_function(function, line));
+	process_unlock();
+	return id;
+}
+
 static bool is_ours(const struct loaded_object *object)
 {
 	return (uintptr_t)is_ours - object->start < object->end - object->start ||
@@ -82,6 +95,8 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 		rule->in_libc =
 			strstr(object.name, "/libc.so.") || strstr(object.name, "/libpthread.so.");
 		rule->in_mpi_module = strstr(object.name, "lib/tracerun/mpi-");
+		rule->in_python = interpreter_holds(address);
+		rule->is_python_evaluator = start == interpreter.evaluator;
 		map_set(&rules, address, (uintptr_t)rule);
 	}
 	process_unlock();
@@ -96,8 +111,7 @@ const struct frame_rule *walk_rule(const struct walk *walk)
 
 /* ---- Steps */
 
-/* Unwind tables can be wrong, above all those of assembly code. This call reads its argument before
- * it refuses the request. */
+/* Unwind tables can be wrong, above all those of assembly code. */
 static bool is_readable(uintptr_t address)
 {
 	uintptr_t page = address / SMALLEST_PAGE;
@@ -105,8 +119,7 @@ static bool is_readable(uintptr_t address)
 
 	if (!page || address % sizeof address)
 		return false;
-	if (unlikely(*remembered != page) &&
-	    SYS(rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != -EINVAL)
+	if (unlikely(*remembered != page) && !memory_is_readable(address))
 		return false;
 	*remembered = page;
 	return true;

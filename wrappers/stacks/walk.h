@@ -14,7 +14,7 @@ struct frame_rule {
 	place_t place; /* 0 in generated code. */
 	/* Stack functions: the whole function, and this instruction of it. */
 	uint32_t function, instruction;
-	bool in_libc, in_mpi_module;
+	bool in_libc, in_mpi_module, in_python, is_python_evaluator;
 };
 
 struct walk {
@@ -50,3 +50,6 @@ const struct frame_rule *walk_rule(const struct walk *walk);
 
 /* Moves to the caller's frame, by the current frame's rule. Returns false if there is none. */
 bool walk_step(struct walk *walk, const struct frame_rule *rule);
+
+/* The stack function for a line of a script. Not under the process's lock. */
+uint32_t walk_function_of_script(place_t function, place_t line);

@@ -1,5 +1,6 @@
 /* Semaphores, barriers and the waking of condition variables: none has an owner to record. */
 #include "wrappers/newer/libc.h"
+#include "wrappers/python/gil.h"
 #include "wrappers/waits/objects.h"
 
 #define WRAP(name, parameters, arguments, announce, may_fail)                               \
@@ -30,7 +31,6 @@ SHIM_INLINE void put_arrival(struct span *span, const pthread_barrier_t *barrier
 
 WRAP(pthread_barrier_wait, (pthread_barrier_t * barrier), (barrier), put_arrival(&span, barrier),
      false)
-WRAP_WAKE(pthread_cond_signal, pthread_cond_t, object_of_condition)
 WRAP_WAKE(pthread_cond_broadcast, pthread_cond_t, object_of_condition)
 WRAP_WAKE(sem_post, sem_t, object_of_semaphore)
 WRAP_SEMAPHORE_WAIT(sem_wait, (sem_t * semaphore), (semaphore))
@@ -40,6 +40,20 @@ WRAP_SEMAPHORE_WAIT(sem_timedwait, (sem_t * semaphore, const struct timespec *un
 WRAP_SEMAPHORE_WAIT(sem_clockwait,
 		    (sem_t * semaphore, clockid_t clock, const struct timespec *until),
 		    (semaphore, clock, until))
+
+SHIM_EXPORT int pthread_cond_signal(pthread_cond_t *condition)
+{
+	static const struct call call = { "pthread_cond_signal", INTERFACE_PTHREAD, ROLE_WRAPPER };
+	struct span span;
+
+	if (gil_has_part(condition))
+		return gil_signal(condition, CALL_SITE);
+	if (span_enter(&span, &call, CALL_SITE))
+		object_put(&span, EVENT_WAKES, object_of_condition(condition));
+	int result = REAL(pthread_cond_signal)(condition);
+	span_finish(&span);
+	return result;
+}
 
 #ifdef __x86_64__
 CURRENT_VERSION(pthread_cond_signal, "GLIBC_2.3.2");

@@ -93,10 +93,10 @@ static bool try_them_in_turn(struct trial trial, const GPtrArray *fixes, GError 
 }
 
 GPtrArray *causes_find(const struct run *run, const struct mixes *mixes, const struct locks *locks,
-		       const struct critical_path *path, GError **error)
+		       const struct waits *waits, const struct critical_path *path, GError **error)
 {
 	uint64_t least = MAX(path->length / LEAST_SAVING_PART, LEAST_SAVING);
-	g_autoptr(GPtrArray) fixes = fixes_choose(run, mixes, locks, path->length, least);
+	g_autoptr(GPtrArray) fixes = fixes_choose(run, mixes, locks, waits, path->length, least);
 	const struct trial trial = { run, mixes, path };
 
 	if (!try_each_alone(trial, fixes, error))

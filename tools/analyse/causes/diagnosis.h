@@ -9,6 +9,7 @@ enum remedy {
 	REMEDY_SPREAD,   /* It is heavy on one, then on another: it is spread evenly. */
 	REMEDY_SHARE,    /* An OpenMP team idles meanwhile: the team shares it. */
 	REMEDY_UNLOCK,   /* It is done under a contended lock: it moves outside. */
+	REMEDY_FREE_GIL, /* It holds the GIL that others wait for: nobody waits for that. */
 	REMEDY_SPEED_UP, /* One thread alone has it, and others wait: it takes no time. */
 	REMEDY_GIVE_CPU, /* As REMEDY_LEVEL, but all that they have more of is preemption. */
 };

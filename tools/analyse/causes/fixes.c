@@ -1,5 +1,7 @@
 #include "tools/analyse/causes/fixes.h"
 
+#include "tools/analyse/causes/gil.h"
+
 /* A time loop is blamed only where no function beneath it explains this part of its loss. */
 #define DRIVER_WEIGHT 0.2
 /* A suspect gives way to a narrower one that explains this part: in general, of a stage, and of a
@@ -9,6 +11,8 @@
 #define NARROWER_FOREIGN_SHARE 0.9
 /* Totals that differ by less are of the same work. */
 #define SAME_WORK 1.05
+/* Threads take turns at the GIL if they wait for it this part of the run. */
+#define GIL_BOUND_SHARE 0.25
 
 enum {
 	MOST_LOCKS = 2
@@ -315,8 +319,32 @@ static void fix_locks(struct chooser *chooser, const struct locks *locks, uint64
 		fix_lock(chooser, contended->pdata[i], path_length);
 }
 
+/* The holder's work would seem a slow stage too, since others wait for it. */
+static void fix_gil(struct chooser *chooser, const struct waits *waits, uint64_t path_length)
+{
+	struct gil_blame blame = gil_blame(chooser->run, waits);
+
+	if ((double)blame.waiting < chooser->least_saving)
+		return;
+
+	struct fix *fix = add_fix(
+		chooser, &(struct suspect){ blame.function, blame.place },
+		(struct diagnosis){ REMEDY_FREE_GIL, .total = (double)blame.waiting,
+				    .culprit = blame.holder, .most = (double)blame.for_function });
+	fix->change.frees_gil = true;
+	fix->most_saving = path_length - MIN(blame.shortest_run, path_length);
+	if ((double)blame.waiting < GIL_BOUND_SHARE * (double)path_length)
+		return;
+	for (guint i = 0; i < chooser->mixes->portions->len; i++) {
+		const struct call_node *node =
+			suspects_function_of(mixes_portion(chooser->mixes, i)->node);
+
+		chooser->taken[i] |= node && node->region == blame.function;
+	}
+}
+
 GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const struct locks *locks,
-			uint64_t path_length, uint64_t least_saving)
+			const struct waits *waits, uint64_t path_length, uint64_t least_saving)
 {
 	g_autoptr(GPtrArray) suspects = suspects_find(run, mixes, least_saving);
 	g_autofree struct diagnosis *diagnoses = g_new0(struct diagnosis, suspects->len);
@@ -330,6 +358,7 @@ GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const 
 				   taken,
 				   (double)MAX(least_saving, 1) };
 
+	fix_gil(&chooser, waits, path_length);
 	fix_locks(&chooser, locks, path_length);
 	while (chooser.fixes->len < MOST_FIXES) {
 		for (guint i = 0; i < suspects->len; i++)

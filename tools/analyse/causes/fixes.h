@@ -4,6 +4,7 @@
 
 #include "tools/analyse/causes/diagnosis.h"
 #include "tools/analyse/causes/replay.h"
+#include "tools/analyse/waits/waits.h"
 
 enum {
 	MOST_FIXES = MOST_SCENARIOS / 2
@@ -31,4 +32,4 @@ struct fix {
 
 /* Of struct fix, each with an estimate of at least `least_saving`. */
 GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const struct locks *locks,
-			uint64_t path_length, uint64_t least_saving);
+			const struct waits *waits, uint64_t path_length, uint64_t least_saving);

@@ -117,10 +117,12 @@ static bool find_release(struct replayer *replayer, const struct step *step, str
 }
 
 static bool frees_lock(const struct replayer *replayer, const struct scenario *scenario,
-		       const void *lock)
+		       const struct step *step)
 {
 	for (guint change = 0; change < replayer->change_count; change++)
-		if (replayer->changes[change].lock == lock && includes(scenario, change))
+		if ((step->kind == WAIT_GIL ? replayer->changes[change].frees_gil
+					    : replayer->changes[change].lock == step->lock) &&
+		    includes(scenario, change))
 			return true;
 	return false;
 }
@@ -156,8 +158,8 @@ static void depend(struct replayer *replayer, const struct step *step)
 				 : waited;
 
 		/* A thread that comes to a lock sooner would take it out of turn. */
-		if (step->kind == WAIT_LOCK)
-			waits = frees_lock(replayer, &replayer->scenarios[i], step->lock)
+		if (step->kind == WAIT_LOCK || step->kind == WAIT_GIL)
+			waits = frees_lock(replayer, &replayer->scenarios[i], step)
 					? 0
 					: MIN(waits, waited);
 		thread->gain.of[i] += waited - waits;

@@ -16,6 +16,7 @@ struct change {
 	bool *is_sharer; /* Unless NULL, by location: those who do that work instead, evenly. */
 	uint32_t sharers;
 	const struct lock *lock; /* Unless NULL, nobody waits for it any more. */
+	bool frees_gil;          /* Nor for the GIL, in any process. */
 };
 
 struct scenario {

@@ -1,5 +1,6 @@
 #include "tools/analyse/findings/costs.h"
 
+#include "tools/analyse/causes/suspects.h"
 #include "tools/base/text.h"
 
 #include <string.h>
@@ -219,6 +220,23 @@ static void add_hot_spot(struct finder *finder, const char *site, uint64_t time,
 	}
 }
 
+/* For a library's function: the user's own that has most of its time beneath it, or NULL. */
+static const struct region *own_caller_of(const struct run *run, const struct region *function)
+{
+	const struct call_node *largest = NULL;
+
+	for (guint id = 1; id < run->tree->nodes->len; id++) {
+		const struct call_node *node = calltree_node(run->tree, id);
+
+		if (node->region == function &&
+		    (!largest || node->totals.exclusive > largest->totals.exclusive))
+			largest = node;
+	}
+
+	const struct call_node *own = largest ? suspects_function_of(largest) : NULL;
+	return own && own->region != function && *own->region->file ? own->region : NULL;
+}
+
 static bool find_hot_function(struct finder *finder)
 {
 	const struct run *run = finder->run;
@@ -238,9 +256,14 @@ static bool find_hot_function(struct finder *finder)
 		return false;
 
 	const char *site = finder_keep(finder, region_describe(hottest));
+	const struct region *caller = own_caller_of(run, hottest);
+	const char *name = finder_function(finder, hottest);
+
 	add_hot_spot(finder, site, most, "",
 		     "%s has the most time of its own among the program's functions.",
-		     finder_function(finder, hottest));
+		     caller ? finder_say(finder, "%s, beneath %s,", name,
+					 finder_function(finder, caller))
+			    : name);
 	return true;
 }
 

@@ -39,6 +39,7 @@ static void choose_reliefs(struct delay *delay)
 			struct relief *relief = all->pdata[i];
 
 			if (is_join(relief) == joins &&
+			    (relief->kind == WAIT_GIL || !delay->fix->change.frees_gil) &&
 			    relief->time >
 				    ((const struct relief *)all->pdata[0])->time / LEAST_PART)
 				g_ptr_array_add(delay->reliefs, relief);
@@ -331,6 +332,28 @@ static const char *tell_unlock(struct delay *delay, const char *effect)
 			  name_work(delay), name, effect, saving, holder);
 }
 
+static const char *tell_free_gil(struct delay *delay, const char *effect)
+{
+	struct finder *finder = delay->finder;
+	const struct fix *fix = delay->fix;
+	const struct diagnosis *diagnosis = &fix->diagnosis;
+
+	delay->finding.kind = wait_kind_key(WAIT_GIL);
+	delay->finding.title = wait_kind_title(WAIT_GIL);
+	delay->finding.advice =
+		"Use processes in place of threads, or move that work into code that "
+		"releases the GIL.";
+	return finder_say(
+		finder,
+		"%s runs with the GIL, and %s. If no thread had to wait for the GIL, the run "
+		"would end %s sooner. Threads waited %s for it%s.",
+		name_work(delay), effect, finder_saving(finder, fix->saving),
+		finder_time(finder, (uint64_t)diagnosis->total),
+		fix->function ? finder_say(finder, ", %.0f%% of that for this function",
+					   100 * diagnosis->most / diagnosis->total)
+			      : "");
+}
+
 static const char *tell_speed_up(struct delay *delay, const char *effect)
 {
 	bool is_stage = delay->chief && !is_join(delay->chief);
@@ -373,6 +396,8 @@ static const char *tell(struct delay *delay)
 		return tell_share(delay);
 	case REMEDY_UNLOCK:
 		return tell_unlock(delay, effect);
+	case REMEDY_FREE_GIL:
+		return tell_free_gil(delay, effect);
 	case REMEDY_SPEED_UP:
 		return tell_speed_up(delay, effect);
 	case REMEDY_GIVE_CPU:
@@ -388,7 +413,7 @@ static void name_cause(struct delay *delay)
 	const struct fix *fix = delay->fix;
 	const char *program = delay->culprit->process->label;
 	bool is_everywhere =
-		fix->diagnosis.remedy == REMEDY_SPREAD ||
+		fix->diagnosis.remedy == REMEDY_SPREAD || fix->change.frees_gil ||
 		(fix->diagnosis.remedy == REMEDY_SPEED_UP && fix->diagnosis.peers > 1) ||
 		(fix->diagnosis.remedy == REMEDY_SHARE && fix->diagnosis.heavy_processes > 1);
 

@@ -23,6 +23,7 @@
 	KIND(CONDITION, "condition_wait", "Wait for a condition")                         \
 	KIND(SEMAPHORE, "semaphore_wait", "Wait for a semaphore")                         \
 	KIND(FUTEX, "futex_wait", "Wait on a futex")                                      \
+	KIND(GIL, "gil_wait", "Wait for the GIL")                                         \
 	KIND(CHANNEL, "channel_wait", "Wait on a pipe or socket")                         \
 	KIND(FOR_TASKS, "task_wait", "Wait for OpenMP tasks")                             \
 	/* These are dependencies, but no wait states. Locks have tables of their own. */ \

@@ -5,7 +5,7 @@ static guint hash_pair(const void *key)
 	const struct wait_pair *pair = key;
 
 	return ((g_direct_hash(pair->place) + pair->kind) * 65599 + pair->location) * 65599 +
-	       pair->cause;
+	       pair->cause + pair->holder_node * 31;
 }
 
 static bool same_site(const struct wait_pair *a, const struct wait_pair *b)
@@ -17,7 +17,8 @@ static gboolean same_pair(const void *left, const void *right)
 {
 	const struct wait_pair *a = left, *b = right;
 
-	return same_site(a, b) && a->location == b->location && a->cause == b->cause;
+	return same_site(a, b) && a->location == b->location && a->cause == b->cause &&
+	       a->holder_node == b->holder_node;
 }
 
 struct waits *waits_new(struct run *run, const struct launches *launches, struct stretches *awaited)
@@ -108,7 +109,8 @@ void waits_add(struct waits *waits, const struct wait *wait)
 		return;
 	}
 
-	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place };
+	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place,
+				    wait->kind == WAIT_GIL ? wait->cause_node : 0 };
 	struct wait_pair *pair = g_hash_table_lookup(waits->pair_set, &wanted);
 	if (!pair) {
 		pair = g_memdup(&wanted, sizeof(wanted));

@@ -10,6 +10,7 @@ struct wait_pair {
 	enum wait_kind kind;
 	uint32_t location, cause;
 	const struct place *place;
+	uint32_t holder_node; /* For the GIL, pairs differ by this too: the holder's release. */
 	/* Of the longest wait: */
 	const struct place *cause_place;
 	const char *object_name;

@@ -1,5 +1,7 @@
 #include "tools/analyse/waits/wakes.h"
 
+#include "shim/format/waits.h"
+
 #include <string.h>
 
 enum {
@@ -8,6 +10,7 @@ enum {
 	/* Of a thread's wakes of one object within this many ns, the first stands for all. */
 	WAKE_GRAIN = 5000,
 	MOST_UNUSED_POSTS = 1024,
+	REMEMBERED_RELEASES = 64,
 };
 
 enum space {
@@ -46,7 +49,7 @@ struct wake {
 struct object_state {
 	struct object object;
 	struct wake latest, earlier; /* By two different threads. A time of 0 is none. */
-	GQueue posts;                /* Of a semaphore: those that no wait has used. */
+	GQueue posts; /* Of a semaphore, those that no wait has used; of the GIL, the latest. */
 };
 
 struct wakes {
@@ -157,16 +160,20 @@ static void add_thread_call(struct wakes *wakes, const struct event *event)
 	struct wait_object wait = event->leave.wait;
 	const char *call = event->frame->region->name;
 	struct object object = { SPACE_PRIVATE, process->index, wait.object };
-	enum wait_kind kind = g_str_has_prefix(call, "sem_")    ? WAIT_SEMAPHORE
-			      : g_str_has_prefix(call, "futex") ? WAIT_FUTEX
-								: WAIT_CONDITION;
+	enum wait_kind kind =
+		g_str_has_prefix(call, "sem_")    ? WAIT_SEMAPHORE
+		: g_str_has_prefix(call, "futex") ? WAIT_FUTEX
+		: g_str_equal(call, CALL_GIL_WAIT) || g_str_equal(call, CALL_GIL_RELEASE)
+			? WAIT_GIL
+			: WAIT_CONDITION;
 
 	if (wait.wakes)
 		add_wake(wakes, event, kind, object);
 	else if (!wait.failed && !wait.barrier_threads)
-		open_wait(
-			wakes, event, kind, object,
-			g_hash_table_lookup(process->object_names, GSIZE_TO_POINTER(wait.object)));
+		open_wait(wakes, event, kind, object,
+			  kind == WAIT_GIL ? "the GIL"
+					   : g_hash_table_lookup(process->object_names,
+								 GSIZE_TO_POINTER(wait.object)));
 }
 
 /* A write makes a channel readable, and a read makes room. */
@@ -308,8 +315,11 @@ static void take_wake(struct wakes *wakes, const struct signal *signal)
 
 	if (is_shared(signal->object))
 		note_wake(wakes, as_shared(wakes, signal), wake);
-	else if (signal->kind == WAIT_SEMAPHORE && state->posts.length < MOST_UNUSED_POSTS)
+	else if (signal->kind == WAIT_GIL ||
+		 (signal->kind == WAIT_SEMAPHORE && state->posts.length < MOST_UNUSED_POSTS))
 		g_queue_push_tail(&state->posts, g_memdup(&wake, sizeof wake));
+	if (signal->kind == WAIT_GIL && state->posts.length > REMEMBERED_RELEASES)
+		g_free(g_queue_pop_head(&state->posts));
 }
 
 /* The latest wake of `object` by another thread than the waiter. */
@@ -344,6 +354,26 @@ static struct wake find_cause(struct wakes *wakes, const struct signal *wait)
 	return oldest_post ? *oldest_post : (struct wake){ 0 };
 }
 
+/* The GIL may pass through several threads during one wait. Each had it since the release before.
+ */
+static void blame_longest_hold(const struct wakes *wakes, const struct signal *signal,
+			       struct wait *wait)
+{
+	const struct object_state *state = g_hash_table_lookup(wakes->states, &signal->object);
+	uint64_t taken = signal->since, longest = 0;
+
+	for (const GList *item = state->posts.head; item; item = item->next) {
+		const struct wake *release = item->data;
+
+		if (release->time > taken + longest && release->location != signal->location) {
+			longest = release->time - taken;
+			wait->cause = release->location;
+			wait->cause_node = release->node;
+		}
+		taken = MAX(taken, release->time);
+	}
+}
+
 static void take_wait(struct wakes *wakes, const struct signal *signal)
 {
 	struct wake cause = find_cause(wakes, signal);
@@ -358,6 +388,8 @@ static void take_wait(struct wakes *wakes, const struct signal *signal)
 	if (!cause.time || cause.location == signal->location)
 		return;
 	dependencies_add(wakes->dependencies, &wait);
+	if (wait.kind == WAIT_GIL)
+		blame_longest_hold(wakes, signal, &wait);
 	if (wait.kind != WAIT_FOR_START)
 		waits_offer(wakes->waits, &wait);
 }

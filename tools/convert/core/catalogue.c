@@ -47,6 +47,7 @@ struct catalogue *catalogue_new(void)
 	catalogue->modules = g_hash_table_new_full(NULL, NULL, NULL, free_module_entry);
 	catalogue->regions = g_hash_table_new_full(NULL, NULL, NULL, free_region_entry);
 	catalogue->throttled_regions = g_hash_table_new(NULL, NULL);
+	catalogue->script_places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	catalogue->mpi_streams = g_hash_table_new(NULL, NULL);
 	return catalogue;
 }
@@ -58,6 +59,7 @@ void catalogue_free(struct catalogue *catalogue)
 	g_hash_table_unref(catalogue->modules);
 	g_hash_table_unref(catalogue->regions);
 	g_hash_table_unref(catalogue->throttled_regions);
+	g_hash_table_unref(catalogue->script_places);
 	g_hash_table_unref(catalogue->mpi_streams);
 	g_free(catalogue);
 }
@@ -79,11 +81,35 @@ struct module *catalogue_module(const struct process *process, place_t place)
 	return entry ? entry->module : NULL;
 }
 
+void catalogue_add_script_place(struct catalogue *catalogue, uint32_t id, struct script_place place)
+{
+	g_hash_table_insert(catalogue->script_places, GUINT_TO_POINTER(id),
+			    g_memdup(&place, sizeof place));
+}
+
+struct script_place *catalogue_script_place(const struct catalogue *catalogue, place_t place)
+{
+	return place_module(place) == MODULE_OF_SCRIPTS
+		       ? by_id(catalogue->script_places, (uint32_t)place_address(place))
+		       : NULL;
+}
+
 const char *catalogue_module_path(const struct process *process, place_t place)
 {
+	const struct script_place *script = catalogue_script_place(process->catalogue, place);
 	const struct module_entry *entry = module_of(process, place);
 
-	return entry ? entry->path : "";
+	return script && script->library ? script->library : entry ? entry->path : "";
+}
+
+enum code_origin catalogue_origin(const struct process *process, place_t place)
+{
+	const struct script_place *script = catalogue_script_place(process->catalogue, place);
+	const struct module_entry *entry = module_of(process, place);
+
+	if (script)
+		return script->library ? code_origin_of_module(script->library) : CODE_OWN;
+	return entry ? entry->origin : CODE_INSTALLED;
 }
 
 /* Only a program that is linked at fixed addresses lies in the lowest 4 GiB. */
@@ -278,8 +304,8 @@ OTF2_StringRef catalogue_site_text(const struct process *process, struct source_
 /* A runtime's lines are not worth its debug file. */
 struct call_site catalogue_site(const struct process *process, place_t place)
 {
-	const struct module_entry *module = module_of(process, place);
-	struct call_site site = { .origin = module ? module->origin : CODE_RUNTIME };
+	struct call_site site = { .origin = place_module(place) ? catalogue_origin(process, place)
+								: CODE_RUNTIME };
 
 	site.place = process_describe(process, place,
 				      site.origin == CODE_RUNTIME ? SOURCE_NAME : SOURCE_OWN_LINE);
@@ -339,6 +365,10 @@ static struct point_entry resolve_point(struct process *process, struct region_e
 	} else if (definition->site) {
 		struct call_site site = catalogue_site(process, definition->site - !named_by_site);
 
+		/* Of a native site, only the user's own source says more than a line of the script.
+		 */
+		if (definition->hook && !(site.origin == CODE_OWN && site.place.file))
+			site = catalogue_site(process, definition->hook);
 		point.site = catalogue_site_text(process, site.place);
 		point.instruction = (uint32_t)(definition->site - 1);
 		point.site_origin = named_by_site ? CODE_OWN : site.origin;
@@ -412,6 +442,11 @@ char *process_name_variable(const struct process *process, place_t place)
 struct source_place process_describe(const struct process *process, place_t place,
 				     enum source_detail detail)
 {
+	const struct script_place *script = catalogue_script_place(process->catalogue, place);
+
+	if (script)
+		return (struct source_place){ script->name, .file = script->file,
+					      .line = script->line };
 	return symbols_describe(process->conversion->symbols, catalogue_module(process, place),
 				place_address(place), detail);
 }

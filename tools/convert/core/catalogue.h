@@ -18,9 +18,16 @@ struct point_entry {
 	const void *host, *caller;
 };
 
+/* A function or line of an interpreted program. Its texts are interned. */
+struct script_place {
+	const char *name, *file;
+	uint32_t line;
+	const char *library; /* The package that it is of, or NULL for the user's own. */
+};
+
 struct catalogue {
 	GArray *points; /* struct point_entry, by id. */
-	GHashTable *modules, *regions, *throttled_regions;
+	GHashTable *modules, *regions, *throttled_regions, *script_places;
 	GArray *point_definitions;     /* Until catalogue_resolve(). */
 	bool has_unrecorded_mpi_calls; /* Such as in a pause. What the ring overwrote was recorded.
 					*/
@@ -42,8 +49,16 @@ void catalogue_resolve(struct process *process);
 /* NULL if the place lies in no known module. */
 struct module *catalogue_module(const struct process *process, place_t place);
 
-/* Its path, or "". */
+/* Its path, or "". For a line of a script, that of its package. */
 const char *catalogue_module_path(const struct process *process, place_t place);
+
+enum code_origin catalogue_origin(const struct process *process, place_t place);
+
+void catalogue_add_script_place(struct catalogue *catalogue, uint32_t id,
+				struct script_place place);
+
+/* NULL if it is no such place. */
+struct script_place *catalogue_script_place(const struct catalogue *catalogue, place_t place);
 
 /* The place of an address in the process's memory, as far as the modules are defined. */
 place_t catalogue_place_at(const struct process *process, uint64_t address);

@@ -115,18 +115,19 @@ static void add_region(struct stack_frame *frame, const struct process *process,
 static void resolve_code(struct stack_frame *frame, const struct process *process)
 {
 	const char *path = catalogue_module_path(process, frame->start);
-	enum code_origin origin = code_origin_of_module(path);
+	enum code_origin origin = catalogue_origin(process, frame->start);
 	g_autofree char *library = origin == CODE_OWN ? NULL : g_path_get_basename(path);
+	bool is_script = place_module(frame->start) == MODULE_OF_SCRIPTS;
 	struct source_place place = process_describe(
 		process, frame->start, origin == CODE_RUNTIME ? SOURCE_NAME : SOURCE_LINE);
 
 	frame->symbol = place.symbol;
-	frame->in_runtime = origin == CODE_RUNTIME;
+	frame->in_runtime = origin == CODE_RUNTIME && !is_script;
 	add_region(frame, process, place, library);
 	if (frame->in_runtime || !frame->instruction)
 		return;
 	frame->origin = catalogue_site(process, frame->instruction).origin;
-	if (!place.file)
+	if (!place.file || is_script)
 		return;
 
 	const GArray *inlined = symbols_inlined(process->conversion->symbols,
