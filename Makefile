@@ -53,6 +53,14 @@ $(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/modul
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-rpath,'$$ORIGIN/..' $^ -o $@
 
+# ---- The return stubs of --functions
+
+all preloaded: $(BUILD)/lib/tracerun/returns.so
+$(BUILD)/lib/tracerun/returns.so: $(call objects,wrappers/patches/module/return_stubs.S)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $(SHIM_LINK) -nostdlib -Wl,--eh-frame-hdr $^ -o $@
+$(call objects,wrappers/patches/passage_quick.c): PART_FLAGS = $(SHIM_FLAGS) -O2 -mgeneral-regs-only -fno-stack-protector
+
 # ---- MPI: the names that libshim.so redirects, and a module for each ABI
 
 # The first compiler of each ABI counts. A site's own is remembered for `make install`.
@@ -142,7 +150,7 @@ TOOL_PACKAGES := otf2 glib-2.0 json-c libdw libelf zlib libtraceevent
 # The GLib of RHEL 8. Anything newer is a warning.
 OLDEST_GLIB := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 TOOL_FLAGS := $(call package_flags,$(TOOL_PACKAGES)) $(OLDEST_GLIB) -pthread $(SANITIZE)
-TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES) 2>/dev/null) -liberty -ldl -lm -pthread $(SANITIZE)
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES) 2>/dev/null) -liberty -lZydis -ldl -lm -pthread $(SANITIZE)
 TOOL_SOURCES := $(filter-out tools/mpi/% tools/package/%,$(call sources,tools))
 TOOL_OBJECTS := $(call objects,$(filter-out tools/cli/main.c,$(TOOL_SOURCES)))
 

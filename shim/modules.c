@@ -140,6 +140,11 @@ struct module *module_at(const void *address)
 	return module;
 }
 
+const char *module_path(const struct module *module)
+{
+	return module->path;
+}
+
 place_t module_place(struct module *module, const void *address)
 {
 	if (module && !__atomic_load_n(&module->definition.id, __ATOMIC_ACQUIRE)) {

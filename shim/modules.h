@@ -10,6 +10,8 @@ struct module;
  * forgotten. */
 struct module *module_at(const void *address);
 
+const char *module_path(const struct module *module);
+
 /* Defines `module`, which may be NULL, in the spool if need be. */
 place_t module_place(struct module *module, const void *address);
 

@@ -9,7 +9,14 @@
 #include "shim/spool.h"
 #include "shim/throttle.h"
 
+const void *(*point_true_site)(const void *site);
+
 static uint32_t last_point, last_region;
+
+static place_t place_of_site(const void *site)
+{
+	return place_of(point_true_site ? point_true_site(site) : site);
+}
 
 static void forget_ids(void)
 {
@@ -122,7 +129,7 @@ static const struct point *point_of(const void *region, const struct call *call,
 		if (!excluded) {
 			draft.is_for_script = is_for_script(call, site);
 			draft.function = module_place(module, region);
-			draft.definition.site = place_of(site);
+			draft.definition.site = place_of_site(site);
 			draft.definition.hook = place_of(hook);
 		}
 		point = add_point(&draft, excluded);
@@ -149,7 +156,8 @@ static const struct point *point_at_script_line(const struct point *native)
 		return point ?: native;
 
 	struct draft draft = { native->region, key, native->region,
-			       .definition = { .site = place_of(native->site), .hook = line } };
+			       .definition = { .site = place_of_site(native->site),
+					       .hook = line } };
 	return add_point(&draft, false) ?: native;
 }
 

@@ -15,3 +15,6 @@ struct call {
 /* These define the point if need be. They return NULL, having counted a loss, if that fails. */
 const struct point *point_of_function(const void *function, const void *site, const void *hook);
 const struct point *point_of_call(const struct call *call, const void *site);
+
+/* Unless NULL, gives the return address that another may stand for. */
+extern const void *(*point_true_site)(const void *site);

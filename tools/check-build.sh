@@ -34,6 +34,8 @@ else
 	compiles '#include <libiberty/demangle.h>' || compiles '#include <demangle.h>' ||
 		lacks libiberty libiberty-dev binutils-devel
 	compiles '#include <perfmon/pfmlib.h>' || lacks libpfm4 libpfm4-dev libpfm-devel
+	compiles '#include <Zydis/Zydis.h>' 'void *decoder = ZydisDecoderDecodeInstruction;' ||
+		lacks 'Zydis 4' libzydis-dev 'Zydis from its source'
 	compiles '#include <libunwind.h>' || lacks libunwind libunwind-dev "EPEL's libunwind-devel"
 fi
 [ $status = 0 ] ||

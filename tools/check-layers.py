@@ -17,7 +17,7 @@ LAYERS: list[list[str]] = [
     ["tools/analyse/waits"],
     ["tools/analyse/profile"],
     ["tools/convert", "tools/collect"],
-    ["tools/match"],
+    ["tools/match", "tools/patch"],
     ["tools/spool", "tools/otf2", "tools/symbols", "tools/filter"],
     ["tools/base"],
 ]

@@ -142,8 +142,9 @@ struct point_definition {
 	uint32_t id;
 	uint32_t region;
 	place_t site; /* The return address, or 0. */
-	/* For a function, where its entry hook returns to: this shows inlining. For a call, the
-	 * line of a script that led to it. Or 0. */
+	/* For a function, where its entry hook returns to: this shows inlining; or its own second
+	 * byte, if --functions patched it. For a call, the line of a script that led to it. Or 0.
+	 */
 	place_t hook;
 };
 

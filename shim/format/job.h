@@ -27,6 +27,8 @@
 			 */
 /* DIR PRELOAD: prints the variables for a job starter, each ending in a null. */
 #define SERVICE_FORWARD "--shim-forward"
+/* DIR PATHS: prints the plan of format/patches.h for those objects, which are a line each. */
+#define SERVICE_PATCHES "--shim-patches"
 #define SERVICE_FINISH "--shim-finish" /* DIR STATUS: converts if no other process is left. */
 
 /* What --only and --skip choose from. */
@@ -44,6 +46,7 @@ struct job_settings {
 	uint32_t interfaces; /* Those that are recorded. */
 	uint32_t max_depth;  /* 0 for any. */
 	bool filtered;       /* Whether there are rules to ask SERVICE_FILTER about. */
+	bool patches_functions;
 	bool paused;
 	bool throttle;
 	bool quiet;

@@ -50,6 +50,23 @@ BENCH(functions)
 	bench_target("every core busy, times the floor", two[1].median / two[0].median, 1.35);
 }
 
+BENCH(patched)
+{
+	struct contender contenders[] = {
+		{ "floor", FLOOR "./calls 10000000" },
+		{ "tracerun --functions", EVERY_EVENT "--functions leaf ./plain_calls 10000000" },
+		{ "uftrace -P", UFTRACE "-P leaf ./plain_calls 2000000", "uftrace" },
+		{ "throttled", "tracerun -q -o out --functions leaf ./plain_calls 100000000" },
+		{ 0 },
+	};
+
+	if (!build_programs())
+		return;
+	bench_compare("Enter or leave of a patched function, ns", MEASURE_PRINTED, ROUNDS,
+		      contenders);
+	bench_target("times uftrace -P", contenders[1].median / contenders[2].median, 0.5);
+}
+
 BENCH(throttling)
 {
 	struct contender contenders[] = {

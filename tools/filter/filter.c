@@ -11,7 +11,7 @@ struct rule {
 
 struct filter {
 	GArray *rules;
-	bool looks_at_files;
+	bool looks_at_files, leaves_out;
 };
 
 static void clear_rule(void *rule)
@@ -42,11 +42,23 @@ void filter_add(struct filter *filter, enum rule_subject subject, bool excludes,
 
 	g_array_append_val(filter->rules, rule);
 	filter->looks_at_files |= subject == RULE_FILE;
+	filter->leaves_out |= subject != RULE_PATCHED;
 }
 
 bool filter_is_empty(const struct filter *filter)
 {
-	return !filter->rules->len;
+	return !filter->leaves_out;
+}
+
+GPtrArray *filter_patched(const struct filter *filter)
+{
+	GPtrArray *patterns = g_ptr_array_new();
+
+	for (guint i = 0; i < filter->rules->len; i++)
+		if (g_array_index(filter->rules, struct rule, i).subject == RULE_PATCHED)
+			g_ptr_array_add(patterns,
+					g_array_index(filter->rules, struct rule, i).pattern);
+	return patterns;
 }
 
 bool filter_looks_at_files(const struct filter *filter)
@@ -55,7 +67,7 @@ bool filter_looks_at_files(const struct filter *filter)
 }
 
 /* "solve" and "Grid::*::swap" should match although C++ names end in their parameters. */
-static char *without_parameters(const char *name)
+char *filter_bare_name(const char *name)
 {
 	const char *at = strrchr(name, ')');
 
@@ -89,12 +101,12 @@ bool filter_excludes(const struct filter *filter, const char *name, const char *
 	if (filter_is_empty(filter))
 		return false;
 
-	g_autofree char *bare_name = without_parameters(name);
+	g_autofree char *bare_name = filter_bare_name(name);
 	g_autofree char *base_name = file ? g_path_get_basename(file) : NULL;
-	const char *names[3][2] = {
+	const char *names[RULE_PATCHED + 1][2] = {
 		[RULE_NAME] = { name, bare_name }, [RULE_LINKER_NAME] = { linker_name ?: name }
 	};
-	const char *files[3][2] = { [RULE_FILE] = { file, base_name } };
+	const char *files[RULE_PATCHED + 1][2] = { [RULE_FILE] = { file, base_name } };
 
 	return last_match_excludes(filter, files) || last_match_excludes(filter, names);
 }
@@ -118,7 +130,7 @@ void filter_restore(struct filter *filter, const char *saved)
 	g_auto(GStrv) lines = g_strsplit(saved, "\n", -1);
 
 	for (char **line = lines; *line; line++) {
-		if (strlen(*line) < 2 || (*line)[1] < '0' || (*line)[1] > '0' + RULE_FILE)
+		if (strlen(*line) < 2 || (*line)[1] < '0' || (*line)[1] > '0' + RULE_PATCHED)
 			continue;
 
 		g_autofree char *pattern = g_strcompress(*line + 2);

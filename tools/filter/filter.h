@@ -8,6 +8,8 @@ enum rule_subject {
 	RULE_NAME,
 	RULE_LINKER_NAME,
 	RULE_FILE,
+	RULE_PATCHED, /* A pattern of --functions. It leaves nothing out, and only travels with the
+			 rest. */
 };
 
 struct filter;
@@ -19,6 +21,13 @@ void filter_free(struct filter *filter);
 void filter_add(struct filter *filter, enum rule_subject subject, bool excludes,
 		const char *pattern);
 
+/* The patterns of RULE_PATCHED, which stay the filter's. */
+GPtrArray *filter_patched(const struct filter *filter);
+
+/* A C++ name without its parameters, for the caller to free; or NULL if it has none. */
+char *filter_bare_name(const char *name);
+
+/* Whether it leaves nothing out. */
 bool filter_is_empty(const struct filter *filter);
 bool filter_looks_at_files(const struct filter *filter);
 

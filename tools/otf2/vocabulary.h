@@ -182,3 +182,6 @@ enum cpu_state {
 #define PROPERTY_HEAP_SITE "TRACERUN::HEAP_SITE"
 /* UINT64 on a location group: the most bytes that were allocated at once. */
 #define PROPERTY_HEAP_PEAK "TRACERUN::HEAP_PEAK"
+
+/* The description of a region that --functions recorded. What it calls was not instrumented. */
+#define DESCRIPTION_PATCHED "patched"

@@ -2,8 +2,10 @@
 
 #include "tools/symbols/lines.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,7 +52,6 @@ static GArray *read_symbols(Dwfl_Module *module)
 {
 	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct elf_symbol));
 	int count = dwfl_module_getsymtab(module);
-	guint kept = 0;
 
 	for (int i = 1; i < count; i++) {
 		struct elf_symbol symbol;
@@ -61,9 +62,10 @@ static GArray *read_symbols(Dwfl_Module *module)
 		if (!symbol.name || !*symbol.name || !entry.st_value)
 			continue;
 
-		/* An undefined function with a value is the stub that stands for its address. */
 		int type = GELF_ST_TYPE(entry.st_info);
 		symbol.function = type == STT_FUNC || type == STT_GNU_IFUNC;
+		symbol.is_indirect = type == STT_GNU_IFUNC;
+		symbol.is_imported = entry.st_shndx == SHN_UNDEF;
 		symbol.size = MAX(entry.st_size, 1);
 		symbol.preference = 8 * (entry.st_size > 0) +
 				    4 * (GELF_ST_BIND(entry.st_info) != STB_LOCAL) -
@@ -72,12 +74,23 @@ static GArray *read_symbols(Dwfl_Module *module)
 			g_array_append_val(symbols, symbol);
 	}
 	g_array_sort(symbols, compare_symbols);
+	return symbols;
+}
 
+static GArray *drop_aliases(GArray *symbols)
+{
 	struct elf_symbol *all = (struct elf_symbol *)symbols->data;
+	guint kept = 0;
+
 	for (guint i = 0; i < symbols->len; i++)
 		if (!kept || all[i].start != all[kept - 1].start)
 			all[kept++] = all[i];
 	return g_array_set_size(symbols, kept);
+}
+
+void elf_files_stay_offline(void)
+{
+	g_unsetenv("DEBUGINFOD_URLS");
 }
 
 struct elf_file *elf_file_open(const char *path, const struct module_definition *identity,
@@ -120,8 +133,39 @@ Elf *elf_file_image(const struct elf_file *file)
 const GArray *elf_file_symbols(struct elf_file *file)
 {
 	if (!file->symbols)
-		file->symbols = read_symbols(file->module);
+		file->symbols = drop_aliases(read_symbols(file->module));
 	return file->symbols;
+}
+
+GArray *elf_file_functions(struct elf_file *file)
+{
+	GArray *symbols = read_symbols(file->module);
+	struct elf_symbol *all = (struct elf_symbol *)symbols->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < symbols->len; i++)
+		if (all[i].function && !all[i].is_imported)
+			all[kept++] = all[i];
+	return g_array_set_size(symbols, kept);
+}
+
+bool elf_file_is_called_at(struct elf_file *file, uint64_t address)
+{
+	enum {
+		STACK_POINTER = 7,
+		RETURN_ADDRESS = 16
+	};
+	Dwarf_Addr bias;
+	Dwarf_CFI *tables = dwfl_module_eh_cfi(file->module, &bias);
+	g_autofree Dwarf_Frame *frame = NULL;
+	Dwarf_Op room[3], *base, *saved;
+	size_t base_count, saved_count;
+
+	return tables && !dwarf_cfi_addrframe(tables, address - bias, &frame) &&
+	       !dwarf_frame_cfa(frame, &base, &base_count) && base_count == 1 &&
+	       base->atom == DW_OP_bregx && base->number == STACK_POINTER && base->number2 == 8 &&
+	       !dwarf_frame_register(frame, RETURN_ADDRESS, room, &saved, &saved_count) &&
+	       saved_count;
 }
 
 const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address)

@@ -12,8 +12,14 @@ struct elf_symbol {
 	uint64_t start, size;
 	const char *name; /* Valid while the file is open. */
 	bool function;
-	int preference; /* Among aliases. */
+	bool is_indirect; /* It returns the function that is to stand for its name. */
+	bool is_imported; /* It is the stub that gives another object's function an address. */
+	int preference;   /* Among aliases. */
 };
+
+/* Call it before any thread is started: libdw would ask the network for every missing debug file.
+ */
+void elf_files_stay_offline(void);
 
 /* Returns NULL and sets `*trouble` if it cannot be read or, unless `identity` is NULL, is not the
  * file that was loaded. */
@@ -26,6 +32,12 @@ Elf *elf_file_image(const struct elf_file *file);
 
 /* struct elf_symbol, by start and without aliases. */
 const GArray *elf_file_symbols(struct elf_file *file);
+
+/* Those of the functions that the file defines, with their aliases, for the caller to unref. */
+GArray *elf_file_functions(struct elf_file *file);
+
+/* Whether the unwind tables have a return address on top of the stack there. For x86-64. */
+bool elf_file_is_called_at(struct elf_file *file, uint64_t address);
 
 /* The symbol that covers `address`, or NULL. */
 const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address);

@@ -14,6 +14,8 @@
 #include <demangle.h>
 #endif
 
+#define DEMANGLING (DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO)
+
 /* Each holds up to three descriptors. */
 enum {
 	MOST_OPEN_FILES = 64
@@ -59,8 +61,7 @@ struct symbols *symbols_new(void)
 {
 	struct symbols *symbols = g_new0(struct symbols, 1);
 
-	/* libdw would otherwise ask the network for every missing debug file. */
-	g_unsetenv("DEBUGINFOD_URLS");
+	elf_files_stay_offline();
 	g_mutex_init(&symbols->lock);
 	symbols->modules = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 						 (GDestroyNotify)g_bytes_unref, free_module);
@@ -135,10 +136,17 @@ static struct elf_file *file_of(struct symbols *symbols, struct module *module)
 	return module->file;
 }
 
+char *symbols_demangle(const char *symbol)
+{
+	g_autofree char *linker_name = g_strndup(symbol, strcspn(symbol, "@"));
+
+	return cplus_demangle(linker_name, DEMANGLING) ?: g_steal_pointer(&linker_name);
+}
+
 /* NULL unless it is a mangled name. */
 static const char *demangle(struct symbols *symbols, const char *linker_name)
 {
-	return keep(symbols, cplus_demangle(linker_name, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO));
+	return keep(symbols, cplus_demangle(linker_name, DEMANGLING));
 }
 
 static const struct symbol_names *names_of(struct symbols *symbols, struct module *module,

@@ -41,6 +41,9 @@ struct source_place symbols_describe(struct symbols *symbols, struct module *mod
  * source_place, the outermost first, each with the line that declares it. */
 const GArray *symbols_inlined(struct symbols *symbols, struct module *module, uint64_t address);
 
+/* The name that is shown for a symbol of an ELF file, for the caller to free. */
+char *symbols_demangle(const char *symbol);
+
 /* The start addresses of the module's functions, as rising uint64_t. */
 GArray *symbols_functions(struct symbols *symbols, struct module *module);
 

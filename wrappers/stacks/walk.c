@@ -3,6 +3,7 @@
 #include "shim/format/observations.h"
 #include "shim/shim.h"
 #include "wrappers/functions/hook_stubs.h"
+#include "wrappers/patches/returns.h"
 #include "wrappers/python/interpreter.h"
 
 enum {
@@ -78,7 +79,7 @@ static __attribute__((noinline)) const struct frame_rule *learn_rule(uintptr_t a
 {
 	struct loaded_object object;
 
-	address = hook_stub_origin(address);
+	address = trampoline_origin(hook_stub_origin(address));
 	if (!unwinder_started() || !object_at((const void *)address, &object))
 		return &unknown_code;
 
@@ -140,6 +141,20 @@ SHIM_INLINE uintptr_t evaluate(const struct walk *walk, const struct formula *fo
 	return value;
 }
 
+/* The return stub of a patched function is no frame of the program's. Returns whether it was one.
+ */
+static bool skip_return_stub(struct walk *walk)
+{
+	const struct return_target *target = return_target_at(walk->address);
+
+	if (likely(!target))
+		return false;
+	if (walk->address % RETURN_STUB_SIZE >= STUB_HAS_PUSHED)
+		walk->registers[REGISTER_STACK] += sizeof(void *);
+	walk->address = (uintptr_t)target->site - 1;
+	return true;
+}
+
 bool walk_step(struct walk *walk, const struct frame_rule *rule)
 {
 	const struct frame_layout *layout = &rule->layout;
@@ -159,7 +174,8 @@ bool walk_step(struct walk *walk, const struct frame_rule *rule)
 	if (caller.address < SMALLEST_PAGE ||
 	    (!interrupted && caller.registers[REGISTER_STACK] < walk->registers[REGISTER_STACK]))
 		return false;
-	caller.address -= !interrupted;
+	if (!skip_return_stub(&caller))
+		caller.address -= !interrupted;
 	*walk = caller;
 	return true;
 }
@@ -169,9 +185,12 @@ struct walk walk_from_signal(const ucontext_t *context)
 	const mcontext_t *machine = &context->uc_mcontext;
 
 #if defined(__x86_64__)
-	return (struct walk){ machine->gregs[REG_RIP],
-			      { machine->gregs[REG_RSP], machine->gregs[REG_RBP],
-				machine->gregs[REG_RBX] } };
+	struct walk walk = { machine->gregs[REG_RIP],
+			     { machine->gregs[REG_RSP], machine->gregs[REG_RBP],
+			       machine->gregs[REG_RBX] } };
+
+	skip_return_stub(&walk);
+	return walk;
 #else
 	return (struct walk){ machine->pc, { machine->sp, machine->regs[29], machine->regs[30] } };
 #endif

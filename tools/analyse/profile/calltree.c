@@ -1,5 +1,7 @@
 #include "tools/analyse/profile/calltree.h"
 
+#include "tools/otf2/vocabulary.h"
+
 #include <string.h>
 
 static inline guint hash_path(const void *parent, const void *region, const void *site)
@@ -177,8 +179,10 @@ static struct call_node *add_node(struct calltree *tree, const struct call_node 
 	node->owner = node->region && is_library_work(node) ? node->parent->owner : node;
 	node->activity = activity_of(node);
 	node->is_own_code = node->activity == ACTIVITY_COMPUTE;
-	node->is_sampled = node->is_own_code && !(tree->is_sampled_by_default && node->region &&
-						  node->region->paradigm == OTF2_PARADIGM_COMPILER);
+	node->is_sampled = node->is_own_code &&
+			   !(tree->is_sampled_by_default && node->region &&
+			     node->region->paradigm == OTF2_PARADIGM_COMPILER &&
+			     !g_str_equal(node->region->description, DESCRIPTION_PATCHED));
 	node->place = place_of(tree, node);
 	g_ptr_array_add(tree->nodes, node);
 	g_hash_table_add(tree->node_set, node);

@@ -2,6 +2,7 @@
 
 #include "tools/convert/core/roles.h"
 #include "tools/convert/unify/registry.h"
+#include "tools/otf2/vocabulary.h"
 #include "tools/spool/reader.h"
 
 /* Ids are dense, so a damaged one must not make the array huge. */
@@ -251,7 +252,7 @@ static void register_region(const struct process *process, struct region_entry *
 		region->ref = registry_region(process->conversion->registry, description);
 }
 
-static void name_function(struct process *process, struct region_entry *region)
+static void name_function(struct process *process, struct region_entry *region, bool is_patched)
 {
 	struct source_place place = process_describe(process, region->address, SOURCE_LINE);
 	const struct module_entry *module = module_of(process, region->address);
@@ -262,13 +263,15 @@ static void name_function(struct process *process, struct region_entry *region)
 		process_note(process, "%s %s, so its functions are named by offset", module->path,
 			     trouble);
 	region->symbol = place.symbol;
-	register_region(process, region, INTERFACE_FUNCTIONS,
-			(struct region_description){ .name = place.name,
-						     .canonical_name = place.linker_name,
-						     .file = place.file,
-						     .line = place.line,
-						     .role = OTF2_REGION_ROLE_FUNCTION,
-						     .paradigm = OTF2_PARADIGM_COMPILER });
+	register_region(
+		process, region, INTERFACE_FUNCTIONS,
+		(struct region_description){ .name = place.name,
+					     .canonical_name = place.linker_name,
+					     .description = is_patched ? DESCRIPTION_PATCHED : NULL,
+					     .file = place.file,
+					     .line = place.line,
+					     .role = OTF2_REGION_ROLE_FUNCTION,
+					     .paradigm = OTF2_PARADIGM_COMPILER });
 }
 
 static void name_call(const struct process *process, struct region_entry *region, place_t site)
@@ -349,7 +352,7 @@ static struct point_entry resolve_point(struct process *process, struct region_e
 
 	if (named_by_site || (region->ref == OTF2_UNDEFINED_REGION && !region->excluded)) {
 		if (!region->call)
-			name_function(process, region);
+			name_function(process, region, definition->hook == region->address + 1);
 		else
 			name_call(process, region, definition->site);
 	}

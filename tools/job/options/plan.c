@@ -94,7 +94,8 @@ static bool read_interfaces(const GArray *options, uint32_t *interfaces, GError 
 }
 
 /* Commas part the patterns, except within the brackets of a C++ name or of a set. */
-static void add_patterns(struct filter *filter, const char *list, bool excludes)
+static void add_patterns(struct filter *filter, const char *list, enum rule_subject subject,
+			 bool excludes)
 {
 	int depth = 0;
 
@@ -103,7 +104,7 @@ static void add_patterns(struct filter *filter, const char *list, bool excludes)
 			g_autofree char *pattern = g_strstrip(g_strndup(start, at - start));
 
 			if (*pattern)
-				filter_add(filter, RULE_NAME, excludes, pattern);
+				filter_add(filter, subject, excludes, pattern);
 			start = at + 1;
 			depth = 0;
 		}
@@ -123,7 +124,31 @@ static bool read_filter(const GArray *options, struct filter *filter, GError **e
 		if (value->id == OPTION_include && filter_is_empty(filter))
 			filter_add(filter, RULE_NAME, true, "*");
 		if (value->id == OPTION_include || value->id == OPTION_exclude)
-			add_patterns(filter, value->text, value->id == OPTION_exclude);
+			add_patterns(filter, value->text, RULE_NAME, value->id == OPTION_exclude);
+	}
+	return true;
+}
+
+static bool read_functions(const GArray *options, struct plan *plan, GError **error)
+{
+	for (guint i = 0; i < options->len; i++) {
+		const struct option_value *value = &g_array_index(options, struct option_value, i);
+
+		if (value->id != OPTION_functions)
+			continue;
+#ifndef __x86_64__
+		return fail(error,
+			    "%s works only on x86-64; here, build the program with "
+			    "-finstrument-functions",
+			    value->source);
+#endif
+		if (!value->text[strspn(value->text, ", \t\r\n")])
+			return fail(error,
+				    "%s names no function; give patterns such as 'solve*' or "
+				    "'libblas*:*'",
+				    value->source);
+		add_patterns(plan->filter, value->text, RULE_PATCHED, false);
+		plan->settings.patches_functions = true;
 	}
 	return true;
 }
@@ -224,7 +249,7 @@ bool plan_make(struct plan *plan, const GArray *options, GError **error)
 	    !collector_read_options(options, &plan->collection, error) ||
 	    !read_interfaces(options, &settings->interfaces, error) ||
 	    !read_observations(options, settings, error) || !read_clock(options, plan, error) ||
-	    !read_filter(options, plan->filter, error))
+	    !read_filter(options, plan->filter, error) || !read_functions(options, plan, error))
 		return false;
 	settings->max_depth = (uint32_t)max_depth;
 	settings->filtered = !filter_is_empty(plan->filter);

@@ -11,6 +11,8 @@
 #include "tools/job/options/job_description.h"
 #include "tools/job/run/collector.h"
 #include "tools/job/run/job_start.h"
+#include "tools/patch/planner.h"
+#include "tools/symbols/elf_file.h"
 #include "tools/symbols/symbols.h"
 
 #include <stdio.h>
@@ -113,6 +115,21 @@ static int list_excluded(const char *folder, const char *path)
 	return fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int plan_patches(const char *folder, const char *lines)
+{
+	struct filter *filter = filter_new();
+	g_auto(GStrv) paths = g_strsplit(lines, "\n", -1);
+
+	job_read_filter(folder, filter);
+	elf_files_stay_offline();
+
+	g_autoptr(GByteArray) plan = planner_run(filter, paths);
+	filter_free(filter);
+	return fwrite(plan->data, 1, plan->len, stdout) == plan->len && !fflush(stdout)
+		       ? EXIT_SUCCESS
+		       : EXIT_FAILURE;
+}
+
 int service_serve(int argc, char **argv)
 {
 	if (argc < 3 || !g_str_has_prefix(argv[1], "--shim-"))
@@ -132,6 +149,8 @@ int service_serve(int argc, char **argv)
 		return forward(argv[2], argv[3]);
 	if (g_str_equal(argv[1], SERVICE_FILTER) && argc == 4)
 		return list_excluded(argv[2], argv[3]);
+	if (g_str_equal(argv[1], SERVICE_PATCHES) && argc == 4)
+		return plan_patches(argv[2], argv[3]);
 	if (!g_str_equal(argv[1], SERVICE_FINISH) || argc != 4)
 		return -1;
 	finish_if_last(argv[2], !g_str_equal(argv[3], "0"));
