@@ -135,7 +135,7 @@ endef
 $(foreach abi,$(MPI_NATIVE_ABIS),$(eval $(call ranks_driver,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
 		$(BUILD)/tidy/tests/programs/causes/% \
-		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/bench/programs/message%: \
+		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/programs/attach/stuck% $(BUILD)/tidy/tests/bench/programs/message%: \
 	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
 # ---- Annotations

@@ -28,7 +28,7 @@ else
 	library otf2 3.0 libopen-trace-format2-dev "OTF2 from its source, with PKG_CONFIG_PATH set to it,"
 	library glib-2.0 2.56 libglib2.0-dev glib2-devel
 	library json-c 0.13 libjson-c-dev json-c-devel
-	library libdw 0.171 libdw-dev elfutils-devel
+	library libdw 0.188 libdw-dev elfutils-devel
 	library zlib 1.2 zlib1g-dev zlib-devel
 	library libtraceevent 1.3 libtraceevent-dev libtraceevent-devel
 	compiles '#include <libiberty/demangle.h>' || compiles '#include <demangle.h>' ||

@@ -10,6 +10,7 @@ from pathlib import Path
 LAYERS: list[list[str]] = [
     ["tools/cli", "tools/mpi", "tools/package"],
     ["tools/job"],
+    ["tools/attach"],
     ["tools/report", "tools/export", "tools/import"],
     ["tools/analyse"],
     ["tools/analyse/findings"],

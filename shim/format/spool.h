@@ -34,6 +34,9 @@ enum spool_flag {
 	SPOOL_RING = 1 << 2,
 	/* A placeholder through which a job starter reaches another host, such as ssh. */
 	SPOOL_REMOTE_SHELL = 1 << 3,
+	/* `tracerun attach` wrote it. It is always SPOOL_EXITED, as of the latest look at the
+	 * process, and its exit status says only whether that was gone by then. */
+	SPOOL_ATTACHED = 1 << 4,
 	/* A placeholder that holds kernel events and sensor readings: see collected.h. */
 	SPOOL_COLLECTOR = 1 << 7,
 };

@@ -54,13 +54,14 @@ BENCH(patched)
 {
 	struct contender contenders[] = {
 		{ "floor", FLOOR "./calls 10000000" },
-		{ "tracerun --functions", EVERY_EVENT "--functions leaf ./plain_calls 10000000" },
-		{ "uftrace -P", UFTRACE "-P leaf ./plain_calls 2000000", "uftrace" },
-		{ "throttled", "tracerun -q -o out --functions leaf ./plain_calls 100000000" },
+		{ "tracerun --functions", EVERY_EVENT "--functions leaf ./long_calls 10000000" },
+		{ "uftrace -P", UFTRACE "-P leaf ./long_calls 2000000", "uftrace" },
+		{ "throttled", "tracerun -q -o out --functions leaf ./long_calls 100000000" },
 		{ 0 },
 	};
 
-	if (!build_programs())
+	/* Once it is optimised, the function is too short for uftrace. */
+	if (!build_programs() || !bench_prepare("gcc -O0 -g " PROGRAMS "calls.c -o long_calls"))
 		return;
 	bench_compare("Enter or leave of a patched function, ns", MEASURE_PRINTED, ROUNDS,
 		      contenders);

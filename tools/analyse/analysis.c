@@ -84,7 +84,8 @@ static bool find_causes(struct analysis *analysis, struct parts *parts, uint32_t
 	g_autoptr(GArray) steps =
 		path_steps_of(parts->profile, parts->io, width, results.path_length);
 	g_autoptr(GArray) findings = findings_of(&results);
-	path_steps_append(analysis->path_steps, steps, launch);
+	if (!parts->run->is_attached)
+		path_steps_append(analysis->path_steps, steps, launch);
 	findings_append(analysis->findings, findings, launch);
 	return true;
 }

@@ -45,6 +45,13 @@ GStrv command_parse(int argc, char **argv, const struct flag *flags, unsigned le
 	return parse((struct parser){ flags }, argc, argv, least, most);
 }
 
+GStrv command_parse_taking(int argc, char **argv, const struct flag *flags, GArray *values,
+			   unsigned least, unsigned most)
+{
+	return parse((struct parser){ flags, .take = options_take, .data = values }, argc, argv,
+		     least, most);
+}
+
 GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,
 			      GArray *values, unsigned least, unsigned most)
 {
@@ -55,8 +62,7 @@ GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, 
 		if (ids[i] == OPTION_output)
 			flags[i].help = "Write the archive to this folder";
 	}
-	return parse((struct parser){ flags, .take = options_take, .data = values }, argc, argv,
-		     least, most);
+	return command_parse_taking(argc, argv, flags, values, least, most);
 }
 
 int command_failed(const GError *error)

@@ -30,6 +30,10 @@ const struct command *command_find(const char *name);
  * `least` to `most`, or NULL after telling the user what is wrong. */
 GStrv command_parse(int argc, char **argv, const struct flag *flags, unsigned least, unsigned most);
 
+/* Likewise where some of the flags are recording options, which go into `values`. */
+GStrv command_parse_taking(int argc, char **argv, const struct flag *flags, GArray *values,
+			   unsigned least, unsigned most);
+
 /* Likewise for a subcommand that takes `count` of the recording options, which go into `values`. */
 GStrv command_parse_recording(int argc, char **argv, const enum option_id *ids, size_t count,
 			      GArray *values, unsigned least, unsigned most);

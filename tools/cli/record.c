@@ -13,7 +13,8 @@ static void print_help(const struct flag *flags)
 	       "       tracerun SUBCOMMAND ...\n\n"
 	       "Runs COMMAND and leaves an OTF2 trace of its MPI, OpenMP, pthread and I/O calls, "
 	       "and of\n"
-	       "functions that were compiled with -finstrument-functions.\n\n"
+	       "functions that --functions names or that were compiled with "
+	       "-finstrument-functions.\n\n"
 	       "  tracerun -o trace mpirun -np 4 ./app\n"
 	       "  tracerun report trace\n\n"
 	       "Subcommands, each with its own --help:\n");

@@ -6,7 +6,7 @@
 
 #include <sys/syscall.h>
 
-static const char *syscall_name(int64_t number)
+const char *syscall_name(int64_t number)
 {
 	static const char *const names[] = {
 #define SYSCALL(name) [__NR_##name] = #name,

@@ -33,3 +33,6 @@ extern const struct kernel_group kernel_groups[];
 /* Checks what the user gave to `option`, and returns it as lower-case groups and tracepoints with
  * commas between, for the caller to free. NULL on failure. */
 char *groups_parse(const char *text, const char *option, GError **error);
+
+/* NULL if this build knows no such number. */
+const char *syscall_name(int64_t number);

@@ -37,7 +37,7 @@ static int open_event(struct perf_event_attr event, pid_t pid, int cpu)
 	return (int)syscall(SYS_perf_event_open, &event, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static bool fail_to_open(GError **error, int cause, int paranoid_level)
+bool rings_explain_failure(GError **error, int cause, int paranoid_level)
 {
 	if (cause == EACCES || cause == EPERM)
 		return fail(
@@ -85,7 +85,7 @@ static bool open_rings(struct rings *rings, bool *lacks_memory, GError **error)
 		if (ring.fd < 0 && errno == ENODEV)
 			continue;
 		if (ring.fd < 0)
-			return fail_to_open(error, errno, 2);
+			return rings_explain_failure(error, errno, 2);
 		ring.page = mmap(NULL, mapped_size(rings), PROT_READ | PROT_WRITE, MAP_SHARED,
 				 ring.fd, 0);
 		ring.records = g_byte_array_new();
@@ -159,7 +159,7 @@ bool rings_add(struct rings *rings, struct perf_event_attr event, pid_t pid, GEr
 		if (fd >= 0)
 			g_array_append_val(rings->events, fd);
 		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
-			return fail_to_open(error, errno, event.exclude_kernel ? 2 : -1);
+			return rings_explain_failure(error, errno, event.exclude_kernel ? 2 : -1);
 	}
 	return true;
 }

@@ -38,3 +38,6 @@ bool rings_add(struct rings *rings, struct perf_event_attr event, pid_t pid, GEr
 /* Empties the rings, and passes on the records up to the time `until`, in order. */
 void rings_read(struct rings *rings, uint64_t until,
 		void (*take)(const struct ring_record *record, void *data), void *data);
+
+/* Says why perf_event_open failed with `cause`, and which level would allow it. Returns false. */
+bool rings_explain_failure(GError **error, int cause, int paranoid_level);

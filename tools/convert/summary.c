@@ -212,6 +212,7 @@ static bool gave_up_in_a_call(const struct process *process)
 	const struct track *main_thread = process->tracks->pdata[0];
 
 	return process->rank >= 0 && process->header->exit_status &&
+	       !(process->header->flags & SPOOL_ATTACHED) &&
 	       main_thread->inside != OTF2_UNDEFINED_REGION;
 }
 

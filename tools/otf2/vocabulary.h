@@ -89,6 +89,9 @@ enum gap_cause {
 #define LEFT_OUT_SLEEP "sleep"
 /* UINT64: the nanoseconds from its ProgramBegin until its libraries' constructors were over. */
 #define PROPERTY_CONSTRUCTORS "TRACERUN::CONSTRUCTORS_NS"
+/* UINT64, always 1: it was sampled from outside, so each of its calls is a stay that samples
+ * showed. */
+#define PROPERTY_ATTACHED "TRACERUN::ATTACHED"
 /* In the name of a rank that is not of the first world, before that world's number. */
 #define NAME_OF_WORLD " of world "
 /* UINT64: events that could not be recorded. */

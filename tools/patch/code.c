@@ -8,8 +8,6 @@
 enum {
 	SHORT_REACH = 160,
 	LONGEST_PROLOGUE = 512, /* Before a call of the entry hook. */
-	/* The encodings of .eh_frame_hdr, as every linker writes it. */
-	USUAL_INDEX_FORMAT = 0x3b031b01,
 };
 
 struct code {
@@ -110,28 +108,11 @@ static void add_start(struct code *code, uint64_t address)
 	mark(code, address);
 }
 
-/* The unwind tables know the functions that have no symbol too. */
-static void add_indexed_starts(struct code *code, uint64_t index)
+static void read_segments(struct code *code, Elf *elf, size_t file_size)
 {
-	uint32_t head[3];
-	int32_t start;
-
-	if (!read_at(code, index, head, sizeof head) || head[0] != USUAL_INDEX_FORMAT)
-		return;
-	for (uint64_t i = 0;
-	     i < head[2] && read_at(code, index + sizeof head + 8 * i, &start, sizeof start); i++)
-		add_start(code, index + (uint64_t)(int64_t)start);
-}
-
-/* Returns the address of .eh_frame_hdr, or 0. */
-static uint64_t read_segments(struct code *code, Elf *elf, size_t file_size)
-{
-	uint64_t index = 0;
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_GNU_EH_FRAME)
-			index = segment.p_vaddr;
 		if (segment.p_type != PT_LOAD || segment.p_offset > file_size ||
 		    segment.p_filesz > file_size - segment.p_offset)
 			continue;
@@ -141,7 +122,6 @@ static uint64_t read_segments(struct code *code, Elf *elf, size_t file_size)
 			code->end = MAX(code->first, segment.p_vaddr + segment.p_filesz);
 		}
 	}
-	return index;
 }
 
 static int rising(const void *left, const void *right)
@@ -167,13 +147,14 @@ struct code *code_new(struct elf_file *file, const GArray *functions)
 	code->starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	ZydisDecoderInit(&code->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
 
-	uint64_t index = read_segments(code, elf, size);
+	read_segments(code, elf, size);
 	code->targets = g_malloc0((code->end - code->first) / 8 + 1);
 	for (guint i = 0; i < code->segments->len; i++)
 		if (g_array_index(code->segments, GElf_Phdr, i).p_flags & PF_X)
 			mark_far_jumps(code, &g_array_index(code->segments, GElf_Phdr, i));
 	read_relocations(code, elf);
-	add_indexed_starts(code, index);
+	for (guint i = 0; i < elf_file_starts(file)->len; i++)
+		add_start(code, g_array_index(elf_file_starts(file), uint64_t, i));
 	for (guint i = 0; i < functions->len; i++)
 		add_start(code, g_array_index(functions, struct elf_symbol, i).start);
 	add_start(code, code->first);

@@ -215,8 +215,12 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 			table_time(table, thread->spent[activity]);
 	}
 	table_time(table, thread->idle);
-	table_time(table, thread->waiting);
-	table_time(table, thread->critical);
+	if (thread->location->process->is_attached) {
+		table_empty(table, 2);
+	} else {
+		table_time(table, thread->waiting);
+		table_time(table, thread->critical);
+	}
 	table_text(table, thread->is_helper ? "MPI library or launcher" : NULL);
 	if (!thread->has_switches) {
 		table_empty(table, 4);

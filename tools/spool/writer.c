@@ -80,14 +80,14 @@ static bool start_chunk(struct spool_writer *writer, uint32_t id, struct stream 
 		return false;
 	}
 
-	struct chunk_header header = {
-		CHUNK_MAGIC,
-		size,
-		id == SPOOL_DEFINITIONS ? CHUNK_DEFINITIONS : CHUNK_COLLECTED,
-		id,
-		stream->chunks++,
-		stream->epoch
-	};
+	struct chunk_header header = { CHUNK_MAGIC,
+				       size,
+				       id == SPOOL_DEFINITIONS                 ? CHUNK_DEFINITIONS
+				       : writer->header.flags & SPOOL_ATTACHED ? CHUNK_EVENTS
+									       : CHUNK_COLLECTED,
+				       id,
+				       stream->chunks++,
+				       stream->epoch };
 	flush_stream(writer, stream);
 	stream->offset = writer->header.used;
 	stream->room = stream->chunk_size = size;
@@ -97,13 +97,13 @@ static bool start_chunk(struct spool_writer *writer, uint32_t id, struct stream 
 	return true;
 }
 
-void spool_writer_put(struct spool_writer *writer, uint32_t id, uint64_t ticks, unsigned kind,
-		      const void *payload, size_t size)
+static void put(struct spool_writer *writer, uint32_t id, uint64_t ticks, unsigned kind,
+		uint32_t argument, const void *payload, size_t size)
 {
 	struct stream *stream = g_hash_table_lookup(writer->streams, GUINT_TO_POINTER(id));
 	uint32_t words = (uint32_t)words_for(size), epoch = (uint32_t)(ticks >> 32);
 	const uint64_t head[] = { word_make(WORD_EPOCH, 0, epoch),
-				  word_make(kind, words, (uint32_t)ticks) };
+				  word_make(kind, argument, (uint32_t)ticks) };
 	const uint64_t padding = 0;
 	size_t needed = sizeof head + words * sizeof padding;
 
@@ -124,6 +124,28 @@ void spool_writer_put(struct spool_writer *writer, uint32_t id, uint64_t ticks, 
 	append(stream, &head[1], sizeof *head);
 	append(stream, payload, size);
 	append(stream, &padding, words * sizeof padding - size);
+}
+
+void spool_writer_put(struct spool_writer *writer, uint32_t id, uint64_t ticks, unsigned kind,
+		      const void *payload, size_t size)
+{
+	put(writer, id, ticks, kind, (uint32_t)words_for(size), payload, size);
+}
+
+void spool_writer_put_word(struct spool_writer *writer, uint32_t id, uint64_t ticks, unsigned kind,
+			   uint32_t argument)
+{
+	put(writer, id, ticks, kind, argument, "", 0);
+}
+
+void spool_writer_define(struct spool_writer *writer, unsigned kind, const void *head, size_t size,
+			 const char *text)
+{
+	g_autoptr(GByteArray) payload = g_byte_array_append(g_byte_array_new(), head, (guint)size);
+
+	if (text)
+		g_byte_array_append(payload, (const guint8 *)text, (guint)strlen(text) + 1);
+	spool_writer_put(writer, SPOOL_DEFINITIONS, 0, kind, payload->data, payload->len);
 }
 
 void spool_writer_flush(struct spool_writer *writer)

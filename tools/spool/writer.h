@@ -8,7 +8,8 @@
 #include <glib.h>
 
 enum {
-	/* As a stream: the definitions. Any other holds chunks of the kind CHUNK_COLLECTED. */
+	/* As a stream: the definitions. Any other holds CHUNK_COLLECTED, or under SPOOL_ATTACHED a
+	 * thread's events. */
 	SPOOL_DEFINITIONS = 0
 };
 
@@ -30,6 +31,13 @@ void spool_writer_free(struct spool_writer *writer);
 /* Adds a long record. */
 void spool_writer_put(struct spool_writer *writer, uint32_t stream, uint64_t ticks, unsigned kind,
 		      const void *payload, size_t size);
+
+void spool_writer_put_word(struct spool_writer *writer, uint32_t stream, uint64_t ticks,
+			   unsigned kind, uint32_t argument);
+
+/* Adds a definition of `head` and then `text`, which may be NULL. */
+void spool_writer_define(struct spool_writer *writer, unsigned kind, const void *head, size_t size,
+			 const char *text);
 
 /* Writes the records, and then the header. */
 void spool_writer_flush(struct spool_writer *writer);

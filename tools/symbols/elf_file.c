@@ -13,7 +13,7 @@
 struct elf_file {
 	Dwfl *session;
 	Dwfl_Module *module;
-	GArray *symbols;
+	GArray *symbols, *starts;
 	struct lines *lines; /* Made at first need: debug sections may have to be inflated. */
 	Dwarf_Addr dwarf_bias;
 };
@@ -118,6 +118,7 @@ struct elf_file *elf_file_open(const char *path, const struct module_definition 
 void elf_file_close(struct elf_file *file)
 {
 	g_clear_pointer(&file->symbols, g_array_unref);
+	g_clear_pointer(&file->starts, g_array_unref);
 	g_clear_pointer(&file->lines, lines_free);
 	dwfl_end(file->session);
 	g_free(file);
@@ -147,6 +148,54 @@ GArray *elf_file_functions(struct elf_file *file)
 		if (all[i].function && !all[i].is_imported)
 			all[kept++] = all[i];
 	return g_array_set_size(symbols, kept);
+}
+
+/* The section .eh_frame_hdr: its encodings, two words, and then a pair for each function. */
+static void read_starts(GArray *starts, Elf *elf, const GElf_Phdr *index)
+{
+	const int32_t usual_encodings = 0x3b031b01;
+	const Elf_Data *data =
+		elf_getdata_rawchunk(elf, (int64_t)index->p_offset, index->p_filesz, ELF_T_SWORD);
+	const int32_t *words = data ? data->d_buf : NULL;
+	size_t count = data ? data->d_size / sizeof *words : 0;
+
+	for (size_t at = 3;
+	     at < count && words[0] == usual_encodings && (at - 3) / 2 < (uint32_t)words[2];
+	     at += 2) {
+		uint64_t start = index->p_vaddr + (uint64_t)(int64_t)words[at];
+
+		g_array_append_val(starts, start);
+	}
+}
+
+const GArray *elf_file_starts(struct elf_file *file)
+{
+	Elf *elf = elf_file_image(file);
+	GElf_Phdr segment;
+
+	if (file->starts)
+		return file->starts;
+	file->starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_GNU_EH_FRAME)
+			read_starts(file->starts, elf, &segment);
+	return file->starts;
+}
+
+uint64_t elf_file_start_before(struct elf_file *file, uint64_t address)
+{
+	const GArray *starts = elf_file_starts(file);
+	guint after = 0;
+
+	for (guint high = starts->len; after < high;) {
+		guint middle = (after + high) / 2;
+
+		if (g_array_index(starts, uint64_t, middle) <= address)
+			after = middle + 1;
+		else
+			high = middle;
+	}
+	return after ? g_array_index(starts, uint64_t, after - 1) : 0;
 }
 
 bool elf_file_is_called_at(struct elf_file *file, uint64_t address)

@@ -36,6 +36,13 @@ const GArray *elf_file_symbols(struct elf_file *file);
 /* Those of the functions that the file defines, with their aliases, for the caller to unref. */
 GArray *elf_file_functions(struct elf_file *file);
 
+/* The starts of all functions that have unwind tables, be they without a symbol: rising uint64_t.
+ */
+const GArray *elf_file_starts(struct elf_file *file);
+
+/* The last of those that is not beyond `address`, or 0. */
+uint64_t elf_file_start_before(struct elf_file *file, uint64_t address);
+
 /* Whether the unwind tables have a return address on top of the stack there. For x86-64. */
 bool elf_file_is_called_at(struct elf_file *file, uint64_t address);
 

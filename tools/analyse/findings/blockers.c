@@ -221,6 +221,13 @@ static void add_send(GPtrArray **list, struct lone_send *send)
 	g_ptr_array_add(*list = *list ?: g_ptr_array_new(), send);
 }
 
+/* A healthy job too is in some call at the moment that it is left. */
+static bool is_passing(const struct run *run, const struct last_call *call)
+{
+	return run->is_attached &&
+	       call->moment.end - call->moment.begin < (run->end - run->begin) / 2;
+}
+
 struct blocked *blockers_find(struct finder *finder)
 {
 	const struct run *run = finder->run;
@@ -242,6 +249,7 @@ struct blocked *blockers_find(struct finder *finder)
 		const struct thread_summary *thread = &run->threads[i];
 
 		if (!call->node || call->moment.end != thread->end || !thread_is_working(thread) ||
+		    is_passing(run, call) ||
 		    !may_hang(call->node->place, thread->location->process))
 			continue;
 		search.blocked[i].call = call;

@@ -156,7 +156,8 @@ static void judge_call(struct finder *finder, const struct place *place)
 		finding = (struct finding){ "file_metadata", "Time in file metadata",
 					    "Look files up less often, or use fewer of them." };
 	else if (is_communication(place) &&
-		 (place_hides_waiting(place) || lacks_waits(finder->results)))
+		 (place_hides_waiting(place) || lacks_waits(finder->results) ||
+		  finder->run->is_attached))
 		finding = (struct finding){ "mpi_time",
 					    "Time inside MPI, or waiting for an unknown cause",
 					    "The report cannot tell how much of this was waiting "
@@ -170,6 +171,11 @@ static void judge_call(struct finder *finder, const struct place *place)
 
 	finding.site = place->site;
 	finding.time = time;
+	if (!totals->calls) {
+		finder_add(finder, finding, "%s took %s.", finder_place(finder, place),
+			   finder_time(finder, time));
+		return;
+	}
 	finder_add(finder, finding, "%s ran %s, for %s%s%s.", finder_place(finder, place),
 		   finder_times(finder, totals->calls),
 		   finder_time(finder, time / MAX(totals->calls, 1)),

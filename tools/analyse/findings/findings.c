@@ -16,8 +16,10 @@ GArray *findings_of(const struct results *results)
 	struct finder finder = finder_begin(results, findings);
 
 	find_hangs(&finder);
-	find_delays(&finder);
-	find_unexplained_waits(&finder);
+	if (!results->run->is_attached) {
+		find_delays(&finder);
+		find_unexplained_waits(&finder);
+	}
 	find_costs(&finder);
 	finder_end(&finder);
 	finding_list_sort(findings);
@@ -47,6 +49,9 @@ char *findings_verdict(const struct run *run, const GArray *findings)
 
 	if (findings->len && all->class <= FINDING_HANG)
 		return g_strdup(all->class == FINDING_CRASH ? "it crashed" : "it was stuck");
+	if (run->is_attached)
+		return g_strdup("samples from outside show where its time goes, but not who waits "
+				"for whom");
 	for (guint i = 0; i < findings->len; i++) {
 		saving += all[i].saving;
 		if_spread += all[i].saving_if_spread ?: all[i].saving;

@@ -171,7 +171,7 @@ static bool find_crash(struct finder *finder)
 /* ---- Calls that never returned */
 
 /* Whether no working thread that lived to the end was doing anything but wait. */
-static bool all_were_waiting(const struct finder *finder)
+static bool all_were_waiting(const struct finder *finder, const struct blocked *blocked)
 {
 	const struct run *run = finder->run;
 	uint32_t waiting = 0;
@@ -180,8 +180,9 @@ static bool all_were_waiting(const struct finder *finder)
 		const struct last_call *call = &finder->results->last_calls->by_location[i];
 		const struct thread_summary *thread = &run->threads[i];
 		const struct process *process = thread->location->process;
-		bool waits = call->node && (call->node->activity == ACTIVITY_MPI ||
-					    call->node->activity == ACTIVITY_SYNC);
+		bool waits = (!run->is_attached || blocked[i].call) && call->node &&
+			     (call->node->activity == ACTIVITY_MPI ||
+			      call->node->activity == ACTIVITY_SYNC);
 		bool was_alive = call->node || call->function ||
 				 (process_was_cut_short(process) &&
 				  thread->end >= run->threads[((const struct location *)
@@ -287,7 +288,7 @@ void find_hangs(struct finder *finder)
 	g_autoptr(GArray) cycle = blockers_find_cycle(blocked, run);
 	g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-	bool is_hang = !find_crash(finder) && all_were_waiting(finder);
+	bool is_hang = !find_crash(finder) && all_were_waiting(finder, blocked);
 
 	for (uint32_t i = 0; i < run->trace->locations->len; i++)
 		if (blocked[i].call)

@@ -102,7 +102,8 @@ void profile_add(struct profile *profile, const struct event *event)
 	}
 	thread->end = event->time;
 	profile->attribution.idle = profile_thread_is_idle(profile);
-	attribution_step(&profile->attribution, event, clock, clock == event->time);
+	attribution_step(&profile->attribution, event, clock,
+			 clock == event->time && !event->location->process->is_attached);
 	if (event->kind > EVENT_LEAVE || event->frame->region->activity == ACTIVITY_MPI)
 		follow_phases(profile, event, clock);
 }

@@ -39,6 +39,7 @@ void run_measure(struct run *run)
 		run->thread_time += selection_overlap(run->selection, thread->begin, thread->end) -
 				    thread->suspended;
 		run->unknown_time += thread->spent[ACTIVITY_UNKNOWN];
+		run->is_attached |= thread->location->process->is_attached;
 		run->hidden_activities |= thread->location->process->hidden_activities;
 	}
 	run->begin = selection_clamp(run->selection, MIN(begin, end));

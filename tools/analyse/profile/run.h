@@ -63,6 +63,7 @@ struct run {
 	uint64_t begin, end;        /* Of the selected threads. */
 	uint64_t thread_time;       /* Summed over selected threads that are not helpers. */
 	uint64_t unknown_time;      /* The part of it that was not recorded. */
+	bool is_attached;           /* Nothing shows which thread needed which. */
 	unsigned hidden_activities; /* Of their processes: see model.h. */
 };
 

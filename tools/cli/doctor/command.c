@@ -59,9 +59,9 @@ static bool examine_program(char *path)
 		   contents.is_go ? "Go bypasses libc; try --kernel syscalls" : "through libc");
 	examine_libraries(path);
 	doctor_say(true, "its functions",
-		   contents.has_hooks
-			   ? "it has function hooks"
-			   : "by sampling; for exact calls, build it with -finstrument-functions");
+		   contents.has_hooks ? "it has function hooks"
+				      : "by sampling; for exact calls, give --functions or build "
+					"it with -finstrument-functions");
 	doctor_say(contents.has_names, "their names",
 		   contents.has_names
 			   ? "from its symbol table"

@@ -13,20 +13,32 @@ static bool is_missing(const GPtrArray *processes, guint index)
 	return process && process->rank >= 0 && !process->traced;
 }
 
+/* Whoever attaches sees only one host's ranks, and may choose among those. */
+static bool was_attached(const GPtrArray *processes)
+{
+	for (guint i = 0; i < processes->len; i++)
+		if (((const struct process *)processes->pdata[i])->header->flags & SPOOL_ATTACHED)
+			return true;
+	return false;
+}
+
 void missing_report(struct conversion *conversion)
 {
 	const struct convert_request *request = conversion->request;
 	const GPtrArray *processes = conversion->everyone;
 	g_autoptr(GString) list = g_string_new(NULL);
 	unsigned missing = 0, ranks = 0, ranges = 0;
+	bool is_attached = was_attached(processes);
 
 	/* The ranks come first, in order. */
 	for (guint i = 0; i < processes->len; i++) {
 		ranks += ((const struct process *)processes->pdata[i])->rank >= 0;
 		if (!is_missing(processes, i))
 			continue;
-		missing++;
-		process_note(processes->pdata[i], "it left no spool, so its events are missing");
+		missing += !is_attached;
+		process_note(processes->pdata[i],
+			     is_attached ? "it was not attached to"
+					 : "it left no spool, so its events are missing");
 
 		bool first = !is_missing(processes, i - 1), last = !is_missing(processes, i + 1);
 		ranges += first;

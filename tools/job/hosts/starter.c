@@ -26,33 +26,56 @@ static const struct starter {
 };
 static const struct starter *const starters_end = starters + G_N_ELEMENTS(starters);
 
+static uint32_t number_among(char **environment, const char *variable)
+{
+	return (uint32_t)g_ascii_strtoull(g_environ_getenv(environment, variable) ?: "", NULL, 10);
+}
+
 static uint32_t number_in(const char *variable)
 {
-	return (uint32_t)g_ascii_strtoull(g_getenv(variable) ?: "", NULL, 10);
+	return number_among(environ, variable);
 }
 
-static bool is_present(const struct starter *starter)
+static bool is_among(char **environment, const struct starter *starter)
 {
-	return g_getenv(starter->rank) && (!starter->ranks || g_getenv(starter->ranks));
+	return g_environ_getenv(environment, starter->rank) &&
+	       (!starter->ranks || g_environ_getenv(environment, starter->ranks));
 }
 
-static const struct starter *find_starter(void)
+static const struct starter *starter_among(char **environment)
 {
 	for (const struct starter *starter = starters; starter < starters_end; starter++)
-		if (is_present(starter))
-			return !starter->ranks || number_in(starter->ranks) > 1 ? starter : NULL;
+		if (is_among(environment, starter))
+			return starter;
 	return NULL;
 }
 
-struct starter_rank starter_rank(void)
+struct starter_rank starter_rank_in(char **environment, uint64_t *launch)
 {
-	const struct starter *starter = find_starter();
+	const struct starter *starter = starter_among(environment);
 
 	if (!starter)
 		return (struct starter_rank){ 0 };
 
-	uint32_t rank = number_in(starter->rank);
-	return (struct starter_rank){ rank, starter->ranks ? number_in(starter->ranks) : rank + 1 };
+	uint32_t rank = number_among(environment, starter->rank);
+	*launch = g_str_hash(g_environ_getenv(environment, starter->id) ?: "");
+	return (struct starter_rank){ rank, starter->ranks
+						    ? number_among(environment, starter->ranks)
+						    : rank + 1 };
+}
+
+/* NULL unless this process is one of several ranks. */
+static const struct starter *find_starter(void)
+{
+	const struct starter *starter = starter_among(environ);
+
+	return starter && (!starter->ranks || number_in(starter->ranks) > 1) ? starter : NULL;
+}
+
+struct starter_rank starter_rank(void)
+{
+	return find_starter() ? starter_rank_in(environ, &(uint64_t){ 0 })
+			      : (struct starter_rank){ 0 };
 }
 
 /* MPICH's Hydra exports no id, but its proxies on all hosts are told the same control port. */
@@ -93,7 +116,7 @@ static char *doubtful_key(void)
  * of an outer launch. */
 static bool is_same_launch(const struct starter *one, const struct starter *other)
 {
-	return is_present(other) && number_in(one->rank) == number_in(other->rank) &&
+	return is_among(environ, other) && number_in(one->rank) == number_in(other->rank) &&
 	       (!one->ranks || !other->ranks || number_in(one->ranks) == number_in(other->ranks));
 }
 

@@ -12,6 +12,10 @@ struct starter_rank {
 
 struct starter_rank starter_rank(void);
 
+/* The same for the process that has that environment, be it the only rank. Unless it is none,
+ * `*launch` is then the same in its peers. */
+struct starter_rank starter_rank_in(char **environment, uint64_t *launch);
+
 /* A text that all ranks of this launch share and no other launch has, for the caller to free; or
  * NULL unless this process is one of several ranks. */
 char *starter_key(void);

@@ -142,7 +142,8 @@ uint32_t job_find_process(const char *folder)
 	for (guint i = 0; i < paths->len && !pid; i++) {
 		struct spool *spool = spool_open(paths->pdata[i], NULL);
 
-		if (spool && procfs_exists(&spool->header->identity))
+		if (spool && !(spool->header->flags & SPOOL_ATTACHED) &&
+		    procfs_exists(&spool->header->identity))
 			pid = spool->header->identity.pid;
 		spool_free(spool);
 	}

@@ -88,6 +88,16 @@ struct store *placeholder_open_store(const struct placeholder *beside)
 	return fd < 0 ? NULL : store_new(fd, &header, beside->writer->max_size);
 }
 
+struct spool_writer *placeholder_open_beside(const struct placeholder *beside,
+					     struct spool_header header)
+{
+	int fd = create_file(beside->folder, header.identity.pid);
+
+	header.clock_kind = beside->writer->header.clock_kind;
+	header.clock_space = beside->writer->header.clock_space;
+	return fd < 0 ? NULL : spool_writer_new(fd, &header, beside->writer->max_size);
+}
+
 uint64_t placeholder_ticks(const struct placeholder *placeholder)
 {
 	return clock_read(placeholder->writer->header.clock_kind);

@@ -27,3 +27,8 @@ uint64_t placeholder_ticks(const struct placeholder *placeholder);
 void placeholder_mark_done(struct placeholder *placeholder);
 
 void placeholder_free(struct placeholder *placeholder);
+
+/* A spool on the same clock, for the process that `header` names. NULL, with errno set, on failure.
+ */
+struct spool_writer *placeholder_open_beside(const struct placeholder *beside,
+					     struct spool_header header);

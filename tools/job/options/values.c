@@ -116,21 +116,27 @@ bool value_size(const GArray *options, enum option_id id, uint64_t least, uint64
 		    value->source, value->text, from, to);
 }
 
-bool value_duration(const GArray *options, enum option_id id, uint64_t *result, GError **error)
+bool value_read_duration(const struct option_value *value, double bare_unit, uint64_t *result,
+			 GError **error)
 {
-	static const struct unit units[] = { { "ns", 1 },   { "us", 1e3 }, { "\xc2\xb5s", 1e3 },
-					     { "ms", 1e6 }, { "s", 1e9 },  { 0 } };
-	const struct option_value *value = options_find(options, id);
-
-	if (!value)
-		return true;
-
+	const struct unit units[] = { { "ns", 1 },          { "us", 1e3 },
+				      { "\xc2\xb5s", 1e3 }, { "ms", 1e6 },
+				      { "s", 1e9 },         { "m", 60e9 },
+				      { "min", 60e9 },      { "h", 3600e9 },
+				      { "", bare_unit },    { 0 } };
 	double ns = quantity(value, units);
+
 	if (ns >= 1 && ns <= 1e15) {
 		*result = (uint64_t)ns;
 		return true;
 	}
-	return fail(error,
-		    "%s cannot be \"%s\"; give a time with its unit, such as 500ns, 2us or 1ms",
-		    value->source, value->text);
+	return fail(error, "%s cannot be \"%s\"; give a time with its unit, such as %s",
+		    value->source, value->text, bare_unit ? "30s, 5m or 1h" : "500ns, 2us or 1ms");
+}
+
+bool value_duration(const GArray *options, enum option_id id, uint64_t *result, GError **error)
+{
+	const struct option_value *value = options_find(options, id);
+
+	return !value || value_read_duration(value, 0, result, error);
 }

@@ -19,6 +19,11 @@ bool value_size(const GArray *options, enum option_id id, uint64_t least, uint64
 /* 500ns, 2us, 0.1ms; in nanoseconds. */
 bool value_duration(const GArray *options, enum option_id id, uint64_t *result, GError **error);
 
+/* The same for any text. A number alone is of `bare_unit` nanoseconds, or is refused if that is 0.
+ */
+bool value_read_duration(const struct option_value *value, double bare_unit, uint64_t *result,
+			 GError **error);
+
 /* The index of the value among `choices`, which end with NULL. */
 bool value_choice(const GArray *options, enum option_id id, const char *const *choices,
 		  unsigned *result, GError **error);

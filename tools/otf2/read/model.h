@@ -75,6 +75,7 @@ struct process {
 	const char *command, *end;
 	uint64_t pid, lost_events;
 	uint64_t clock_uncertainty, constructors_time;
+	bool is_attached;           /* See PROPERTY_ATTACHED. */
 	unsigned hidden_activities; /* A bit for each activity whose calls an option left out. */
 	uint64_t heap_peak;
 	GArray *heap_sites;               /* struct heap_site */

@@ -115,6 +115,8 @@ static OTF2_CallbackCode on_process_property(void *data, OTF2_LocationGroupRef i
 		g_ptr_array_add(process->notes, (void *)text);
 	else if (g_str_equal(name, PROPERTY_LEFT_OUT))
 		process->hidden_activities |= activities_of_kind(text);
+	else if (g_str_equal(name, PROPERTY_ATTACHED))
+		process->is_attached = true;
 	else if (g_str_equal(name, PROPERTY_CONSTRUCTORS))
 		process->constructors_time = number;
 	else if (g_str_equal(name, PROPERTY_CLOCK_UNCERTAINTY))

@@ -54,8 +54,9 @@ static int64_t exit_status(const struct process *process)
 
 	if (status >= 0)
 		return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-	return process->header->state == SPOOL_EXITED ? process->header->exit_status
-						      : OTF2_UNDEFINED_INT64;
+	return process->header->state == SPOOL_EXITED && !(process->header->flags & SPOOL_ATTACHED)
+		       ? process->header->exit_status
+		       : OTF2_UNDEFINED_INT64;
 }
 
 /* Open MPI forks its daemon like this in a program that runs without mpirun. */
@@ -79,7 +80,11 @@ static void describe_end(struct process *process)
 {
 	bool killed = process->wait_status >= 0 && WIFSIGNALED(process->wait_status);
 
-	if (process->successor) {
+	if (process->header->flags & SPOOL_ATTACHED) {
+		process->cut_short = !process->header->exit_status;
+		process->ending = g_strdup(process->cut_short ? "is still running" : "exited");
+		process_set_number(process, PROPERTY_ATTACHED, 1);
+	} else if (process->successor) {
 		process->ending = g_strdup_printf("became %s", process_program(process->successor));
 	} else if (process->unseen && process->wait_status < 0) {
 		process->ending = g_strdup("may still be running");
