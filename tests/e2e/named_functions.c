@@ -181,3 +181,14 @@ Test(named_functions, many_functions_of_real_programs_change_no_result)
 		cr_assert_gt(facts_calls(must_be_sound("trace"), called[i]), 0, "%s", commands[i]);
 	}
 }
+
+Test(named_functions, what_the_tracer_asks_of_python_is_no_call_of_the_programs)
+{
+	must_run("tracerun -o trace --functions PyCode_Addr2Line,Py_Main,Py_RunMain "
+		 "/usr/bin/python3 -S -c "
+		 "'import posix\nfor i in range(1000): posix.stat(\".\")'");
+
+	struct facts *facts = must_be_sound("trace");
+	assert_count(facts_calls(facts, "Py_RunMain"), 1);
+	cr_assert_lt(facts_calls(facts, "PyCode_Addr2Line"), 100);
+}

@@ -120,16 +120,16 @@ static void free_object(void *data)
 struct unwinder *unwinder_new(uint32_t pid, GHashTable *files)
 {
 	static const Dwfl_Callbacks callbacks = { find_file, dwfl_standard_find_debuginfo };
-	struct unwinder unwinder = { pid,
-				     dwfl_begin(&callbacks),
-				     .files = files,
-				     .frames = g_hash_table_new(NULL, NULL),
-				     .objects = g_ptr_array_new_with_free_func(free_object),
-				     .all_frames = g_ptr_array_new_with_free_func(g_free) };
-	struct unwinder *kept = g_memdup(&unwinder, sizeof unwinder);
+	struct unwinder *unwinder = g_new0(struct unwinder, 1);
 
-	read_maps(kept);
-	return kept;
+	unwinder->pid = pid;
+	unwinder->session = dwfl_begin(&callbacks);
+	unwinder->files = files;
+	unwinder->frames = g_hash_table_new(NULL, NULL);
+	unwinder->objects = g_ptr_array_new_with_free_func(free_object);
+	unwinder->all_frames = g_ptr_array_new_with_free_func(g_free);
+	read_maps(unwinder);
+	return unwinder;
 }
 
 void unwinder_free(struct unwinder *unwinder)

@@ -33,8 +33,9 @@ struct next_step passage_enter_quickly(struct passage *passage, uint64_t *taken)
 		*taken = 0;
 	}
 
-	const struct point *point =
-		trampoline->function ? point_find(trampoline->function, passage->site) : NULL;
+	const struct point *point = trampoline_records(trampoline)
+					    ? point_find(trampoline->function, passage->site)
+					    : NULL;
 	uint64_t word = likely(point) ? point->enter_word : 0;
 	if (likely(word)) {
 		uintptr_t stub = return_stub_find(trampoline, passage->site);

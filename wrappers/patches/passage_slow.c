@@ -53,7 +53,8 @@ static uintptr_t stub_for(const struct trampoline *trampoline, const void *site)
 /* Returns the stub that the call goes through, or 0. */
 static uintptr_t record_enter(const struct trampoline *trampoline, struct passage *passage)
 {
-	struct stream *stream = trampoline->function && !process_locked() ? gate_pass() : NULL;
+	struct stream *stream =
+		trampoline_records(trampoline) && !process_locked() ? gate_pass() : NULL;
 	const struct point *point = stream && !recording_paused()
 					    ? point_of_patched(trampoline->function, passage->site)
 					    : NULL;

@@ -21,6 +21,12 @@ SHIM_INLINE const struct trampoline *trampoline_before(uintptr_t after_its_call)
 	return (const void *)(after_its_call - offsetof(struct trampoline, jump));
 }
 
+/* Not while tracerun itself calls the program's code. */
+SHIM_INLINE bool trampoline_records(const struct trampoline *trampoline)
+{
+	return likely(trampoline->function && !(this_thread.muted & INTERFACE_FUNCTIONS));
+}
+
 /* Patches an object whose code no thread is running. Returns false if that is refused. Under the
  * process's lock. */
 bool trampolines_install(const struct loaded_object *object, const struct plan_item *patches,

@@ -43,14 +43,23 @@ static bool has_type(struct python_walk *walk, uintptr_t object, uintptr_t type,
 	return !walk->is_broken;
 }
 
+/* As it shuts down, the interpreter frees the states of threads that still run. */
+static uintptr_t thread_state(void)
+{
+	struct mute earlier = span_mute(INTERFACE_FUNCTIONS);
+	void *state = interpreter.is_initialized() ? interpreter.thread_state() : NULL;
+
+	span_unmute(earlier);
+	return (uintptr_t)state;
+}
+
 bool python_walk_begin(struct python_walk *walk, bool in_call)
 {
-	/* As it shuts down, the interpreter frees the states of threads that still run. */
-	if (gil_use == GIL_NEVER_TAKEN || !interpreter_is_known() || !interpreter.is_initialized())
+	if (gil_use == GIL_NEVER_TAKEN || !interpreter_is_known())
 		return false;
 
 	const struct python_layout *layout = interpreter.layout;
-	uintptr_t thread = (uintptr_t)interpreter.thread_state();
+	uintptr_t thread = thread_state();
 
 	if (!thread)
 		return false;
@@ -108,7 +117,10 @@ static uint32_t read_line(struct python_walk *walk, uintptr_t frame, uintptr_t c
 	if (size > LARGEST_TABLE || !may_read(walk, table + PYTHON_BYTES_DATA, size + 1))
 		return 0;
 
+	struct mute earlier = span_mute(INTERFACE_FUNCTIONS);
 	int line = interpreter.line_at((const void *)code, offset_in_code(frame, code));
+
+	span_unmute(earlier);
 	return line > 0 ? (uint32_t)line : 0;
 }
 
