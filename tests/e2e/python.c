@@ -94,6 +94,16 @@ Test(python_in_debian, the_late_rank_is_blamed_by_its_python_function)
 	assert_text(report_row(report, "waits", 0), "site", "<module> at uneven.py:29");
 }
 
+Test(python_in_debian, work_under_the_gil_is_no_slow_stage)
+{
+	json_object *first = report_row(trace(DEBIANS, "varied.py"), "findings", 0);
+
+	assert_text(first, "kind", "gil_wait");
+	assert_text(first, "cause", "work");
+	assert_text(report_row(trace("--sample off " DEBIANS, "varied.py"), "findings", 0), "kind",
+		    "gil_wait");
+}
+
 Test(python_in_debian, its_frames_lie_beneath_those_of_a_program_that_embeds_it)
 {
 	must_run("gcc -g $PROGRAMS/python/embedding.c -ldl -o app && tracerun -o trace ./app "

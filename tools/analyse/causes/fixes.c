@@ -11,8 +11,6 @@
 #define NARROWER_FOREIGN_SHARE 0.9
 /* Totals that differ by less are of the same work. */
 #define SAME_WORK 1.05
-/* Threads take turns at the GIL if they wait for it this part of the run. */
-#define GIL_BOUND_SHARE 0.25
 
 enum {
 	MOST_LOCKS = 2
@@ -319,7 +317,6 @@ static void fix_locks(struct chooser *chooser, const struct locks *locks, uint64
 		fix_lock(chooser, contended->pdata[i], path_length);
 }
 
-/* The holder's work would seem a slow stage too, since others wait for it. */
 static void fix_gil(struct chooser *chooser, const struct waits *waits, uint64_t path_length)
 {
 	struct gil_blame blame = gil_blame(chooser->run, waits);
@@ -333,14 +330,22 @@ static void fix_gil(struct chooser *chooser, const struct waits *waits, uint64_t
 				    .culprit = blame.holder, .most = (double)blame.for_function });
 	fix->change.frees_gil = true;
 	fix->most_saving = path_length - MIN(blame.shortest_run, path_length);
-	if ((double)blame.waiting < GIL_BOUND_SHARE * (double)path_length)
-		return;
-	for (guint i = 0; i < chooser->mixes->portions->len; i++) {
-		const struct call_node *node =
-			suspects_function_of(mixes_portion(chooser->mixes, i)->node);
+}
 
-		chooser->taken[i] |= node && node->region == blame.function;
-	}
+/* Where threads take turns at the GIL, any of their work looks as if it held the others back. Only
+ * the comparison of a rank with other ranks still means something. */
+static struct diagnosis diagnose(const struct chooser *chooser, guint suspect,
+				 const bool *takes_turns)
+{
+	struct diagnosis diagnosis = examiner_diagnose(
+		chooser->examiner, chooser->suspects->pdata[suspect], chooser->taken);
+	const struct process *process =
+		diagnosis.remedy ? run_location(chooser->run, diagnosis.culprit)->process : NULL;
+
+	if (process && takes_turns[process->index] &&
+	    !(diagnosis.remedy == REMEDY_LEVEL && process->rank != NO_RANK))
+		diagnosis.remedy = REMEDY_NONE;
+	return diagnosis;
 }
 
 GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const struct locks *locks,
@@ -349,6 +354,7 @@ GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const 
 	g_autoptr(GPtrArray) suspects = suspects_find(run, mixes, least_saving);
 	g_autofree struct diagnosis *diagnoses = g_new0(struct diagnosis, suspects->len);
 	g_autofree bool *taken = g_new0(bool, mixes->portions->len);
+	g_autofree bool *takes_turns = gil_find_bound(run, waits, path_length);
 	struct chooser chooser = { mixes,
 				   run,
 				   examiner_new(run, mixes, locks->dependencies, path_length),
@@ -362,8 +368,7 @@ GPtrArray *fixes_choose(const struct run *run, const struct mixes *mixes, const 
 	fix_locks(&chooser, locks, path_length);
 	while (chooser.fixes->len < MOST_FIXES) {
 		for (guint i = 0; i < suspects->len; i++)
-			diagnoses[i] =
-				examiner_diagnose(chooser.examiner, suspects->pdata[i], taken);
+			diagnoses[i] = diagnose(&chooser, i, takes_turns);
 
 		int picked = pick(&chooser, chooser.least_saving);
 		if (picked < 0)

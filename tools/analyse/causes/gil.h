@@ -15,3 +15,6 @@ struct gil_blame {
 };
 
 struct gil_blame gil_blame(const struct run *run, const struct waits *waits);
+
+/* By process, for the caller to free: whether its threads wait for the GIL much of the run. */
+bool *gil_find_bound(const struct run *run, const struct waits *waits, uint64_t run_length);

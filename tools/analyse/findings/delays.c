@@ -193,6 +193,9 @@ static const char *describe_chain(const struct delay *delay, const char *source)
 	g_autoptr(GPtrArray) links = g_ptr_array_new();
 
 	list_extend(links, delay->reliefs);
+	/* Waits for the GIL at several lines do not follow from each other. */
+	if (delay->fix->change.frees_gil && links->len)
+		g_ptr_array_set_size(links, 1);
 	g_ptr_array_sort(links, earliest_first);
 	for (guint i = 0; i < links->len; i++)
 		source = finder_say(delay->finder, "%s -> %s", source,
