@@ -108,6 +108,10 @@ Test(attach, refuses_with_the_cause_and_leaves_no_folder)
 	assert_contains(shell_run("tracerun attach -o trace 2147483647").err,
 			"there is no process");
 	assert_contains(shell_run("tracerun attach -o trace --for soon $$").err, "such as 30s");
+	/* It runs a command with perf events forbidden. */
+	must_run("gcc -w $PROGRAMS/observe/awkward.c -o awkward");
+	assert_contains(shell_run("./awkward tracerun attach -o trace $$").err,
+			"kernel.perf_event_paranoid=2");
 	if (!getuid())
 		assert_contains(shell_run("cp $(command -v tracerun) .; chmod a+rx .; setpriv "
 					  "--reuid 65534 ./tracerun attach -o trace $$")
