@@ -341,6 +341,7 @@ bundle: all
 # The oldest and the newest gcc build it all. Then the bundle runs on the old glibc, and on other MPIs and Pythons.
 COMPAT := $(abspath $(BUILD))/compat
 PYTHONS := $(shell grep -o '^python[0-9]*' tools/package/conda-packages.txt)
+COMPAT_TESTS := cases python named_functions attach
 NEW_GCC = $(CONDA)/new-gcc/bin/x86_64-conda-linux-gnu-gcc
 with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
 	CPPFLAGS='-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu'
@@ -348,7 +349,7 @@ with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
 $(COMPAT)/shell.c.o: tests/support/shell.c $(call objects,tests/support/shell.c)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(call test_flags,$(COMPAT)/tracerun-$(VERSION)) -c $< -o $@
-$(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,tests/e2e/cases.c tests/e2e/python.c $(call sources,tests/compat)) \
+$(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,$(COMPAT_TESTS:%=tests/e2e/%.c) $(call sources,tests/compat)) \
 		$(filter-out %/shell.c.o,$(TEST_SUPPORT)) $(TOOL_OBJECTS)
 	$(LINK_SUITE)
 

@@ -95,29 +95,40 @@ static int count_loads(struct dl_phdr_info *info, size_t size, void *loads)
 	return 1;
 }
 
-/* MPI opens dozens of plug-ins for itself, and each request takes milliseconds. */
-static void patch_objects_since_last(bool are_mpis)
+static void patch_latest(const struct link_map *map, unsigned long long count,
+			 const struct link_map *older)
 {
-	static unsigned long long seen;
-	unsigned long long loads = 0;
-	const struct link_map *map = _r_debug.r_map;
+	struct request *request = memory_map(sizeof *request);
 
-	dl_iterate_phdr(count_loads, &loads);
-
-	seen = are_mpis ? loads : seen;
-
-	struct request *request = loads == seen ? NULL : memory_map(sizeof *request);
 	if (!request)
 		return;
 	request->text = text_in(request->paths, sizeof request->paths);
-	while (map->l_next)
-		map = map->l_next;
-	for (; seen < loads && map; seen++, map = map->l_prev)
+	for (; count && map && map != older; count--, map = map->l_prev)
 		add_object(request, map);
-	seen = loads;
 	if (request->count)
 		ask(request);
 	memory_unmap(request, sizeof *request);
+}
+
+/* The loader appends to its list. Its count includes loads that failed, and after an unloading the
+ * entry that was last may be in use again. */
+static void patch_objects_since_last(bool are_wanted)
+{
+	static unsigned long long loads_seen;
+	static const struct link_map *last_seen;
+	static unsigned unloads_seen;
+	const struct link_map *last = _r_debug.r_map;
+	unsigned long long loads = 0;
+
+	dl_iterate_phdr(count_loads, &loads);
+	while (last->l_next)
+		last = last->l_next;
+	if (are_wanted && loads != loads_seen)
+		patch_latest(last, loads - loads_seen,
+			     unloads_seen == real_unloads ? last_seen : NULL);
+	loads_seen = loads;
+	last_seen = last;
+	unloads_seen = real_unloads;
 }
 
 static bool prepare(void)
@@ -155,9 +166,10 @@ __attribute__((constructor)) static void patch_new_objects(void)
 		tried = true;
 		ready = prepare();
 	}
+	/* MPI opens dozens of plug-ins for itself, and each request takes milliseconds. */
 	if (ready)
-		patch_objects_since_last(earlier.interfaces != MUTE_ALL &&
-					 (earlier.interfaces & INTERFACE_MPI));
+		patch_objects_since_last(earlier.interfaces == MUTE_ALL ||
+					 !(earlier.interfaces & INTERFACE_MPI));
 	span_unmute(earlier);
 	errno = saved_errno;
 }

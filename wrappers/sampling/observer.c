@@ -59,7 +59,7 @@ static void on_tick(const siginfo_t *info, ucontext_t *context)
 static void on_crash(const ucontext_t *context)
 {
 	struct stream *stream = recording_stream();
-	struct weighted_sample sample = { stream ? stack_of_signal(context) : 0, SAMPLE_OF_CRASH };
+	struct weighted_sample sample = { stream ? stack_of_crash(context) : 0, SAMPLE_OF_CRASH };
 
 	if (sample.stack)
 		stream_put(stream, EVENT_WEIGHTED_SAMPLE, &sample, sizeof sample, clock_ticks());

@@ -94,13 +94,20 @@ static void list_functions(struct walk *walk, struct python_walk *python, struct
 		list->functions[list->count++] = STACK_FUNCTION_MISSING;
 }
 
+enum occasion {
+	AT_TICK,
+	IN_CALL,
+	NATIVE_ONLY,
+};
+
 /* 0 if Python was caught halfway between two of its frames. */
-static uint32_t stack_of(struct walk walk, bool in_call)
+static uint32_t stack_of(struct walk walk, enum occasion occasion)
 {
 	uint32_t functions[DEEPEST_STACK + 1], stack = 0;
 	struct frame_list list = { functions, 0, DEEPEST_STACK, last_stack < MOST_EXACT_STACKS };
 	struct python_walk python;
-	bool runs_python = python_walk_begin(&python, in_call);
+	bool runs_python =
+		occasion != NATIVE_ONLY && python_walk_begin(&python, occasion == IN_CALL);
 
 	if (!unwinder_started())
 		return 0;
@@ -108,7 +115,7 @@ static uint32_t stack_of(struct walk walk, bool in_call)
 	if (runs_python && python.is_broken)
 		return 0;
 	/* In a call, the innermost is the wrapper's. */
-	for (size_t i = list.count; i > in_call; i--) {
+	for (size_t i = list.count; i > (occasion == IN_CALL); i--) {
 		uint32_t deeper = stack_with(stack, functions[i - 1]);
 
 		if (!deeper)
@@ -121,12 +128,18 @@ static uint32_t stack_of(struct walk walk, bool in_call)
 /* To drop a sample would lose its time, and the one before is the likeliest to be alike. */
 uint32_t stack_of_signal(const ucontext_t *context)
 {
-	return latest_sampled = stack_of(walk_from_signal(context), false) ?: latest_sampled;
+	return latest_sampled = stack_of(walk_from_signal(context), AT_TICK) ?: latest_sampled;
+}
+
+uint32_t stack_of_crash(const ucontext_t *context)
+{
+	return stack_of(walk_from_signal(context), AT_TICK)
+		       ?: stack_of(walk_from_signal(context), NATIVE_ONLY);
 }
 
 uint32_t stack_of_caller(void)
 {
-	uint32_t stack = stack_of(walk_from_here(), true);
+	uint32_t stack = stack_of(walk_from_here(), IN_CALL);
 
 	signal_fence(); /* A tail call would take this frame away. */
 	return stack;

@@ -8,5 +8,8 @@
 /* That of the code which a signal interrupted. */
 uint32_t stack_of_signal(const ucontext_t *context);
 
+/* The same for a fatal signal, where no earlier one may stand in for it. */
+uint32_t stack_of_crash(const ucontext_t *context);
+
 /* That of the code which called the wrapper that this runs in. */
 uint32_t stack_of_caller(void);
