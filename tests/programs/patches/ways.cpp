@@ -15,17 +15,27 @@
 #include <unistd.h>
 
 #define APART extern "C" __attribute__((noipa))
-#define CHECK(condition) ((condition) ? (void)0 : (printf("failed at line %d\n", __LINE__), exit(1)))
+#define CHECK(condition) \
+	((condition) ? (void)0 : (printf("failed at line %d\n", __LINE__), exit(1)))
 
 static volatile int sink;
 
-APART void f_mark() { sink = sink + 1; }
+APART void f_mark()
+{
+	sink = sink + 1;
+}
 
 struct Guard {
-	~Guard() { f_mark(); }
+	~Guard()
+	{
+		f_mark();
+	}
 };
 
-APART void f_throw() { throw 7; }
+APART void f_throw()
+{
+	throw 7;
+}
 
 APART void f_guarded()
 {
@@ -49,7 +59,10 @@ static void exceptions()
 
 static jmp_buf target;
 
-APART void f_jump() { longjmp(target, 1); }
+APART void f_jump()
+{
+	longjmp(target, 1);
+}
 
 static void jumps()
 {
@@ -59,10 +72,19 @@ static void jumps()
 }
 
 APART long f_odd(long n);
-APART long f_even(long n) { return n ? f_odd(n - 1) : 1; }
-APART long f_odd(long n) { return n ? f_even(n - 1) : 0; }
+APART long f_even(long n)
+{
+	return n ? f_odd(n - 1) : 1;
+}
+APART long f_odd(long n)
+{
+	return n ? f_even(n - 1) : 0;
+}
 
-static void tail_calls() { CHECK(f_even(1000000) == 1); }
+static void tail_calls()
+{
+	CHECK(f_even(1000000) == 1);
+}
 
 struct Large {
 	long words[99];
@@ -85,7 +107,10 @@ APART double f_varying(int count, ...)
 	return sum;
 }
 
-APART long double f_long_double(long double x) { return x / 3 + sink; }
+APART long double f_long_double(long double x)
+{
+	return x / 3 + sink;
+}
 
 APART __attribute__((target("avx"))) __m256d f_vector(__m256d a, __m256d b)
 {
@@ -101,10 +126,14 @@ static __attribute__((target("avx"))) void vectors()
 
 // The compiler sees that it changes few registers, and keeps values in the others across its call.
 extern "C" {
-static __attribute__((noinline, noclone)) long f_known(long x) { return x * 3 + sink; }
+static __attribute__((noinline, noclone)) long f_known(long x)
+{
+	return x * 3 + sink;
+}
 }
 
-static __attribute__((noipa)) double around_known(long a, long b, long c, long d, double x, double y)
+static __attribute__((noipa)) double around_known(long a, long b, long c, long d, double x,
+						  double y)
 {
 	long sum = f_known(a);
 
@@ -149,7 +178,10 @@ static void threads()
 		pthread_join(thread, nullptr);
 }
 
-APART int f_fork() { return fork() + sink; }
+APART int f_fork()
+{
+	return fork() + sink;
+}
 
 static void forks()
 {
@@ -165,8 +197,14 @@ static void forks()
 
 static ucontext_t home, away;
 
-APART void f_yield() { sink = swapcontext(&away, &home); }
-APART void f_resume() { sink = swapcontext(&home, &away); }
+APART void f_yield()
+{
+	sink = swapcontext(&away, &home);
+}
+APART void f_resume()
+{
+	sink = swapcontext(&home, &away);
+}
 
 static void coroutines()
 {
@@ -189,12 +227,16 @@ APART void f_handler(int)
 	for (int i = 0; i < count; i++) {
 		Dl_info info;
 
-		has_main |= dladdr(frames[i], &info) && info.dli_sname && info.dli_sname == std::string("main");
+		has_main |= dladdr(frames[i], &info) && info.dli_sname &&
+			    info.dli_sname == std::string("main");
 	}
 	CHECK(has_main);
 }
 
-APART void f_raise() { sink = raise(SIGUSR1); }
+APART void f_raise()
+{
+	sink = raise(SIGUSR1);
+}
 
 static void signals()
 {
@@ -203,7 +245,10 @@ static void signals()
 }
 
 // Only this program's own search path leads to the library.
-APART void *f_open(const char *name) { return dlopen(name, RTLD_NOW); }
+APART void *f_open(const char *name)
+{
+	return dlopen(name, RTLD_NOW);
+}
 
 static void plugins()
 {
@@ -233,10 +278,11 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)();
-	} scenes[] = { { "exceptions", exceptions }, { "jumps", jumps }, { "tail_calls", tail_calls },
-		       { "arguments", arguments }, { "threads", threads }, { "forks", forks },
-		       { "coroutines", coroutines }, { "signals", signals }, { "plugins", plugins },
-		       { "samples", f_outer } };
+	} scenes[] = { { "exceptions", exceptions }, { "jumps", jumps },
+		       { "tail_calls", tail_calls }, { "arguments", arguments },
+		       { "threads", threads },       { "forks", forks },
+		       { "coroutines", coroutines }, { "signals", signals },
+		       { "plugins", plugins },       { "samples", f_outer } };
 
 	for (const auto &scene : scenes)
 		if (argc == 2 && argv[1] == std::string(scene.name))
