@@ -112,10 +112,12 @@ Test(attach, refuses_with_the_cause_and_leaves_no_folder)
 	must_run("gcc -w $PROGRAMS/observe/awkward.c -o awkward");
 	assert_contains(shell_run("./awkward tracerun attach -o trace $$").err,
 			"kernel.perf_event_paranoid=2");
-	if (!getuid())
-		assert_contains(shell_run("cp $(command -v tracerun) .; chmod a+rx .; setpriv "
-					  "--reuid 65534 ./tracerun attach -o trace $$")
-					.err,
-				"belongs to another user");
+	if (!getuid()) {
+		/* A copy, since the other user may have no way into the build's folder. */
+		must_run("cp -a $BUILD/bin $BUILD/lib* . && chmod -R a+rX .");
+		assert_contains(
+			shell_run("setpriv --reuid 65534 bin/tracerun attach -o trace $$").err,
+			"belongs to another user");
+	}
 	must_run("[ ! -e trace ]");
 }
