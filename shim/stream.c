@@ -230,12 +230,20 @@ void stream_put_word_slowly(struct stream *stream, unsigned kind, uint32_t argum
 	store_word(stream, kind, argument, time, taken);
 }
 
-void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t point)
+static void put_watched_function(struct stream *stream, unsigned kind, uint32_t point)
 {
 	uint64_t time = clock_ticks();
 
 	stream_watcher(stream, WATCHED_FUNCTION, time);
 	store_word(stream, kind, point, kind == EVENT_ENTER ? clock_ticks() : time, 0);
+}
+
+void stream_put_function(struct stream *stream, unsigned kind, uint32_t point)
+{
+	if (stream_watcher)
+		put_watched_function(stream, kind, point);
+	else
+		stream_put_word(stream, kind, point, clock_ticks());
 }
 
 struct call_counter *stream_counter(struct stream *stream, unsigned page, unsigned index)

@@ -85,9 +85,9 @@ extern void (*stream_watcher)(struct stream *stream, unsigned kind, uint64_t tim
 /* The kind that the watcher is given for the enter or leave of an instrumented function. */
 #define WATCHED_FUNCTION WORD_UNWRITTEN
 
-/* Appends that enter or leave. The watcher's time falls outside the function, so that a short one
- * is still throttled. */
-void stream_put_watched_function(struct stream *stream, unsigned kind, uint32_t point);
+/* Appends a function's enter or leave. A watcher's time falls outside the function, so that a short
+ * one is still throttled. */
+void stream_put_function(struct stream *stream, unsigned kind, uint32_t point);
 
 /* Pads what a failed stream_try_put_word() took, for a caller that starts again. */
 void stream_give_back(struct stream *stream, uint64_t taken, size_t words);

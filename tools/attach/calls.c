@@ -5,9 +5,12 @@
 
 #include <string.h>
 
-static bool matches(const char *pattern, const char *text)
+/* `compiled` keeps the pattern, since every look at a thread comes here. */
+static bool matches(GRegex **compiled, const char *pattern, const char *text)
 {
-	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+	if (!*compiled)
+		*compiled = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+	return g_regex_match(*compiled, text, 0, NULL);
 }
 
 static const struct live_frame *frame_at(const GPtrArray *frames, guint index)
@@ -69,9 +72,10 @@ static bool classify(struct seen_call *call, const char *name, bool is_asleep)
 		  INTERFACE_IO, ROLE_FILE_IO },
 		{ "", INTERFACE_WAIT, ROLE_WRAPPER },
 	};
+	static GRegex *compiled[G_N_ELEMENTS(kinds)];
 	size_t i = 0;
 
-	while (!matches(kinds[i].pattern, name))
+	while (!matches(&compiled[i], kinds[i].pattern, name))
 		i++;
 	call->interface = kinds[i].interface;
 	call->role = kinds[i].role;
@@ -104,12 +108,15 @@ struct seen_call calls_find(const GPtrArray *frames, const struct glimpse *glimp
 
 bool calls_are_mpis_own(const GPtrArray *frames)
 {
+	static GRegex *compiled;
+
 	for (guint i = frames->len; i--;) {
 		const struct live_object *object = frame_at(frames, i)->object;
 
 		if (!object || !object->is_libc)
 			return object &&
-			       matches("/(lib(mpi|open-|pmi|uc[pst]|fabric|psm)|mca_)[^/]*$",
+			       matches(&compiled,
+				       "/(lib(mpi|open-|pmi|uc[pst]|fabric|psm)|mca_)[^/]*$",
 				       object->path);
 	}
 	return false;

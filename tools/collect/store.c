@@ -73,9 +73,7 @@ void store_event(struct store *store, uint32_t stream, uint64_t raw_ns, unsigned
 void store_define(struct store *store, unsigned kind, const void *head, size_t size,
 		  const char *text)
 {
-	g_autoptr(GString) payload = g_string_append(g_string_new_len(head, (gssize)size), text);
-
-	spool_writer_put(store->writer, SPOOL_DEFINITIONS, 0, kind, payload->str, payload->len + 1);
+	spool_writer_define(store->writer, kind, head, size, text);
 }
 
 uint32_t store_label(struct store *store, enum label_kind kind, const char *text)

@@ -106,12 +106,7 @@ SLOW_PATH void record_slowly(void *function, void *site, void *hook, bool enters
 		return;
 	if (!enters)
 		open_calls_remove(stream, function);
-
-	unsigned kind = enters ? EVENT_ENTER : EVENT_LEAVE;
-	if (stream_watcher)
-		stream_put_watched_function(stream, kind, point->id);
-	else
-		stream_put_word(stream, kind, point->id, clock_ticks());
+	stream_put_function(stream, enters ? EVENT_ENTER : EVENT_LEAVE, point->id);
 }
 
 /* These return whether the event is dealt with. If not, `*taken` is as for stream_try_put_word().

@@ -13,14 +13,6 @@ static const struct point *point_of_patched(const void *function, const void *si
 	return point && point->treatment != POINT_EXCLUDED ? point : NULL;
 }
 
-static void put(struct stream *stream, unsigned kind, const struct point *point)
-{
-	if (stream_watcher)
-		stream_put_watched_function(stream, kind, point->id);
-	else
-		stream_put_word(stream, kind, point->id, clock_ticks());
-}
-
 /* Only a call that was recorded has a stub, so neither a pause nor throttling hides its leave. */
 void passage_record_leave(const struct return_target *target, uintptr_t frame)
 {
@@ -31,7 +23,7 @@ void passage_record_leave(const struct return_target *target, uintptr_t frame)
 
 	if (point &&
 	    (!settings.max_depth || depth_limit_leave(&stream->depth_limit, point->id, frame)))
-		put(stream, EVENT_LEAVE, point);
+		stream_put_function(stream, EVENT_LEAVE, point->id);
 	errno = saved_errno;
 }
 
@@ -75,7 +67,7 @@ static uintptr_t record_enter(const struct trampoline *trampoline, struct passag
 		spool_count_loss(2);
 	else if (!settings.max_depth ||
 		 depth_limit_enter(&stream->depth_limit, point->id, (uintptr_t)&passage->site))
-		put(stream, EVENT_ENTER, point);
+		stream_put_function(stream, EVENT_ENTER, point->id);
 	return stub;
 }
 

@@ -38,10 +38,12 @@ static const struct patch *patch_at(const struct plan_item *patches, size_t inde
  * program. Old kernels take the address only as a hint. */
 static void *map_near(const struct loaded_object *object, size_t size)
 {
-	for (uintptr_t top = object->start;
-	     top > size + PAGE && object->end - top + size<INT32_MAX; top -= top> SEARCH_STEP
-		     ? SEARCH_STEP
-		     : top) {
+	for (uintptr_t gap = 0; gap + size + PAGE < object->start; gap += SEARCH_STEP) {
+		uintptr_t top = object->start - gap;
+
+		if (object->end - top + size >= INT32_MAX)
+			break;
+
 		uintptr_t wanted = (top - size) & -(uintptr_t)PAGE;
 		long address = SYS(mmap, wanted, size, PROT_READ | PROT_WRITE,
 				   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
