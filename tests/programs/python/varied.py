@@ -11,7 +11,14 @@ def work():
             globals()[f"part{number}"]()
 
 
-threads = [threading.Thread(target=work) for _ in range(2)]
+def start():
+    # It lets go of the GIL itself a few times, which does not make it the cause.
+    for _ in range(2000000):
+        pass
+    work()
+
+
+threads = [threading.Thread(target=start) for _ in range(2)]
 for thread in threads:
     thread.start()
 for thread in threads:

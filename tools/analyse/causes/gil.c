@@ -7,7 +7,7 @@
 /* The time for which a function was on the holder's stack. */
 struct holding {
 	uint64_t time;
-	uint32_t depth;                 /* The least by which it lay outside the innermost. */
+	double depth_time; /* The sum of each time by how far it lay outside the innermost. */
 	const struct wait_pair *latest; /* So that a recursion counts once. */
 	const struct wait_pair *worst;
 };
@@ -23,7 +23,7 @@ static void add_pair(struct holding *by_region, const struct run *run, const str
 
 		if (holding->latest == pair)
 			continue;
-		holding->depth = holding->latest ? MIN(holding->depth, depth) : depth;
+		holding->depth_time += (double)pair->time * depth;
 		holding->latest = pair;
 		holding->time += pair->time;
 		if (!holding->worst || pair->time > holding->worst->time)
@@ -31,12 +31,17 @@ static void add_pair(struct holding *by_region, const struct run *run, const str
 	}
 }
 
+static bool lies_further_in(const struct holding *one, const struct holding *other)
+{
+	return one->depth_time / (double)one->time < other->depth_time / (double)other->time;
+}
+
 /* The innermost that has most of the waiting; if none has, the one with the most. */
 static bool is_better(const struct holding *one, const struct holding *other, uint64_t waiting)
 {
 	if (one->time > waiting / 2 && other->time > waiting / 2)
-		return one->depth < other->depth;
-	return one->time > other->time || (one->time == other->time && one->depth < other->depth);
+		return lies_further_in(one, other);
+	return one->time > other->time || (one->time == other->time && lies_further_in(one, other));
 }
 
 static uint64_t shortest_run(const struct run *run, const struct process *process)
