@@ -107,6 +107,7 @@ void gate_end_unloading(void)
 {
 	real_forget_unloaded();
 	modules_forget_unloaded();
+	hooks_run(HOOK_UNLOADING_ENDS);
 	count_unloading(false);
 }
 

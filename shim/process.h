@@ -47,6 +47,7 @@ enum hook_moment {
 	HOOK_THREAD_END,
 	HOOK_MODULE_STARTING, /* Before the constructors of each object, from the first on. */
 	HOOK_MODULE_UNLOADED, /* One that a definition has named. */
+	HOOK_UNLOADING_ENDS,  /* After each dlclose(), whatever it has unloaded. */
 };
 
 struct hook {

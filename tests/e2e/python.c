@@ -104,12 +104,24 @@ Test(python_in_debian, work_under_the_gil_is_no_slow_stage)
 		    "gil_wait");
 }
 
+static void trace_embedded(const char *options, const char *work)
+{
+	must_run("gcc -g $PROGRAMS/python/embedding.c -ldl -o app && tracerun -o trace %s ./app "
+		 "$(" DEBIANS
+		 " -c 'import sysconfig; print(sysconfig.get_config_var(\"INSTSONAME\"))') %s",
+		 options, work);
+}
+
 Test(python_in_debian, its_frames_lie_beneath_those_of_a_program_that_embeds_it)
 {
-	must_run("gcc -g $PROGRAMS/python/embedding.c -ldl -o app && tracerun -o trace ./app "
-		 "$(" DEBIANS
-		 " -c 'import sysconfig; print(sysconfig.get_config_var(\"INSTSONAME\"))')");
+	trace_embedded("", "plugin");
 	assert_sampled("libpython", "^main;run_plugin;<module>;plugin ");
+}
+
+Test(python_in_debian, a_sample_while_it_is_unloaded_does_no_harm)
+{
+	trace_embedded("--sample 10000", "reload");
+	assert_sampled("libpython", "^main;.*dlclose");
 }
 
 Test(python_in_debian, an_unknown_version_has_native_frames_and_one_note)

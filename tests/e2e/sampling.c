@@ -156,8 +156,10 @@ Test(sampling, an_instrumented_function_is_one_node_with_its_samples)
 
 Test(sampling, the_report_says_what_the_late_rank_was_doing)
 {
+	/* On a busy machine, a rank that yields as it waits gets no CPU time, and so no samples. */
 	must_run("mpicc.openmpi -O2 -g $PROGRAMS/mpi/late_work.c -o late && "
-		 "tracerun -o t --sample 1000 --callstacks mpirun.openmpi -np 2 ./late");
+		 "tracerun -o t --sample 1000 --callstacks "
+		 "mpirun.openmpi --mca mpi_yield_when_idle 0 -np 2 ./late");
 	assert_count(facts_calls(must_be_sound("t"), "MPI_Barrier"), 6);
 	assert_stack("^main;step;MPI_Barrier;");
 

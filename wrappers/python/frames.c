@@ -55,7 +55,7 @@ static uintptr_t thread_state(void)
 
 bool python_walk_begin(struct python_walk *walk, bool in_call)
 {
-	if (gil_use == GIL_NEVER_TAKEN || !interpreter_is_known())
+	if (gil_use == GIL_NEVER_TAKEN || !interpreter_may_be_called())
 		return false;
 
 	const struct python_layout *layout = interpreter.layout;

@@ -62,6 +62,7 @@ static bool adopt(const struct link_map *map, void *evaluator)
 		.start = object.start,
 		.end = object.end,
 		.is_whole_object = is_only_python(map),
+		.is_library = map->l_name[0],
 		.evaluator = (uintptr_t)evaluator,
 		.code_type = address_of(map, "PyCode_Type"),
 		.text_type = address_of(map, "PyUnicode_Type"),
@@ -102,4 +103,4 @@ static void forget_if_unloaded(void)
 	if (interpreter_is_known() && !object_exists_at((const void *)interpreter.evaluator))
 		__atomic_store_n(&interpreter.runtime_size, 0, __ATOMIC_RELEASE);
 }
-SHIM_HOOK(HOOK_MODULE_UNLOADED, forget_if_unloaded);
+SHIM_HOOK(HOOK_UNLOADING_ENDS, forget_if_unloaded);

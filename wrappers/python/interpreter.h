@@ -10,7 +10,8 @@ struct interpreter {
 	const struct python_layout *layout;
 	uintptr_t start, end; /* Of the object that it is in. */
 	bool is_whole_object; /* Else it is linked into another program. */
-	uintptr_t evaluator;  /* The function that runs Python code. */
+	bool is_library;
+	uintptr_t evaluator; /* The function that runs Python code. */
 	uintptr_t code_type, text_type, bytes_type;
 
 	/* These take no lock and allocate nothing, once the thread has had the GIL. */
@@ -24,6 +25,12 @@ extern __attribute__((visibility("hidden"))) struct interpreter interpreter;
 static inline bool interpreter_is_known(void)
 {
 	return __atomic_load_n(&interpreter.runtime_size, __ATOMIC_ACQUIRE);
+}
+
+/* During a dlclose(), its code may be unmapped before that is known. */
+static inline bool interpreter_may_be_called(void)
+{
+	return !(interpreter.is_library && gate_is_unloading()) && interpreter_is_known();
 }
 
 static inline bool interpreter_holds(uintptr_t address)

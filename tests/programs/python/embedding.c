@@ -1,6 +1,7 @@
-/* embedding LIBRARY: loads Python privately, as a host of plug-ins does, and runs a function. */
+/* embedding LIBRARY plugin|reload: loads Python privately, as a host of plug-ins does. It runs a
+ * function, or else loads and unloads Python many times. */
 #include <dlfcn.h>
-#include <stddef.h>
+#include <string.h>
 
 static void *python;
 
@@ -17,11 +18,17 @@ static int run_plugin(void)
 
 int main(int argc, char **argv)
 {
-	if (argc != 2 || !(python = dlopen(argv[1], RTLD_NOW)))
-		return 1;
-	((void (*)(void))dlsym(python, "Py_Initialize"))();
+	int reloads = argc == 3 && !strcmp(argv[2], "reload");
 
-	int failed = run_plugin();
-	((void (*)(void))dlsym(python, "Py_Finalize"))();
-	return failed || dlclose(python);
+	for (int left = reloads ? 20 : 1; left; left--) {
+		if (argc != 3 || !(python = dlopen(argv[1], RTLD_NOW)))
+			return 1;
+		((void (*)(void))dlsym(python, "Py_Initialize"))();
+		if (!reloads && run_plugin())
+			return 1;
+		((void (*)(void))dlsym(python, "Py_Finalize"))();
+		if (dlclose(python))
+			return 1;
+	}
+	return 0;
 }
