@@ -15,7 +15,7 @@ LAYERS: list[list[str]] = [
     ["tools/analyse"],
     ["tools/analyse/findings"],
     ["tools/analyse/causes"],
-    ["tools/analyse/waits"],
+    ["tools/analyse/waits", "tools/analyse/io"],
     ["tools/analyse/profile"],
     ["tools/convert", "tools/collect"],
     ["tools/match", "tools/patch"],

@@ -1,7 +1,7 @@
 /* Tables of messages and of I/O. */
 #include "tools/report/catalogue.h"
 
-#include "tools/analyse/profile/io.h"
+#include "tools/analyse/io/io.h"
 #include "tools/analyse/waits/traffic.h"
 #include "tools/base/collections.h"
 

@@ -1,7 +1,7 @@
 /* What the critical path is made of, by place. */
 #pragma once
 
-#include "tools/analyse/profile/io.h"
+#include "tools/analyse/io/io.h"
 #include "tools/analyse/profile/profile.h"
 
 struct path_step {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tools/analyse/causes/causes.h"
+#include "tools/analyse/io/io.h"
 #include "tools/analyse/profile/gaps.h"
-#include "tools/analyse/profile/io.h"
 #include "tools/analyse/profile/profile.h"
 #include "tools/analyse/profile/system.h"
 #include "tools/analyse/waits/collectives.h"

@@ -1,4 +1,4 @@
-#include "tools/analyse/profile/io.h"
+#include "tools/analyse/io/io.h"
 
 /* An operation that has not completed yet. */
 struct begun {
