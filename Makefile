@@ -134,7 +134,7 @@ $(BUILD)/lib/tracerun/ranks-$(1).so: tools/mpi/driver.c tools/base/ranks_driver.
 endef
 $(foreach abi,$(MPI_NATIVE_ABIS),$(eval $(call ranks_driver,$(abi))))
 $(BUILD)/tidy/wrappers/mpi/module/% $(BUILD)/tidy/tests/programs/mpi/% $(BUILD)/tidy/docs/% \
-		$(BUILD)/tidy/tests/programs/causes/% \
+		$(BUILD)/tidy/tests/programs/causes/% $(BUILD)/tidy/tests/programs/io/planted% \
 		$(BUILD)/tidy/tests/programs/cases/mpi_% $(BUILD)/tidy/tests/programs/attach/stuck% $(BUILD)/tidy/tests/bench/programs/message%: \
 	PART_FLAGS = $(call mpi_flags,$(firstword $(MPI_ABIS)))
 
@@ -177,6 +177,7 @@ LINK_SUITE = $(CC) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
 TEST_JOBS ?= 2
 
 $(BUILD)/obj/tests/% $(BUILD)/tidy/tests/%: PART_FLAGS = $(call test_flags,$(BUILD))
+$(BUILD)/tidy/tests/programs/io/datasets%: PART_FLAGS = $(call package_flags,hdf5-openmpi) $(call mpi_flags,openmpi)
 $(BUILD)/tests/suite: $(SUITE_OBJECTS)
 	@mkdir -p $(@D)
 	$(LINK_SUITE)

@@ -6,7 +6,7 @@
 /* A size or offset that is not known, and the result of a call that failed. */
 #define IO_UNKNOWN UINT64_MAX
 
-/* Files and handles share one series of ids, from 1. An id fits a short record's argument. */
+/* The ids of files, and those of handles, count from 1. An id fits a short record's argument. */
 enum io_definition_kind {
 	DEFINE_IO_FILE = KIND_LONG | KINDS_IO,
 	DEFINE_IO_HANDLE,
@@ -55,6 +55,8 @@ enum io_event_kind {
 	EVENT_IO_END,                /* Argument: the bytes moved by what this call began. */
 	EVENT_IO_BEGIN_READ,  /* Argument: handle << IO_SMALL_BITS | requested. It has no offset. */
 	EVENT_IO_BEGIN_WRITE, /* The same. */
+	EVENT_IO_PATH,        /* Argument: the file or folder that a metadata call named. */
+	EVENT_IO_PATH_FAILED, /* The same, where it failed. */
 
 	EVENT_IO_END_LONG = KIND_LONG | KINDS_IO, /* uint64_t: the same, or IO_UNKNOWN. */
 	EVENT_IO_BEGIN,                           /* struct io_begin; `offset` may be left off. */

@@ -326,6 +326,7 @@ enum mpi_access_flag {
 	ACCESS_WRITE = 1 << 1, /* With neither, it is a flush. */
 	ACCESS_COLLECTIVE = 1 << 2,
 	ACCESS_NON_BLOCKING = 1 << 3,
+	ACCESS_SCATTERED = 1 << 4, /* The file's view puts gaps between its bytes. */
 };
 
 struct mpi_file_access {
@@ -334,5 +335,5 @@ struct mpi_file_access {
 	uint32_t flags;
 	uint32_t reserved;
 	uint64_t bytes;  /* Asked for at the beginning, and moved at the end. */
-	uint64_t offset; /* In bytes, if the call names one; else BYTES_UNKNOWN. */
+	uint64_t offset; /* In bytes, or BYTES_UNKNOWN, as at the shared pointer. */
 };

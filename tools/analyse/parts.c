@@ -182,7 +182,7 @@ bool parts_relate_threads(struct parts *parts, GError **error)
 {
 	if (!traffic_finish(parts->traffic, error) ||
 	    !collectives_finish(parts->collectives, error) || !wakes_finish(parts->wakes, error) ||
-	    !locks_finish(parts->locks, error))
+	    !locks_finish(parts->locks, error) || !io_find_repeats(parts->io, error))
 		return false;
 	lifetimes_finish(parts->lifetimes, parts->lineage);
 	waits_finish(parts->waits);

@@ -95,6 +95,8 @@ void details_add(struct details *details, const struct event *event)
 		set_text(details, DETAIL_CALL_SITE, event->frame->site);
 		break;
 	case EVENT_LEAVE:
+		if (event->leave.path)
+			set_text(details, DETAIL_FILE, event->leave.path);
 		if (event->leave.inferred)
 			set_text(details, DETAIL_INFERRED,
 				 event->leave.inferred == INFERRED_CUT_OFF ? "cut off" : "unwound");

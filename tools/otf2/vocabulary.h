@@ -44,6 +44,13 @@
 #define ATTRIBUTE_WAITS_FOR_LOCK "WaitsForLock"
 /* UINT64 on an IoOperationBegin on a pipe or socket: a number that both of its ends have. */
 #define ATTRIBUTE_CHANNEL "Channel"
+/* IO_FILE on the Leave of a metadata call: what it was about, where it succeeded or failed. An open
+ * that succeeded has an IoCreateHandle instead. */
+#define ATTRIBUTE_PATH "Path"
+#define ATTRIBUTE_FAILED_PATH "FailedPath"
+/* UINT8, always 1, on an IoOperationBegin: the bytes lie with gaps, as an MPI file view has them.
+ */
+#define ATTRIBUTE_SCATTERED "Scattered"
 /* UINT64 on ProgramBegin, ThreadBegin and IoOperationBegin, as Score-P names them. */
 #define ATTRIBUTE_PROCESS_ID "ProcessId"
 #define ATTRIBUTE_THREAD_ID "ThreadId"

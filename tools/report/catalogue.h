@@ -22,8 +22,11 @@ extern const struct table_kind wait_sites_table, waits_table, late_work_table, l
 extern const struct table_kind counters_table, metrics_table, metric_values_table;
 /* tables_heap.c */
 extern const struct table_kind heap_table, heap_sites_table, leaks_table;
-/* tables_transfers.c */
-extern const struct table_kind messages_table, message_sizes_table, files_table, io_sizes_table;
+/* tables_messages.c */
+extern const struct table_kind messages_table, message_sizes_table;
+/* tables_io.c */
+extern const struct table_kind files_table, datasets_table, folders_table, io_sizes_table,
+	io_bandwidth_table;
 
 /* Appends the number that --ranks knows `process` by, or an empty cell if it has none. */
 void catalogue_rank(struct table *table, const struct analysis *analysis,
@@ -31,6 +34,11 @@ void catalogue_rank(struct table *table, const struct analysis *analysis,
 
 /* Appends the number of a launch, or an empty cell for none. */
 void catalogue_launch(struct table *table, uint32_t launch);
+
+/* Appends a row for each size class. `buckets` holds `series` histograms, which become pairs of
+ * columns. */
+void catalogue_sizes(struct table *table, const struct size_bucket (*buckets)[SIZE_BUCKETS],
+		     int series);
 
 /* As JSON spells it, such as "compute". */
 const char *activity_key(enum activity activity);

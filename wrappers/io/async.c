@@ -75,16 +75,23 @@ static bool take(const void *block, struct flight *flight)
 	return false;
 }
 
+void async_issue_on(struct span *span, const void *block, struct io_begin operation)
+{
+	struct io_issue issue = { (uintptr_t)block, operation };
+
+	if (operation.mode == IO_FLUSH)
+		issue.operation.requested = issue.operation.offset = IO_UNKNOWN;
+	remember((struct flight){ block, operation.handle, this_thread.stream->id, operation.mode,
+				  operation.requested });
+	span_put(span, EVENT_IO_ISSUE, &issue, sizeof issue);
+}
+
 void async_issue(struct span *span, const void *block, int fd, enum io_mode mode, uint64_t size,
 		 uint64_t offset)
 {
 	uint32_t handle = span_recorded(span) ? descriptor_handle(span, fd, IO_LAYER_POSIX) : 0;
-	struct io_issue issue = { (uintptr_t)block, { handle, mode, size, offset } };
 
-	if (mode == IO_FLUSH)
-		issue.operation.requested = issue.operation.offset = IO_UNKNOWN;
-	remember((struct flight){ block, handle, this_thread.stream->id, mode, size });
-	span_put(span, EVENT_IO_ISSUE, &issue, sizeof issue);
+	async_issue_on(span, block, (struct io_begin){ handle, mode, size, offset });
 }
 
 static bool is_first_time(bool *noted)
@@ -134,9 +141,16 @@ static int64_t result_left_in(const struct aiocb *block, const struct flight *fl
 static void note_unknown(const struct flight *flight)
 {
 	if (flight->handle && flight->mode != IO_FLUSH && is_first_time(&noted_unknown))
-		definition_note(
-			"it never asked for the results of some asynchronous operations, so "
-			"their bytes are not known and not counted");
+		definition_note("the results of some asynchronous operations were never seen, so "
+				"their bytes are not known and not counted");
+}
+
+void async_abandon(const void *block)
+{
+	struct flight flight;
+
+	if (take(block, &flight))
+		note_unknown(&flight);
 }
 
 void async_finish_unasked(struct span *span, const void *block)

@@ -4,7 +4,8 @@
 
 /* The definitions' payloads in the spool, by the hash of what follows their id. */
 static struct map definitions;
-static uint32_t count;
+/* Apart, so that handles keep the small ids that fit a transfer of one word. */
+static uint32_t file_count, handle_count;
 
 static bool holds(const uint32_t *payload, unsigned kind, const void *key, size_t size)
 {
@@ -18,7 +19,7 @@ static bool holds(const uint32_t *payload, unsigned kind, const void *key, size_
 static uint32_t intern_locked(unsigned kind, uintptr_t hash, const void *key, size_t size)
 {
 	const uint32_t *payload;
-	uint32_t id = count + 1;
+	uint32_t *count = kind == DEFINE_IO_FILE ? &file_count : &handle_count, id = *count + 1;
 
 	/* Of two with one hash, the later takes the next number. */
 	for (; (payload = (const uint32_t *)map_get(&definitions, hash)); hash++)
@@ -28,7 +29,7 @@ static uint32_t intern_locked(unsigned kind, uintptr_t hash, const void *key, si
 	    !(payload = definition_put(kind, &id, sizeof id, key, size)))
 		return 0;
 	map_set(&definitions, hash, (uintptr_t)payload);
-	return ++count;
+	return ++*count;
 }
 
 static uint32_t intern(unsigned kind, const void *key, size_t size)
@@ -46,6 +47,11 @@ uint32_t intern_file(const char *name)
 	return intern(DEFINE_IO_FILE, name, strlen(name) + 1);
 }
 
+uint32_t intern_file_count(void)
+{
+	return file_count;
+}
+
 uint32_t intern_handle(struct io_handle_definition handle)
 {
 	return intern(DEFINE_IO_HANDLE, (char *)&handle + sizeof handle.id,
@@ -56,6 +62,6 @@ uint32_t intern_handle(struct io_handle_definition handle)
 static void forget_parents_definitions(void)
 {
 	definitions = (struct map){ 0 };
-	count = 0;
+	file_count = handle_count = 0;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_parents_definitions);

@@ -5,6 +5,7 @@
 #include "shim/format/io.h"
 
 uint32_t intern_file(const char *name);
+uint32_t intern_file_count(void);
 
 /* `handle.id` is ignored. */
 uint32_t intern_handle(struct io_handle_definition handle);

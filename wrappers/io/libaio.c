@@ -1,6 +1,5 @@
-/* Linux's own asynchronous I/O, as libaio and liburing offer it. Neither library is linked. */
+/* Linux's own asynchronous I/O, as libaio offers it. That library is not linked. */
 #include "wrappers/io/async.h"
-#include "wrappers/io/unseen.h"
 
 #include <linux/aio_abi.h>
 
@@ -21,8 +20,7 @@ static void *enter_libaio(struct redirect *redirect)
 {
 	const struct named_wrapper *wrapper = redirect->row;
 	const struct link_map *library = object_map_at(redirect->target);
-	bool known = real_find_in(library, "io_queue_init") ||
-		     real_find_in(library, "io_uring_queue_exit");
+	bool known = real_find_in(library, "io_queue_init");
 
 	return redirect_to(redirect, known && real_find(wrapper->name) == redirect->target
 					     ? wrapper->function
@@ -95,18 +93,3 @@ OPTIONAL(int, io_submit, (void *context, long count, struct iocb **blocks))
 
 REAP(io_getevents)
 REAP(io_pgetevents)
-
-/* liburing makes its system calls inline, so its set-up is all that can be seen. */
-#define RING_SETUP(name)                                                                    \
-	OPTIONAL(int, name, (long first, long second, long third, long fourth, long fifth)) \
-	{                                                                                   \
-		int result = NEXT(name)(first, second, third, fourth, fifth);               \
-                                                                                            \
-		if (result >= 0)                                                            \
-			unseen_note_io_uring();                                             \
-		return result;                                                              \
-	}
-
-RING_SETUP(io_uring_queue_init)
-RING_SETUP(io_uring_queue_init_params)
-RING_SETUP(io_uring_queue_init_mem)

@@ -1,4 +1,5 @@
 /* The calls that position, size, inspect, map, lock, rename and remove files. */
+#include "wrappers/io/lookups.h"
 #include "wrappers/io/names.h"
 #include "wrappers/io/transfer.h"
 
@@ -35,6 +36,7 @@ SEEK(lseek64)
 		span_enter(&span, call, CALL_SITE);                                     \
 		int result = NEXT(name) arguments;                                      \
 		span_returned(&span);                                                   \
+		lookup_put_path(&span, folder, path, result);                           \
 		if (!result && (is_file) && span_recorded(&span)) {                     \
 			struct io_delete deletion = { name_path(folder, path), layer }; \
 			span_put(&span, EVENT_IO_DELETE, &deletion, sizeof deletion);   \
@@ -87,51 +89,73 @@ MAP(mmap)
 MAP(mmap64)
 PLAIN(DATA_CALL(msync), int, msync, (void *address, size_t size, int flags), (address, size, flags))
 
-#define METADATA(name, parameters, arguments) \
-	PLAIN(METADATA_CALL(name), int, name, parameters, arguments)
-#define METADATA_AND_64(name, parameters, arguments) \
-	METADATA(name, parameters, arguments)        \
-	METADATA(name##64, parameters, arguments)
+/* `failed` may use `result`. A call on a descriptor has that as its `folder`, and no `path`. */
+#define LOOKUP(type, name, shown, failed, folder, path, parameters, arguments) \
+	WRAPPER(type, name, parameters)                                        \
+	{                                                                      \
+		struct span span;                                              \
+                                                                               \
+		span_enter(&span, METADATA_CALL(shown), CALL_SITE);            \
+		type result = NEXT(name) arguments;                            \
+		span_returned(&span);                                          \
+		lookup_put_path(&span, folder, path, failed);                  \
+		span_leave(&span);                                             \
+		return result;                                                 \
+	}
 
-METADATA_AND_64(truncate, (const char *path, off_t size), (path, size))
-METADATA_AND_64(ftruncate, (int fd, off_t size), (fd, size))
-METADATA_AND_64(fallocate, (int fd, int mode, off_t at, off_t size), (fd, mode, at, size))
-METADATA_AND_64(posix_fallocate, (int fd, off_t at, off_t size), (fd, at, size))
-METADATA_AND_64(posix_fadvise, (int fd, off_t at, off_t size, int advice), (fd, at, size, advice))
-METADATA_AND_64(lockf, (int fd, int command, off_t size), (fd, command, size))
-METADATA(flock, (int fd, int operation), (fd, operation))
-METADATA(access, (const char *path, int mode), (path, mode))
-METADATA(faccessat, (int folder, const char *path, int mode, int flags),
+/* These have the parameters `path`, `folder` and `path`, or `fd`. */
+#define ON_PATH(name, shown, ...) LOOKUP(int, name, shown, result, AT_FDCWD, path, __VA_ARGS__)
+#define IN_FOLDER(name, shown, ...) LOOKUP(int, name, shown, result, folder, path, __VA_ARGS__)
+#define ON_DESCRIPTOR(name, shown, ...) LOOKUP(int, name, shown, result, fd, NULL, __VA_ARGS__)
+
+#define METADATA(form, name, ...) form(name, name, __VA_ARGS__)
+#define AND_64(form, name, shown, ...) \
+	form(name, shown, __VA_ARGS__) form(name##64, shown##64, __VA_ARGS__)
+#define METADATA_AND_64(form, name, ...) AND_64(form, name, name, __VA_ARGS__)
+
+METADATA_AND_64(ON_PATH, truncate, (const char *path, off_t size), (path, size))
+METADATA_AND_64(ON_DESCRIPTOR, ftruncate, (int fd, off_t size), (fd, size))
+METADATA_AND_64(ON_DESCRIPTOR, fallocate, (int fd, int mode, off_t at, off_t size),
+		(fd, mode, at, size))
+METADATA_AND_64(ON_DESCRIPTOR, posix_fallocate, (int fd, off_t at, off_t size), (fd, at, size))
+METADATA_AND_64(ON_DESCRIPTOR, posix_fadvise, (int fd, off_t at, off_t size, int advice),
+		(fd, at, size, advice))
+METADATA_AND_64(ON_DESCRIPTOR, lockf, (int fd, int command, off_t size), (fd, command, size))
+METADATA(ON_DESCRIPTOR, flock, (int fd, int operation), (fd, operation))
+METADATA(ON_PATH, access, (const char *path, int mode), (path, mode))
+METADATA(IN_FOLDER, faccessat, (int folder, const char *path, int mode, int flags),
 	 (folder, path, mode, flags))
-METADATA(statx, (int folder, const char *path, int flags, unsigned mask, void *status),
+METADATA(IN_FOLDER, statx, (int folder, const char *path, int flags, unsigned mask, void *status),
 	 (folder, path, flags, mask, status))
-METADATA(rename, (const char *old, const char *new), (old, new))
-METADATA(renameat, (int from, const char *old, int to, const char *new), (from, old, to, new))
-METADATA(renameat2, (int from, const char *old, int to, const char *new, unsigned flags),
-	 (from, old, to, new, flags))
-METADATA(link, (const char *old, const char *new), (old, new))
-METADATA(linkat, (int from, const char *old, int to, const char *new, int flags),
-	 (from, old, to, new, flags))
-METADATA(symlink, (const char *target, const char *path), (target, path))
-METADATA(symlinkat, (const char *target, int folder, const char *path), (target, folder, path))
-METADATA(mkdir, (const char *path, mode_t mode), (path, mode))
-METADATA(mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode))
-METADATA(rmdir, (const char *path), (path))
-PLAIN(METADATA_CALL(opendir), DIR *, opendir, (const char *path), (path))
+METADATA(ON_PATH, rename, (const char *path, const char *new), (path, new))
+METADATA(IN_FOLDER, renameat, (int folder, const char *path, int to, const char *new),
+	 (folder, path, to, new))
+METADATA(IN_FOLDER, renameat2,
+	 (int folder, const char *path, int to, const char *new, unsigned flags),
+	 (folder, path, to, new, flags))
+METADATA(ON_PATH, link, (const char *old, const char *path), (old, path))
+METADATA(IN_FOLDER, linkat, (int from, const char *old, int folder, const char *path, int flags),
+	 (from, old, folder, path, flags))
+METADATA(ON_PATH, symlink, (const char *target, const char *path), (target, path))
+METADATA(IN_FOLDER, symlinkat, (const char *target, int folder, const char *path),
+	 (target, folder, path))
+METADATA(ON_PATH, mkdir, (const char *path, mode_t mode), (path, mode))
+METADATA(IN_FOLDER, mkdirat, (int folder, const char *path, mode_t mode), (folder, path, mode))
+METADATA(ON_PATH, rmdir, (const char *path), (path))
+LOOKUP(DIR *, opendir, opendir, !result, AT_FDCWD, path, (const char *path), (path))
 
-METADATA_AND_64(stat, (const char *path, void *status), (path, status))
-METADATA_AND_64(lstat, (const char *path, void *status), (path, status))
-METADATA_AND_64(fstat, (int fd, void *status), (fd, status))
-METADATA_AND_64(fstatat, (int folder, const char *path, void *status, int flags),
+METADATA_AND_64(ON_PATH, stat, (const char *path, void *status), (path, status))
+METADATA_AND_64(ON_PATH, lstat, (const char *path, void *status), (path, status))
+METADATA_AND_64(ON_DESCRIPTOR, fstat, (int fd, void *status), (fd, status))
+METADATA_AND_64(IN_FOLDER, fstatat, (int folder, const char *path, void *status, int flags),
 		(folder, path, status, flags))
 
 /* What stat is in programs that were built against glibc before 2.33. */
-#define OLD_STAT(name, shown, parameters, arguments)                  \
-	PLAIN(METADATA_CALL(shown), int, name, parameters, arguments) \
-	PLAIN(METADATA_CALL(shown##64), int, name##64, parameters, arguments)
-
-OLD_STAT(__xstat, stat, (int version, const char *path, void *status), (version, path, status))
-OLD_STAT(__lxstat, lstat, (int version, const char *path, void *status), (version, path, status))
-OLD_STAT(__fxstat, fstat, (int version, int fd, void *status), (version, fd, status))
-OLD_STAT(__fxstatat, fstatat, (int version, int folder, const char *path, void *status, int flags),
-	 (version, folder, path, status, flags))
+AND_64(ON_PATH, __xstat, stat, (int version, const char *path, void *status),
+       (version, path, status))
+AND_64(ON_PATH, __lxstat, lstat, (int version, const char *path, void *status),
+       (version, path, status))
+AND_64(ON_DESCRIPTOR, __fxstat, fstat, (int version, int fd, void *status), (version, fd, status))
+AND_64(IN_FOLDER, __fxstatat, fstatat,
+       (int version, int folder, const char *path, void *status, int flags),
+       (version, folder, path, status, flags))

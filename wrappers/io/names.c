@@ -9,7 +9,8 @@
 
 /* Later pipes and sockets share one name each, so that a server's definitions stay bounded. */
 enum {
-	NUMBERED_CHANNELS = 1000
+	NUMBERED_CHANNELS = 1000,
+	MOST_FILES_LOOKED_UP = 100000 /* Likewise, later look-ups share a name for each folder. */
 };
 
 /* Both are used under the lock. A wrapper may run on a stack with no room for a path. */
@@ -85,6 +86,20 @@ uint32_t name_path(int folder, const char *path)
 {
 	process_lock();
 	spell_path(folder, path);
+
+	uint32_t file = intern_file(name);
+	process_unlock();
+	return file;
+}
+
+uint32_t name_lookup(int folder, const char *path)
+{
+	process_lock();
+	spell_path(folder, path);
+
+	char *slash = strrchr(name, '/');
+	if (slash && slash[1] && intern_file_count() >= MOST_FILES_LOOKED_UP)
+		memcpy(slash + 1, "*", sizeof "*");
 
 	uint32_t file = intern_file(name);
 	process_unlock();

@@ -11,5 +11,8 @@ uint32_t name_descriptor(int fd, int folder, const char *path);
 /* `path` as seen from the descriptor `folder`, which may be AT_FDCWD. */
 uint32_t name_path(int folder, const char *path);
 
+/* The same for a path that is only asked about, of which there may be millions. */
+uint32_t name_lookup(int folder, const char *path);
+
 /* Whether `fd` is an io_uring. It defines nothing and takes no lock. */
 bool name_is_io_uring(int fd);

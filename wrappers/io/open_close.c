@@ -1,6 +1,7 @@
 /* The calls that make, duplicate and close descriptors. A descriptor from any other source, such as
  * eventfd, is named at its first use. */
 #include "wrappers/io/descriptors.h"
+#include "wrappers/io/lookups.h"
 #include "wrappers/newer/libc.h"
 
 #include <dirent.h>
@@ -11,17 +12,24 @@
 
 /* ---- Opening */
 
-#define OPEN(name, shown, parameters, arguments, ...)                          \
-	WRAPPER(int, name, parameters)                                         \
-	{                                                                      \
-		struct span span;                                              \
-                                                                               \
-		span_enter(&span, METADATA_CALL(shown), CALL_SITE);            \
-		int fd = NEXT(name) arguments;                                 \
-		span_returned(&span);                                          \
-		descriptor_opened(&span, fd, (struct opening){ __VA_ARGS__ }); \
-		span_leave(&span);                                             \
-		return fd;                                                     \
+static int finish_opening(struct span *span, int fd, struct opening opening)
+{
+	span_returned(span);
+	if (fd < 0)
+		lookup_put_path(span, opening.folder, opening.path, true);
+	descriptor_opened(span, fd, opening);
+	span_leave(span);
+	return fd;
+}
+
+#define OPEN(name, shown, parameters, arguments, ...)                              \
+	WRAPPER(int, name, parameters)                                             \
+	{                                                                          \
+		struct span span;                                                  \
+                                                                                   \
+		span_enter(&span, METADATA_CALL(shown), CALL_SITE);                \
+		int fd = NEXT(name) arguments;                                     \
+		return finish_opening(&span, fd, (struct opening){ __VA_ARGS__ }); \
 	}
 
 /* The argument after `flags`, which is there only when a file may be created. */

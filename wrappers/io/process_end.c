@@ -2,10 +2,12 @@
 #include "wrappers/io/async.h"
 #include "wrappers/io/file_call.h"
 #include "wrappers/io/unseen.h"
+#include "wrappers/io/uring.h"
 
 static void settle_accounts(void)
 {
 	file_abandon_all();
+	uring_finish_all();
 	async_finish_all();
 	unseen_look_for_any();
 }

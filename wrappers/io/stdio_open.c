@@ -1,5 +1,6 @@
 /* The calls that open, flush, position and close streams. */
 #include "wrappers/io/file_call.h"
+#include "wrappers/io/lookups.h"
 
 #include <fcntl.h>
 
@@ -31,6 +32,8 @@ void file_opened(struct span *span, FILE *file, const char *path, const char *mo
 static FILE *finish_opening(struct span *span, FILE *file, const char *path, const char *mode)
 {
 	span_returned(span);
+	if (!file)
+		lookup_put_path(span, AT_FDCWD, path, true);
 	file_opened(span, file, path, mode);
 	span_leave(span);
 	return file;

@@ -24,6 +24,7 @@ static struct {
 static struct {
 	uint64_t kernel_at_start[2]; /* An exec keeps the kernel's totals. */
 	uint64_t mapped_bytes;
+	struct map watched_rings; /* By descriptor plus 1. */
 	bool noted_io_uring, noted_mappings, noted_totals;
 } state;
 
@@ -51,14 +52,22 @@ static void note_once(bool *noted, const char *sentence)
 
 void unseen_note_io_uring(void)
 {
-	note_once(&state.noted_io_uring,
-		  "it set up io_uring, whose reads and writes cannot be seen and are not in the "
-		  "trace");
+	note_once(
+		&state.noted_io_uring,
+		"it set up io_uring and drove it without the shared liburing 2, so those reads and "
+		"writes cannot be seen and are not in the trace");
+}
+
+void unseen_watch_io_uring(int fd, bool is_watched)
+{
+	if (fd >= 0)
+		map_set(&state.watched_rings, (uintptr_t)fd + 1, is_watched);
 }
 
 void unseen_check_for_io_uring(int fd)
 {
-	if (!state.noted_io_uring && name_is_io_uring(fd))
+	if (fd >= 0 && !state.noted_io_uring && !map_get(&state.watched_rings, (uintptr_t)fd + 1) &&
+	    name_is_io_uring(fd))
 		unseen_note_io_uring();
 }
 

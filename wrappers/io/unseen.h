@@ -22,6 +22,8 @@ SHIM_INLINE void unseen_discount(int fd, enum io_mode mode, uint64_t bytes)
 
 void unseen_note_io_uring(void);
 void unseen_check_for_io_uring(int fd);
+/* Says whether the ring at `fd` is one whose operations are recorded. Under the process's lock. */
+void unseen_watch_io_uring(int fd, bool is_watched);
 void unseen_note_mapping(uint64_t bytes);
 
 /* As the process ends, once all that the wrappers know has been counted. */

@@ -114,14 +114,14 @@ static bool *find_channels(const struct run *run, const struct io *io)
 {
 	bool *is_channel = g_new0(bool, run->tree->places->len);
 
-	for (guint i = 0; i < io->sites->len; i++) {
-		const struct io_site *site = io->sites->pdata[i];
+	for (guint i = 0; i < io->files.sites->len; i++) {
+		const struct io_site *site = io->files.sites->pdata[i];
 
 		is_channel[site->place->index] |=
 			!site->on_disk && site->kind <= IO_WRITE &&
 			site->longest.end - site->longest.begin >= BLOCKED_TRANSFER &&
-			site->place->totals.waiting < site->totals.time / 2 &&
-			site->totals.time > site->place->totals.exclusive / 2 &&
+			site->place->totals.waiting < site->totals.all.time / 2 &&
+			site->totals.all.time > site->place->totals.exclusive / 2 &&
 			(!g_str_has_prefix(site->file->path, "/dev/") ||
 			 g_str_has_prefix(site->file->path, "/dev/pts/") ||
 			 g_str_has_prefix(site->file->path, "/dev/tty"));

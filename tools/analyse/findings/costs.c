@@ -7,115 +7,12 @@
 
 #define LONG_STARTUP_SHARE 0.25
 
-enum {
-	LEAST_REPEATS = 10 /* Fewer flushes or opens may all be needed. */
-};
-
-static const char *describe_files(struct finder *finder, const struct io_site *site)
-{
-	return finder_keep(finder,
-			   g_strconcat(site->file->path,
-				       site->has_other_files ? " and other files" : "", NULL));
-}
-
-/* For calls that a fix would all but do away with: `time` of theirs is on the critical path as much
- * as the rest. Returns a further sentence, or "". */
-static const char *promise(struct finder *finder, struct finding *finding,
-			   const struct place *place)
-{
-	uint64_t length = finder->results->path_length;
-	double share = MIN(1, (double)finding->time / (double)MAX(place->totals.exclusive, 1));
-
-	finding->cause = finder_site_function(finder, place->site);
-	finding->cause_site = place->site;
-	if (g_hash_table_contains(finder->blamed, place))
-		return "";
-	finding->saving = MIN((uint64_t)(share * (double)place->totals.critical),
-			      length - MIN(finder->promised, length));
-	if (!finding->saving)
-		return "";
-	return finder_say(finder, " Without their cost the run would end up to %s sooner.",
-			  finder_saving(finder, finding->saving));
-}
-
-static void add_tiny_transfers(struct finder *finder, const struct io_site *site)
-{
-	const struct io_totals *totals = &site->totals;
-	bool writes = site->kind == IO_WRITE;
-	const char *advice =
-		site->is_stream
-			? "Even with a stream's buffer each call has a cost, so move more in each."
-			: "Buffer the data, and move it in blocks of 64 KiB or more.";
-	g_autofree char *count = text_count(totals->tiny_operations);
-	g_autofree char *size = text_bytes(totals->tiny_bytes / totals->tiny_operations);
-
-	struct finding finding = { writes ? "tiny_writes" : "tiny_reads",
-				   writes ? "Many tiny writes" : "Many tiny reads",
-				   advice,
-				   site->place->site,
-				   .time = totals->tiny_time,
-				   .moment = site->longest };
-	const char *saving = promise(finder, &finding, site->place);
-
-	finder_add(finder, finding, "%s made %s %s of %s on average, %s %s.%s",
-		   finder_place(finder, site->place), count, writes ? "writes" : "reads", size,
-		   writes ? "to" : "from", describe_files(finder, site), saving);
-}
-
-static void add_slow_io(struct finder *finder, const struct io_site *site)
-{
-	static const struct {
-		const char *kind, *title, *verb, *advice;
-	} words[IO_KINDS] = {
-		[IO_READ] = { "file_reads", "Time in reads", "read",
-			      "Read less, read in parallel, or read ahead while computing." },
-		[IO_WRITE] = { "file_writes", "Time in writes", "wrote",
-			       "Write less, write in parallel, or write while computing." },
-		[IO_FLUSH] = { "file_flushes", "Time in flushes", "flushed", "Flush less often." },
-		[IO_OPEN] = { "file_opens", "Time in opening files", "opened",
-			      "Keep files open, or use fewer of them." },
-	};
-	const struct io_totals *totals = &site->totals;
-	g_autofree char *bytes = text_bytes(totals->bytes);
-	g_autofree char *rate = text_bytes((double)totals->bytes / seconds_of(totals->time));
-	g_autofree char *volume =
-		totals->bytes ? g_strdup_printf(": %s at %s/s", bytes, rate) : g_strdup("");
-
-	struct finding finding = { words[site->kind].kind,   words[site->kind].title,
-				   words[site->kind].advice, site->place->site,
-				   .time = totals->time,     .moment = site->longest };
-	const char *saving = site->kind > IO_WRITE && totals->operations >= LEAST_REPEATS
-				     ? promise(finder, &finding, site->place)
-				     : "";
-
-	finder_add(finder, finding, "%s %s %s %s%s.%s", finder_place(finder, site->place),
-		   words[site->kind].verb, describe_files(finder, site),
-		   finder_times(finder, totals->operations), volume, saving);
-}
-
-static void judge_io(struct finder *finder, const struct io_site *site)
-{
-	const struct io_totals *totals = &site->totals;
-	bool is_tiny =
-		io_is_mostly_tiny(totals) &&
-		(site->on_disk || totals->tiny_time / totals->tiny_operations < BLOCKED_TRANSFER);
-
-	/* In a collective call, that is mostly time spent waiting for other ranks. */
-	if (finder->run->threads[site->longest.location].is_helper ||
-	    site->place->totals.waiting > totals->time / 2)
-		return;
-	if (is_tiny && finder_matters(finder, totals->tiny_time))
-		add_tiny_transfers(finder, site);
-	else if (site->on_disk && finder_is_notable(finder, totals->time))
-		add_slow_io(finder, site);
-}
-
-/* Opening has a finding of its own, which names the file. */
+/* Opening and closing have findings of their own, which name the file. */
 static bool is_metadata(const struct place *place)
 {
 	return place->activity == ACTIVITY_IO &&
 	       place->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA &&
-	       !strstr(place->region->name, "open");
+	       !strstr(place->region->name, "open") && !strstr(place->region->name, "close");
 }
 
 static bool is_communication(const struct place *place)
@@ -358,8 +255,6 @@ void find_costs(struct finder *finder)
 {
 	const struct run *run = finder->run;
 
-	for (guint i = 0; i < finder->results->io->sites->len; i++)
-		judge_io(finder, finder->results->io->sites->pdata[i]);
 	for (guint i = 0; i < run->tree->places->len; i++)
 		judge_call(finder, run->tree->places->pdata[i]);
 	if (!find_hot_function(finder))

@@ -1,5 +1,6 @@
 #include "tools/analyse/findings/delays.h"
 
+#include "tools/analyse/findings/slow_io.h"
 #include "tools/base/collections.h"
 #include "tools/base/text.h"
 
@@ -182,7 +183,7 @@ static const char *describe_link(struct finder *finder, struct relief *relief)
 
 	if (relief->kind == WAIT_FOR_START || !place->region)
 		return finder_say(finder, "%s idle", who);
-	if (g_str_has_prefix(place->site, place->region->name) || strstr(place->region->name, " @"))
+	if (finder_is_own_site(place) || strstr(place->region->name, " @"))
 		return finder_say(finder, "%s on %s", place->region->name, who);
 	return finder_say(finder, "%s on %s (%s)", place->region->name, who,
 			  line ? line + strlen(" at ") : finder_site(finder, place->site));
@@ -242,6 +243,27 @@ static void name_imbalance(struct delay *delay)
 	delay->finding.title = is_by_wait ? wait_kind_title(chief->kind) : "Load imbalance";
 	if (is_by_wait)
 		delay->finding.site = chief->place->site;
+}
+
+/* A further sentence, or "". */
+static const char *name_funnel(struct delay *delay)
+{
+	const struct fix *fix = delay->fix;
+	const struct place *call = fix->inner_call;
+	const char *sentence =
+		call && (call->activity == ACTIVITY_IO || call->kind == CALL_MPI_FILE_ALONE) &&
+				fix->diagnosis.heavy_processes <= 1 && delay->finder->run->ranks > 1
+			? slow_io_describe_funnel(delay->finder, delay->culprit->process,
+						  (uint64_t)fix->diagnosis.most)
+			: NULL;
+
+	if (!sentence)
+		return "";
+	delay->finding.kind = "serial_io";
+	delay->finding.title = "One rank does the I/O";
+	delay->finding.advice = "Let each rank move its own part, through MPI-IO or parallel HDF5, "
+				"or do the I/O while the others compute.";
+	return sentence;
 }
 
 static const char *tell_level(struct delay *delay, const char *effect)
@@ -446,6 +468,7 @@ static void add_delay(struct finder *finder, const struct fix *fix)
 	name_cause(&delay);
 
 	const char *text = tell(&delay);
+	const char *funnel = fix->diagnosis.remedy == REMEDY_LEVEL ? name_funnel(&delay) : "";
 	bool has_culprit = delay.finding.cause_process && !fix->change.lock;
 	delay.finding.chain =
 		describe_chain(&delay, has_culprit     ? name_culprits(&delay)
@@ -453,7 +476,9 @@ static void add_delay(struct finder *finder, const struct fix *fix)
 						       : name_work(&delay));
 	delay.finding.time = MIN(delay.finding.time, finder->run->thread_time);
 	g_hash_table_add(finder->blamed, (void *)fix->inner_call);
-	finder_add(finder, delay.finding, "%s", text);
+	if (fix->inner_call)
+		finder->promised_at[fix->inner_call->index] += fix->saving;
+	finder_add(finder, delay.finding, "%s%s", text, funnel);
 }
 
 void find_delays(struct finder *finder)

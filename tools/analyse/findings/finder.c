@@ -37,6 +37,7 @@ struct finder finder_begin(const struct results *results, GArray *findings)
 				g_ptr_array_new_with_free_func(g_free),
 				work_time_of(results->run),
 				.blamed = g_hash_table_new(NULL, NULL),
+				.promised_at = g_new0(uint64_t, results->run->tree->places->len),
 				.explained = g_new0(uint64_t, results->run->tree->places->len) };
 }
 
@@ -44,6 +45,7 @@ void finder_end(struct finder *finder)
 {
 	g_ptr_array_unref(finder->phrases);
 	g_hash_table_unref(finder->blamed);
+	g_free(finder->promised_at);
 	g_free(finder->explained);
 }
 
@@ -96,11 +98,19 @@ const char *finder_time(struct finder *finder, uint64_t time)
 	return finder_keep(finder, text_seconds(seconds_of(time)));
 }
 
+const char *finder_count(struct finder *finder, uint64_t count)
+{
+	return finder_keep(finder, text_count(count));
+}
+
+const char *finder_bytes(struct finder *finder, uint64_t bytes)
+{
+	return finder_keep(finder, text_bytes(bytes));
+}
+
 const char *finder_times(struct finder *finder, uint64_t count)
 {
-	g_autofree char *number = text_count(count);
-
-	return count == 1 ? "once" : finder_keep(finder, g_strdup_printf("%s times", number));
+	return count == 1 ? "once" : finder_say(finder, "%s times", finder_count(finder, count));
 }
 
 const char *finder_saving(struct finder *finder, uint64_t time)
@@ -131,11 +141,19 @@ const char *finder_site(struct finder *finder, const char *site)
 	return finder_keep(finder, text_short_name(site));
 }
 
+bool finder_is_own_site(const struct place *place)
+{
+	size_t length = strlen(place->region->name);
+
+	return g_str_has_prefix(place->site, place->region->name) &&
+	       (!place->site[length] || place->site[length] == ' ');
+}
+
 const char *finder_place(struct finder *finder, const struct place *place)
 {
 	const char *site = finder_site(finder, place->site);
 
-	if (!place->region || g_str_has_prefix(place->site, place->region->name))
+	if (!place->region || finder_is_own_site(place))
 		return site;
 	if (strstr(place->region->name, " @"))
 		return place->region->name;

@@ -9,10 +9,11 @@ struct finder {
 	const struct run *run;
 	GArray *findings;
 	GPtrArray *phrases;
-	uint64_t work_time;  /* The run without MPI's start-up and shutdown, summed over threads. */
-	uint64_t promised;   /* The savings so far. */
-	GHashTable *blamed;  /* The places and locks that some finding names. */
-	uint64_t *explained; /* By place: the waiting that the findings have a cause for. */
+	uint64_t work_time; /* The run without MPI's start-up and shutdown, summed over threads. */
+	uint64_t promised;  /* The savings so far. */
+	GHashTable *blamed; /* The places and locks that some finding names. */
+	uint64_t *promised_at; /* By place: the savings so far that come from its time. */
+	uint64_t *explained;   /* By place: the waiting that the findings have a cause for. */
 };
 
 struct finder finder_begin(const struct results *results, GArray *findings);
@@ -42,6 +43,8 @@ void finder_add(struct finder *finder, struct finding finding, const char *forma
 const char *finder_keep(struct finder *finder, char *phrase);
 const char *finder_say(struct finder *finder, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *finder_time(struct finder *finder, uint64_t time);
+const char *finder_count(struct finder *finder, uint64_t count);
+const char *finder_bytes(struct finder *finder, uint64_t bytes);
 const char *finder_times(struct finder *finder, uint64_t count); /* "once", "12 times" */
 const char *finder_saving(struct finder *finder, uint64_t time); /* "1.02 s (71%)" */
 const char *finder_thread(struct finder *finder, uint32_t location);
@@ -52,6 +55,9 @@ const char *finder_place(struct finder *finder,
 
 /* "ranks 1-3", "threads 1,3" or the like, for rising locations, as uint32_t. */
 const char *finder_threads(struct finder *finder, const GArray *locations);
+
+/* Whether its site is just the call itself, for want of a caller. */
+bool finder_is_own_site(const struct place *place);
 
 /* The function that a site lies in. */
 const char *finder_site_function(struct finder *finder, const char *site);

@@ -1,165 +1,199 @@
 #include "tools/analyse/io/io.h"
 
-/* An operation that has not completed yet. */
-struct begun {
-	const struct io_handle *handle;
-	uint64_t id, time;
-	enum io_kind kind;
-	const struct call_node *node;
+#include "tools/analyse/io/repeats.h"
+
+enum {
+	SMALL_MPI_BYTES = 64 << 10
 };
 
-static guint hash_site(const void *key)
-{
-	const struct io_site *site = key;
-
-	return site->place->index * IO_KINDS + site->kind;
-}
-
-static gboolean same_site(const void *left, const void *right)
-{
-	const struct io_site *a = left, *b = right;
-
-	return a->place == b->place && a->kind == b->kind && a->on_disk == b->on_disk;
-}
+/* An operation that has not completed yet. */
+struct begun {
+	struct io_operation operation;
+	uint64_t id;
+	enum io_layer layer;
+	const struct place *place; /* Of the program's own call. */
+	bool is_dataset, is_collective, is_non_blocking;
+	bool is_in_pattern, is_strided;
+};
 
 struct io *io_new(struct run *run)
 {
 	struct io *io = g_new0(struct io, 1);
 
 	io->run = run;
-	io->files = g_ptr_array_new_with_free_func(g_free);
-	io->sites = g_ptr_array_new_with_free_func(g_free);
-	io->files_by_path = g_hash_table_new(g_str_hash, g_str_equal);
-	io->site_set = g_hash_table_new(hash_site, same_site);
-	io->files_by_handle = g_new0(struct io_file *, run->trace->io_handles->len);
+	io_files_init(&io->files, run->trace);
+	io->access = access_new(run->trace);
+	bandwidth_init(&io->bandwidth, run);
+	datasets_init(&io->datasets);
+	folders_init(&io->folders);
+	openings_init(&io->openings);
+	io->repeats = repeats_new();
 	io->begun = g_array_new(FALSE, FALSE, sizeof(struct begun));
 	return io;
 }
 
 void io_free(struct io *io)
 {
-	g_hash_table_unref(io->files_by_path);
-	g_hash_table_unref(io->site_set);
-	g_ptr_array_unref(io->files);
-	g_ptr_array_unref(io->sites);
+	io_files_clear(&io->files);
+	access_free(io->access);
+	datasets_clear(&io->datasets);
+	folders_clear(&io->folders);
+	openings_clear(&io->openings);
+	repeats_free(io->repeats);
 	g_array_unref(io->begun);
-	g_free(io->files_by_handle);
 	g_free(io);
 }
 
-static bool is_on_disk(const char *path)
+static enum io_layer layer_of(const struct io *io, const struct event *event)
 {
-	return path[0] == '/' &&
-	       (!g_str_has_prefix(path, "/dev/") || g_str_has_prefix(path, "/dev/shm/"));
-}
-
-static struct io_file *file_at(struct io *io, const char *path)
-{
-	struct io_file *file = g_hash_table_lookup(io->files_by_path, path);
-
-	if (!file) {
-		file = g_memdup(&(struct io_file){ path, is_on_disk(path) }, sizeof *file);
-		g_ptr_array_add(io->files, file);
-		g_hash_table_insert(io->files_by_path, (void *)path, file);
-	}
-	return file;
-}
-
-static struct io_file *file_of(struct io *io, const struct io_handle *handle)
-{
-	struct io_file **file = &io->files_by_handle[handle->index];
-
-	return *file = *file ?: file_at(io, handle->path);
-}
-
-static struct io_site *site_like(struct io *io, struct io_site wanted)
-{
-	struct io_site *site = g_hash_table_lookup(io->site_set, &wanted);
-
-	if (!site) {
-		g_ptr_array_add(io->sites, site = g_memdup(&wanted, sizeof wanted));
-		g_hash_table_add(io->site_set, site);
-	}
-	return site;
-}
-
-static void add_totals(struct io_totals *sum, const struct io_totals *part)
-{
-	sum->operations += part->operations;
-	sum->bytes += part->bytes;
-	sum->time += part->time;
-	sum->tiny_operations += part->tiny_operations;
-	sum->tiny_bytes += part->tiny_bytes;
-	sum->tiny_time += part->tiny_time;
-}
-
-static void add_operation(struct io_totals *totals, enum io_kind kind, uint64_t bytes,
-			  uint64_t time)
-{
-	totals->operations++;
-	totals->bytes += bytes;
-	totals->time += time;
-	if (kind <= IO_WRITE && bytes < IO_TINY_BYTES) {
-		totals->tiny_operations++;
-		totals->tiny_bytes += bytes;
-		totals->tiny_time += time;
-	}
-}
-
-static void add_to_site(struct io *io, const struct begun *begun, const struct io_file *file,
-			uint64_t bytes, struct moment moment)
-{
-	struct io_site *site =
-		site_like(io, (struct io_site){ begun->node->place, begun->kind, file->on_disk,
-						g_str_equal(begun->handle->interface, "ISOC"),
-						.file = file });
-
-	add_operation(&site->totals, begun->kind, bytes, moment.end - moment.begin);
-	site->has_other_files |= site->file != file;
-	if (moment_keep_longest(&site->longest, moment))
-		site->file = file;
-}
-
-static bool is_mpi_io(const struct io_handle *handle)
-{
-	return g_str_equal(handle->interface, "MPI-IO");
-}
-
-static enum io_layer layer_of(const struct begun *begun)
-{
-	if (is_mpi_io(begun->handle))
+	if (io_handle_is(event->io.handle, "MPI-IO"))
 		return LAYER_MPI;
-	return begun->node->activity == ACTIVITY_MPI ? LAYER_BENEATH_MPI : LAYER_SYSTEM;
+	return run_node(io->run, event)->activity == ACTIVITY_MPI ? LAYER_BENEATH_MPI
+								  : LAYER_SYSTEM;
 }
 
-static void complete(struct io *io, const struct begun *begun, const struct event *event)
+/* Operations overlap when they are asynchronous or parts of one call: count time once. */
+static struct moment own_moment(struct io *io, enum io_layer layer, uint64_t begin,
+				const struct event *event)
 {
 	const struct selection *selection = io->run->selection;
-	enum io_layer layer = layer_of(begun);
 	uint64_t *busy_until = layer == LAYER_MPI ? &io->mpi_busy_until : &io->system_busy_until;
-	/* Operations overlap when they are asynchronous or parts of one call: count time once. */
-	struct moment moment = { selection_clamp(selection, MAX(begun->time, *busy_until)),
+	struct moment moment = { selection_clamp(selection, MAX(begin, *busy_until)),
 				 selection_clamp(selection, event->time), event->location->index };
-	uint64_t bytes = begun->kind <= IO_WRITE ? event->io.bytes : 0;
 
 	*busy_until = event->time;
+	return moment;
+}
+
+/* ---- Transfers and flushes */
+
+static bool is_stored_transfer(const struct begun *begun)
+{
+	const struct io_operation *operation = &begun->operation;
+
+	return begun->layer != LAYER_BENEATH_MPI && !begun->is_dataset &&
+	       operation->kind <= IO_WRITE && operation->bytes && operation->bytes != UNKNOWN &&
+	       io_file_is_stored(operation->file);
+}
+
+static void begin(struct io *io, const struct event *event)
+{
+	const struct frame *call = io_outer_call(event->frame);
+	enum io_kind kind = event->io.mode == OTF2_IO_OPERATION_MODE_READ    ? IO_READ
+			    : event->io.mode == OTF2_IO_OPERATION_MODE_WRITE ? IO_WRITE
+									     : IO_FLUSH;
+	struct begun begun = {
+		.operation = { event->io.handle,
+			       io_files_find(&io->files, event->io.handle),
+			       kind,
+			       event->io.offset,
+			       event->io.bytes,
+			       { event->time },
+			       event->io.is_scattered },
+		.id = event->io.id,
+		.layer = layer_of(io, event),
+		.place = calltree_node(io->run->tree, call ? call->tag : 0)->place,
+		.is_dataset = kind <= IO_WRITE && io_handle_is(event->io.handle, "HDF5"),
+		.is_collective = event->io.is_collective,
+		.is_non_blocking = event->io.is_non_blocking,
+	};
+
+	/* They may complete in any order. */
+	begun.is_in_pattern = begun.is_non_blocking && event->io.offset != UNKNOWN &&
+			      is_stored_transfer(&begun) &&
+			      selection_covers(io->run->selection, event->time);
+	if (begun.is_in_pattern)
+		begun.is_strided = access_add(io->access, &begun.operation);
+	io->open_datasets += begun.is_dataset;
+	g_array_append_val(io->begun, begun);
+}
+
+static void add_stored_transfer(struct io *io, const struct begun *begun, struct io_site *site,
+				uint64_t since, uint64_t held_up)
+{
+	const struct io_operation *transfer = &begun->operation;
+	bool is_strided =
+		begun->is_in_pattern ? begun->is_strided : access_add(io->access, transfer);
+	bool is_piecemeal = transfer->is_scattered ||
+			    transfer->bytes < (is_strided ? IO_LARGE_BYTES : SMALL_MPI_BYTES);
+	struct io_amount amount = { 1, transfer->bytes, held_up };
+
+	bandwidth_add(&io->bandwidth, transfer, selection_clamp(io->run->selection, since));
+	if (transfer->offset != UNKNOWN && !transfer->is_scattered)
+		repeats_add(io->repeats, transfer, io->location->process, site);
+	if (begun->layer == LAYER_MPI && !begun->is_collective && is_piecemeal)
+		io_amount_add(&site->piecemeal, amount);
+	else if (transfer->bytes >= IO_LARGE_BYTES && !begun->is_non_blocking)
+		io_amount_add(&io->large[transfer->kind], amount);
+}
+
+/* What the program asked for, as opposed to what MPI does to that end. */
+static void add_own_operation(struct io *io, const struct begun *begun, const struct event *event,
+			      uint64_t since)
+{
+	const struct io_operation *operation = &begun->operation;
+	struct io_site *site = io_files_find_site(&io->files, begun->place, operation);
+	uint64_t blocked_since = begun->is_non_blocking && event->frame ? event->frame->entered : 0;
+	uint64_t held_up = operation->moment.end -
+			   CLAMP(blocked_since, operation->moment.begin, operation->moment.end);
+
+	if (!io->open_datasets)
+		io_site_add(site, operation, held_up);
+	if (begun->is_dataset)
+		return;
+	io_file_add_user(operation->file, io->location->process, operation);
+	if (operation->kind <= IO_WRITE)
+		sizes_add(io->sizes[operation->kind], operation->bytes);
+	if (is_stored_transfer(begun))
+		add_stored_transfer(io, begun, site, since, held_up);
+}
+
+static void complete(struct io *io, struct begun *begun, const struct event *event)
+{
+	const struct selection *selection = io->run->selection;
+	struct io_operation *operation = &begun->operation;
+	uint64_t since = operation->moment.begin;
+
+	operation->bytes = operation->kind <= IO_WRITE ? event->io.bytes : 0;
+	operation->moment = begun->is_dataset
+				    ? (struct moment){ selection_clamp(selection, since),
+						       event->time, event->location->index }
+				    : own_moment(io, begun->layer, since, event);
+	io->open_datasets -= begun->is_dataset;
+	if (is_stored_transfer(begun))
+		access_locate(io->access, operation);
 	if (!selection_covers(selection, event->time))
 		return;
 
-	struct io_file *file = file_of(io, begun->handle);
+	operation->file->used_by_program |= begun->layer != LAYER_BENEATH_MPI;
+	if (operation->bytes == UNKNOWN && event->io.has_no_result)
+		return;
+	if (begun->is_dataset)
+		datasets_add(&io->datasets, operation, io->location->process);
+	else
+		io_file_add(operation->file, begun->layer, operation);
+	if (operation->bytes != UNKNOWN && begun->layer != LAYER_BENEATH_MPI)
+		add_own_operation(io, begun, event, since);
+}
 
-	file->used_by_program |= layer != LAYER_BENEATH_MPI;
-	if (bytes == UNKNOWN) {
-		file->failures[layer] += !event->io.has_no_result;
-		return;
+static void find_and_complete(struct io *io, const struct event *event)
+{
+	for (guint i = io->begun->len; i-- > 0;) {
+		struct begun *begun = &g_array_index(io->begun, struct begun, i);
+
+		if (begun->operation.handle == event->io.handle && begun->id == event->io.id) {
+			complete(io, begun, event);
+			g_array_remove_index_fast(io->begun, i);
+			return;
+		}
 	}
-	add_operation(&file->totals[layer][begun->kind], begun->kind, bytes,
-		      moment.end - moment.begin);
-	if (layer == LAYER_BENEATH_MPI)
-		return;
-	add_to_site(io, begun, file, bytes, moment);
-	if (begun->kind <= IO_WRITE)
-		sizes_add(io->sizes[begun->kind], bytes);
+}
+
+/* ---- Metadata */
+
+static bool adopts_descriptor(const struct event *event)
+{
+	return event->frame && g_str_equal(event->frame->region->name, "fdopen");
 }
 
 /* A new handle is no further open if it is a stream on a descriptor that was open already, or the
@@ -170,134 +204,130 @@ static bool opens_file(const struct io *io, const struct event *event)
 	const struct frame *call = event->frame;
 	bool in_call = call && call->region->activity == ACTIVITY_IO;
 
-	if (in_call && g_str_equal(call->region->name, "fdopen"))
+	if (adopts_descriptor(event))
 		return false;
-	return !last || is_mpi_io(handle) || !g_str_equal(last->path, handle->path) ||
+	return !last || io_handle_is(handle, "MPI-IO") || !g_str_equal(last->path, handle->path) ||
 	       io->last_open.time < (in_call ? call->entered + 1 : event->time);
 }
 
-static void add_open(struct io *io, struct begun *begun, const struct event *event)
+/* Whether the program has asked for the innermost call, and not MPI or a constructor. */
+static bool is_programs_call(const struct io *io, const struct event *event)
 {
+	const struct call_node *node = run_node(io->run, event);
+
+	return event->frame && node->parent->activity != ACTIVITY_MPI && node->owner == node;
+}
+
+static void add_open(struct io *io, const struct event *event)
+{
+	access_move(io->access, event->io.handle,
+		    event->io.appends || adopts_descriptor(event) ? UNKNOWN : 0);
 	if (!opens_file(io, event))
 		return;
 	io->last_open.handle = event->io.handle;
 	io->last_open.time = event->time;
-	if (event->frame && event->frame->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA)
-		begun->time = event->frame->entered;
-	complete(io, begun, event);
+
+	enum io_layer layer = layer_of(io, event);
+	bool in_call =
+		event->frame && event->frame->region->role == OTF2_REGION_ROLE_FILE_IO_METADATA;
+	struct io_operation open = {
+		.kind = IO_OPEN,
+		.moment =
+			own_moment(io, layer, in_call ? event->frame->entered : event->time, event)
+	};
+
+	if (!selection_covers(io->run->selection, event->time))
+		return;
+
+	struct io_file *file = io_files_find(&io->files, event->io.handle);
+	file->used_by_program |= layer != LAYER_BENEATH_MPI;
+	io_file_add(file, layer, &open);
+	if (in_call && file->on_disk && is_programs_call(io, event)) {
+		folders_add(&io->folders, io->run, event, file->path, false);
+		openings_add(&io->openings, io->run, event, file);
+	}
 }
 
-static void find_and_complete(struct io *io, const struct event *event)
+static void add_close(struct io *io, const struct event *event)
 {
-	for (guint i = io->begun->len; i-- > 0;) {
-		const struct begun *begun = &g_array_index(io->begun, struct begun, i);
+	if (io_path_is_on_disk(event->io.handle->path) && is_programs_call(io, event) &&
+	    selection_covers(io->run->selection, event->time))
+		openings_add(&io->openings, io->run, event,
+			     io_files_find(&io->files, event->io.handle));
+}
 
-		if (begun->handle == event->io.handle && begun->id == event->io.id) {
-			complete(io, begun, event);
-			g_array_remove_index_fast(io->begun, i);
-			return;
-		}
-	}
+static void leave_call(struct io *io, const struct event *event)
+{
+	if (event->leave.path && is_programs_call(io, event))
+		folders_add(&io->folders, io->run, event, event->leave.path,
+			    event->leave.path_failed);
+	if (io->openings.call.site)
+		openings_leave(&io->openings, io->run, event);
+	if (event->frame->region == io->run->trace->unrecorded)
+		access_forget_positions(io->access);
+}
+
+static void begin_thread(struct io *io, const struct location *location)
+{
+	io->location = location;
+	io->system_busy_until = io->mpi_busy_until = io->open_datasets = 0;
+	io->last_open.handle = NULL;
+	g_array_set_size(io->begun, 0);
+	access_forget_positions(io->access);
 }
 
 void io_add(struct io *io, const struct event *event)
 {
-	if (event->kind < EVENT_IO_OPEN || event->kind > EVENT_IO_COMPLETE ||
-	    !io->run->threads[event->location->index].selected)
+	if (!io->run->threads[event->location->index].selected)
 		return;
-	if (io->location != event->location) {
-		io->location = event->location;
-		io->system_busy_until = io->mpi_busy_until = 0;
-		io->last_open.handle = NULL;
-		g_array_set_size(io->begun, 0);
-	}
+	if (io->location != event->location)
+		begin_thread(io, event->location);
 
-	struct begun begun = { event->io.handle, event->io.id, event->time, IO_OPEN,
-			       run_node(io->run, event) };
-	if (event->kind == EVENT_IO_COMPLETE) {
+	switch (event->kind) {
+	case EVENT_LEAVE:
+		leave_call(io, event);
+		break;
+	case EVENT_IO_OPEN:
+		add_open(io, event);
+		break;
+	case EVENT_IO_CLOSE:
+		add_close(io, event);
+		break;
+	case EVENT_IO_SEEK:
+		access_move(io->access, event->io.handle, event->io.offset);
+		break;
+	case EVENT_IO_BEGIN:
+		begin(io, event);
+		break;
+	case EVENT_IO_COMPLETE:
 		find_and_complete(io, event);
-	} else if (event->kind == EVENT_IO_BEGIN) {
-		begun.kind = event->io.mode == OTF2_IO_OPERATION_MODE_READ    ? IO_READ
-			     : event->io.mode == OTF2_IO_OPERATION_MODE_WRITE ? IO_WRITE
-									      : IO_FLUSH;
-		g_array_append_val(io->begun, begun);
-	} else {
-		add_open(io, &begun, event);
+		break;
+	default:
+		break;
 	}
 }
 
-/* Where the trace has the program's own MPI-IO calls, the library's calls beneath them add nothing:
- * it may open a file many times, and read it in order to write. */
-static enum io_layer layer_for_mpi(const struct io_file *file, enum io_kind kind)
+bool io_find_repeats(struct io *io, GError **error)
 {
-	const struct io_totals *mpi = file->totals[LAYER_MPI];
-
-	return mpi[kind].operations || mpi[IO_READ].operations || mpi[IO_WRITE].operations
-		       ? LAYER_MPI
-		       : LAYER_BENEATH_MPI;
-}
-
-struct io_totals io_file_totals(const struct io_file *file, enum io_kind kind)
-{
-	struct io_totals totals = file->totals[LAYER_SYSTEM][kind];
-
-	add_totals(&totals, &file->totals[layer_for_mpi(file, kind)][kind]);
-	return totals;
-}
-
-uint64_t io_file_failures(const struct io_file *file)
-{
-	return file->failures[LAYER_SYSTEM] +
-	       (file->failures[LAYER_MPI] ?: file->failures[LAYER_BENEATH_MPI]);
-}
-
-bool io_is_mostly_tiny(const struct io_totals *totals)
-{
-	return totals->tiny_operations >= IO_MANY &&
-	       totals->tiny_operations > totals->operations / 2;
-}
-
-static void merge_file(struct io_file *file, const struct io_file *part)
-{
-	file->used_by_program |= part->used_by_program;
-	for (int layer = 0; layer < IO_LAYERS; layer++) {
-		file->failures[layer] += part->failures[layer];
-		for (int kind = 0; kind < IO_KINDS; kind++)
-			add_totals(&file->totals[layer][kind], &part->totals[layer][kind]);
-	}
-}
-
-static void merge_site(struct io *io, const struct io_site *part, const struct io_file *file)
-{
-	struct io_site *site =
-		site_like(io, (struct io_site){ part->place, part->kind, part->on_disk,
-						part->is_stream, .file = file });
-
-	add_totals(&site->totals, &part->totals);
-	site->has_other_files |= part->has_other_files || site->file != file;
-	if (moment_keep_longest(&site->longest, part->longest))
-		site->file = file;
+	return repeats_finish(io->repeats, &io->files, io->run->trace, error);
 }
 
 void io_share(struct io *io, struct share *share)
 {
-	struct io_file file;
-	struct io_site site;
+	g_autoptr(GPtrArray) files = g_ptr_array_new();
+	g_autoptr(GPtrArray) sites = g_ptr_array_new();
 
-	for (guint i = 0; delivery_item(&share->delivery, io->files, i, &file, sizeof file); i++) {
-		share_text(share, &file.path);
-		if (share_receives(share))
-			merge_file(file_at(io, file.path), &file);
-	}
-	for (guint i = 0; delivery_item(&share->delivery, io->sites, i, &site, sizeof site); i++) {
-		const char *path = share_receives(share) ? NULL : site.file->path;
-
-		share_place(share, &site.place);
-		share_text(share, &path);
-		if (share_receives(share))
-			merge_site(io, &site, file_at(io, path));
-	}
-	for (int kind = 0; kind <= IO_WRITE; kind++) {
+	io_files_share(&io->files, share, files, sites);
+	access_share(io->access, share, files);
+	repeats_share(io->repeats, share, files, sites);
+	bandwidth_share(&io->bandwidth, share);
+	datasets_share(&io->datasets, share);
+	folders_share(&io->folders, share);
+	openings_share(&io->openings, share, files);
+	for (int kind = 0; kind < IO_DIRECTIONS; kind++) {
+		packet_sum(share->delivery.packet, &io->large[kind].operations);
+		packet_sum(share->delivery.packet, &io->large[kind].bytes);
+		packet_sum(share->delivery.packet, &io->large[kind].time);
 		for (int i = 0; i < SIZE_BUCKETS; i++) {
 			packet_sum(share->delivery.packet, &io->sizes[kind][i].count);
 			packet_sum(share->delivery.packet, &io->sizes[kind][i].bytes);

@@ -19,6 +19,7 @@ enum io_paradigm {
 	IO_PARADIGM_POSIX,
 	IO_PARADIGM_ISOC,
 	IO_PARADIGM_MPI,
+	IO_PARADIGM_HDF5,
 };
 
 struct region_description {

@@ -72,6 +72,7 @@ static void write_io_paradigms(struct archive *archive, OTF2_GlobalDefWriter *wr
 					OTF2_IO_PARADIGM_FLAG_OS },
 		[IO_PARADIGM_ISOC] = { "ISOC", "ISO C I/O", OTF2_IO_PARADIGM_CLASS_SERIAL },
 		[IO_PARADIGM_MPI] = { "MPI-IO", "MPI I/O", OTF2_IO_PARADIGM_CLASS_PARALLEL },
+		[IO_PARADIGM_HDF5] = { "HDF5", "HDF5", OTF2_IO_PARADIGM_CLASS_PARALLEL },
 	};
 
 	for (unsigned id = 0; id < G_N_ELEMENTS(paradigms); id++)

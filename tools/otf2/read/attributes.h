@@ -4,7 +4,7 @@
 #include "tools/otf2/read/stream.h"
 
 struct attributes {
-	const char *site, *successor, *cpus;
+	const char *site, *successor, *cpus, *path;
 	const struct calling_context *caller;
 	enum inferred_leave inferred;
 	enum gap_cause gap;
@@ -12,6 +12,7 @@ struct attributes {
 	uint64_t system_id, offset, weight, cpu_time, polled, channel;
 	struct wait_object wait;
 	uint8_t sample_state;
+	bool path_failed, is_scattered;
 };
 
 static inline void attributes_note(const struct stream *stream, enum known_attribute meaning,
@@ -78,6 +79,14 @@ static inline void attributes_note(const struct stream *stream, enum known_attri
 		break;
 	case KNOWN_CHANNEL:
 		found->channel = value.uint64;
+		break;
+	case KNOWN_PATH:
+	case KNOWN_FAILED_PATH:
+		found->path = stream_find(stream, IDS_IO_FILE, value.ioFileRef);
+		found->path_failed = meaning == KNOWN_FAILED_PATH;
+		break;
+	case KNOWN_SCATTERED:
+		found->is_scattered = true;
 		break;
 	case KNOWN_NONE:
 		break;

@@ -63,6 +63,9 @@ static OTF2_CallbackCode on_attribute(void *data, OTF2_AttributeRef id, OTF2_Str
 		{ ATTRIBUTE_WAIT_FAILED, OTF2_TYPE_UINT64, KNOWN_WAIT_FAILED },
 		{ ATTRIBUTE_WAITS_FOR_LOCK, OTF2_TYPE_UINT64, KNOWN_WAITS_FOR_LOCK },
 		{ ATTRIBUTE_CHANNEL, OTF2_TYPE_UINT64, KNOWN_CHANNEL },
+		{ ATTRIBUTE_PATH, OTF2_TYPE_IO_FILE, KNOWN_PATH },
+		{ ATTRIBUTE_FAILED_PATH, OTF2_TYPE_IO_FILE, KNOWN_FAILED_PATH },
+		{ ATTRIBUTE_SCATTERED, OTF2_TYPE_UINT8, KNOWN_SCATTERED },
 	};
 	struct loader *loader = data;
 	enum known_attribute meaning = KNOWN_NONE;
@@ -169,8 +172,8 @@ static OTF2_CallbackCode on_io_handle(void *data, OTF2_IoHandleRef id, OTF2_Stri
 	struct io_handle *handle = input_allocate(loader->input, sizeof(*handle));
 
 	handle->index = loader->trace->io_handles->len;
-	handle->path = loader_name(loader, IDS_IO_FILE, file,
-				   loader_name(loader, IDS_STRING, name, "(unnamed)"));
+	handle->name = loader_name(loader, IDS_STRING, name, "(unnamed)");
+	handle->path = loader_name(loader, IDS_IO_FILE, file, handle->name);
 	handle->interface = loader_name(loader, IDS_IO_PARADIGM, paradigm, "POSIX");
 	handle->communicator = input_find(loader->input, IDS_COMMUNICATOR, communicator);
 	g_ptr_array_add(loader->trace->io_handles, handle);

@@ -56,7 +56,9 @@ enum event_kind {
 	EVENT_TEAM_BEGIN, /* thread.group */
 	EVENT_TEAM_END,   /* thread.group */
 
-	EVENT_IO_OPEN,     /* io.handle */
+	EVENT_IO_OPEN,     /* io.handle, creates and appends */
+	EVENT_IO_CLOSE,    /* io.handle */
+	EVENT_IO_SEEK,     /* io.handle and offset, which is UNKNOWN as a duplicate is made. */
 	EVENT_IO_BEGIN,    /* io */
 	EVENT_IO_COMPLETE, /* io, without mode and offset. A cancelled one has UNKNOWN bytes. */
 
@@ -85,6 +87,8 @@ struct event {
 			enum inferred_leave inferred;            /* 0 if it was recorded. */
 			const struct process *started, *awaited; /* Or NULL. */
 			struct wait_object wait;
+			const char *path; /* Of a metadata call, or NULL. */
+			bool path_failed;
 		} leave;
 		struct {
 			const struct calling_context *context;
@@ -134,9 +138,10 @@ struct event {
 			const struct io_handle *handle;
 			OTF2_IoOperationMode mode;
 			uint64_t bytes, offset;
-			uint64_t id;        /* With the handle, pairs a BEGIN and its COMPLETE. */
-			uint64_t channel;   /* At a BEGIN: ATTRIBUTE_CHANNEL, or 0. */
-			bool is_collective; /* Likewise. */
+			uint64_t id;      /* With the handle, pairs a BEGIN and its COMPLETE. */
+			uint64_t channel; /* At a BEGIN: ATTRIBUTE_CHANNEL, or 0. */
+			bool is_collective, is_non_blocking, is_scattered; /* At a BEGIN. */
+			bool creates, appends;                             /* As its flags ask. */
 			bool has_no_result; /* It was cancelled, or its end was not seen. It did not
 					       fail. */
 		} io;

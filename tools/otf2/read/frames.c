@@ -50,6 +50,8 @@ static inline void pop(struct stream *stream, const struct attributes *found)
 	event->leave.started = found->started;
 	event->leave.awaited = found->awaited;
 	event->leave.wait = found->wait;
+	event->leave.path = found->path;
+	event->leave.path_failed = found->path_failed;
 	stream_deliver(stream, EVENT_LEAVE);
 	event->frame = --stream->depth ? event->frame - 1 : NULL;
 }

@@ -52,6 +52,9 @@ enum known_attribute {
 	KNOWN_WAIT_FAILED,
 	KNOWN_WAITS_FOR_LOCK,
 	KNOWN_CHANNEL,
+	KNOWN_PATH,
+	KNOWN_FAILED_PATH,
+	KNOWN_SCATTERED,
 };
 
 struct metric_class {

@@ -120,7 +120,8 @@ struct communicator {
 struct io_handle {
 	uint32_t index;
 	const char *path;      /* The file's, or else the handle's name, such as "stdout". */
-	const char *interface; /* "POSIX", "ISOC" or "MPI-IO". */
+	const char *interface; /* "POSIX", "ISOC", "MPI-IO" or "HDF5". */
+	const char *name;      /* For HDF5, the dataset's. */
 	const struct communicator *communicator; /* Of those who opened it together, or NULL. */
 };
 

@@ -287,7 +287,30 @@ static OTF2_CallbackCode io_step(struct stream *stream, OTF2_TimeStamp ticks, en
 static OTF2_CallbackCode on_io_open(RECORD, OTF2_IoHandleRef handle, OTF2_IoAccessMode mode,
 				    OTF2_IoCreationFlag creation, OTF2_IoStatusFlag status)
 {
+	struct event *event = stream_event_at(data, ticks);
+
+	event->io.creates = creation & OTF2_IO_CREATION_FLAG_CREATE;
+	event->io.appends = status & OTF2_IO_STATUS_FLAG_APPEND;
 	return io_step(data, ticks, EVENT_IO_OPEN, handle, UNKNOWN, UNKNOWN);
+}
+
+static OTF2_CallbackCode on_io_close(RECORD, OTF2_IoHandleRef handle)
+{
+	return io_step(data, ticks, EVENT_IO_CLOSE, handle, UNKNOWN, UNKNOWN);
+}
+
+static OTF2_CallbackCode on_io_seek(RECORD, OTF2_IoHandleRef handle, int64_t requested,
+				    OTF2_IoSeekOption whence, uint64_t result)
+{
+	stream_event_at(data, ticks)->io.offset = result;
+	return io_step(data, ticks, EVENT_IO_SEEK, handle, UNKNOWN, UNKNOWN);
+}
+
+static OTF2_CallbackCode on_io_duplicate(RECORD, OTF2_IoHandleRef original, OTF2_IoHandleRef handle,
+					 OTF2_IoStatusFlag status)
+{
+	stream_event_at(data, ticks)->io.offset = UNKNOWN;
+	return io_step(data, ticks, EVENT_IO_SEEK, handle, UNKNOWN, UNKNOWN);
 }
 
 static OTF2_CallbackCode on_io_begin(RECORD, OTF2_IoHandleRef handle, OTF2_IoOperationMode mode,
@@ -300,6 +323,8 @@ static OTF2_CallbackCode on_io_begin(RECORD, OTF2_IoHandleRef handle, OTF2_IoOpe
 	stream->event.io.offset = found.offset;
 	stream->event.io.channel = found.channel;
 	stream->event.io.is_collective = flags & OTF2_IO_OPERATION_FLAG_COLLECTIVE;
+	stream->event.io.is_non_blocking = flags & OTF2_IO_OPERATION_FLAG_NON_BLOCKING;
+	stream->event.io.is_scattered = found.is_scattered;
 	return io_step(stream, ticks, EVENT_IO_BEGIN, handle, bytes, id);
 }
 
@@ -376,6 +401,9 @@ OTF2_EvtReaderCallbacks *records_callbacks_new(void)
 	ON(ThreadTeamBegin, on_team_begin);
 	ON(ThreadTeamEnd, on_team_end);
 	ON(IoCreateHandle, on_io_open);
+	ON(IoDestroyHandle, on_io_close);
+	ON(IoSeek, on_io_seek);
+	ON(IoDuplicateHandle, on_io_duplicate);
 	ON(IoOperationBegin, on_io_begin);
 	ON(IoOperationComplete, on_io_complete);
 	ON(IoOperationCancelled, on_io_cancelled);

@@ -84,9 +84,12 @@ static void put_change(struct mpi_call *call, unsigned kind, const struct file *
 void file_opened(struct mpi_call *call, uint32_t id, MPI_Comm comm, const char *path, int mode,
 		 MPI_File made)
 {
-	struct file opened = { define_file(id, path, comm_adopt(comm)->id), stored_mode(mode) };
+	struct file opened = { define_file(id, path, comm_adopt(comm)->id), stored_mode(mode),
+			       .unit = 1 };
 	struct file *file = handle_claim(&files, (uintptr_t)made, sizeof *file);
 
+	if ((mode & MPI_MODE_APPEND) && !(mode & MPI_MODE_SEQUENTIAL))
+		PMPI(File_get_position)(made, &opened.position);
 	if (file)
 		*file = opened;
 	put_change(call, EVENT_MPI_FILE_OPEN, &opened);
@@ -104,6 +107,21 @@ void file_deleted(struct mpi_call *call, const char *path)
 			   &(struct file){ define_file(object_new_id(), path, 0) });
 }
 
+void file_viewed(MPI_File handle, MPI_Datatype unit, MPI_Datatype layout)
+{
+	struct file *file = file_find(handle);
+	MPI_Count start, extent = 0, filled_extent = 0;
+
+	if (!file)
+		return;
+	PMPI(Type_get_extent_x)(layout, &start, &extent);
+	PMPI(Type_get_true_extent_x)(layout, &start, &filled_extent);
+	file->position = 0;
+	file->unit = type_bytes(1, unit) ?: 1;
+	file->has_gaps =
+		type_bytes(1, layout) < (uint64_t)(extent > filled_extent ? extent : filled_extent);
+}
+
 static uint64_t byte_offset(MPI_File handle, MPI_Offset offset)
 {
 	MPI_Offset bytes = -1;
@@ -115,17 +133,23 @@ static uint64_t byte_offset(MPI_File handle, MPI_Offset offset)
 /* Reading the shared pointer would cost a locked file access. */
 void file_sought(struct mpi_call *call, MPI_File handle, MPI_Offset offset, int whence, bool shared)
 {
-	struct mpi_file_seek seek = { file_copy(&handle).id, SEEK_SET, offset, BYTES_UNKNOWN };
+	struct file *file = file_find(handle);
+	struct mpi_file_seek seek = { file ? file->id : 0, SEEK_SET, offset, BYTES_UNKNOWN };
 	MPI_Offset position = offset;
 
-	if (!span_recorded(&call->span))
+	if (!file)
 		return;
-	if (whence != MPI_SEEK_SET) {
+	if (whence != MPI_SEEK_SET)
 		seek.whence = whence == MPI_SEEK_CUR ? SEEK_CUR : SEEK_END;
-		if (shared || PMPI(File_get_position)(handle, &position) != MPI_SUCCESS)
-			position = -1;
-	}
-	if (position >= 0)
+	if (whence != MPI_SEEK_SET && shared)
+		position = -1;
+	else if (whence == MPI_SEEK_CUR)
+		position += file->position;
+	else if (whence != MPI_SEEK_SET)
+		PMPI(File_get_position)(handle, &position);
+	if (!shared)
+		file->position = position;
+	if (position >= 0 && span_recorded(&call->span))
 		seek.result = byte_offset(handle, position);
 	span_put(&call->span, EVENT_MPI_FILE_SEEK, &seek, sizeof seek);
 }
@@ -157,18 +181,39 @@ void access_begin(struct mpi_call *call, MPI_File handle, MPI_Count count, MPI_D
 	call_announce(call, EVENT_MPI_ACCESS_BEGIN, sizeof *access);
 }
 
+static bool uses_shared_pointer(const struct mpi_call *call)
+{
+	const char *name = call->function->call.name;
+
+	return strstr(name, "_shared") || strstr(name, "_ordered");
+}
+
+static void locate(struct mpi_file_access *access, MPI_File handle, const struct file *file,
+		   MPI_Offset offset)
+{
+	MPI_Offset units = (MPI_Offset)(access->bytes / file->unit);
+
+	access->offset = byte_offset(handle, offset);
+	if (file->has_gaps && units > 1 &&
+	    byte_offset(handle, offset + units - 1) - access->offset >= access->bytes)
+		access->flags |= ACCESS_SCATTERED;
+}
+
 void access_accepted(struct mpi_call *call, MPI_File handle, const MPI_Offset *offset,
 		     MPI_Count count, MPI_Datatype type)
 {
 	struct mpi_file_access *access = &call->operation.access;
 	struct file *file = file_find(handle);
+	bool uses_own_pointer = file && !offset && !uses_shared_pointer(call);
 
+	access->bytes = type_bytes(count, type);
 	if (span_recorded(&call->span)) {
-		access->bytes = type_bytes(count, type);
-		if (offset && access->bytes)
-			access->offset = byte_offset(handle, *offset);
+		if (file && access->bytes && (offset || uses_own_pointer))
+			locate(access, handle, file, offset ? *offset : file->position);
 		call_amend(call, access);
 	}
+	if (uses_own_pointer)
+		file->position += (MPI_Offset)(access->bytes / file->unit);
 	if (!(access->flags & ACCESS_NON_BLOCKING))
 		return;
 	span_put(&call->span, EVENT_MPI_ACCESS_ISSUED, access, sizeof *access);

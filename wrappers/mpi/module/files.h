@@ -7,11 +7,17 @@ struct file {
 	uint32_t id;
 	uint32_t mode;          /* enum mpi_file_mode */
 	uint32_t split_request; /* Of the split collective under way. */
+	/* The individual pointer, in units of the view. To ask for it costs ROMIO a walk from the
+	 * start. */
+	MPI_Offset position;
+	uint64_t unit; /* In bytes. */
+	bool has_gaps;
 };
 
 void file_opened(struct mpi_call *call, uint32_t id, MPI_Comm comm, const char *path, int mode,
 		 MPI_File made);
 void file_deleted(struct mpi_call *call, const char *path);
+void file_viewed(MPI_File handle, MPI_Datatype unit, MPI_Datatype layout);
 void file_sought(struct mpi_call *call, MPI_File handle, MPI_Offset offset, int whence,
 		 bool shared);
 

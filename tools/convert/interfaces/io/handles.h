@@ -9,6 +9,7 @@ struct io_state {
 	GPtrArray *own_handles;
 	GHashTable *handing_over; /* The processes that have a DEFINE_IO_HANDED_OVER. */
 	OTF2_AttributeRef offset_attribute, inferred_attribute, channel_attribute;
+	OTF2_AttributeRef path_attribute, failed_path_attribute;
 };
 
 void *io_start(struct conversion *conversion);

@@ -21,6 +21,10 @@ static void prepare(void *state)
 		registry_attribute(io->conversion->registry, ATTRIBUTE_CHANNEL, OTF2_TYPE_UINT64);
 	io->inferred_attribute =
 		registry_attribute(io->conversion->registry, ATTRIBUTE_INFERRED, OTF2_TYPE_UINT8);
+	io->path_attribute =
+		registry_attribute(io->conversion->registry, ATTRIBUTE_PATH, OTF2_TYPE_IO_FILE);
+	io->failed_path_attribute = registry_attribute(io->conversion->registry,
+						       ATTRIBUTE_FAILED_PATH, OTF2_TYPE_IO_FILE);
 }
 
 static void on_begin(struct track *track, const struct record *record)
@@ -84,6 +88,15 @@ static void on_delete(struct track *track, const struct io_delete *deletion)
 		OTF2_EvtWriter_IoDeleteFile(track->writer, NULL, track->now, deletion->layer, file);
 }
 
+static void on_path(struct track *track, OTF2_AttributeRef attribute, uint32_t id)
+{
+	OTF2_IoFileRef file = io_file_of(track->process, id);
+
+	if (file != OTF2_UNDEFINED_IO_FILE && track_depth(track) &&
+	    !OTF2_AttributeList_TestAttributeByID(track->leave_attributes, attribute))
+		OTF2_AttributeList_AddIoFileRef(track->leave_attributes, attribute, file);
+}
+
 static void on_long_end(struct track *track, const uint64_t *bytes)
 {
 	io_end_operation(track, *bytes);
@@ -91,6 +104,8 @@ static void on_long_end(struct track *track, const uint64_t *bytes)
 
 static void event(void *state, struct track *track, const struct record *record)
 {
+	const struct io_state *io = state;
+
 #define ON(kind, type, handler)                          \
 	case kind:                                       \
 		if (record_as(record, type))             \
@@ -116,6 +131,12 @@ static void event(void *state, struct track *track, const struct record *record)
 		break;
 	case EVENT_IO_FINISH:
 		io_finish_operation(track, record);
+		break;
+	case EVENT_IO_PATH:
+		on_path(track, io->path_attribute, record->argument);
+		break;
+	case EVENT_IO_PATH_FAILED:
+		on_path(track, io->failed_path_attribute, record->argument);
 		break;
 	case EVENT_IO_DESTROY:
 		on_destroy(track, record->argument);

@@ -29,6 +29,8 @@ static void register_file(struct mpi_state *state, struct mpi_object *file)
 {
 	struct conversion *conversion = state->conversion;
 
+	state->scattered_attribute = registry_attribute(state->conversion->registry,
+							ATTRIBUTE_SCATTERED, OTF2_TYPE_UINT8);
 	state->offset_attribute =
 		registry_attribute(conversion->registry, ATTRIBUTE_OFFSET, OTF2_TYPE_UINT64);
 	file->file = registry_file(conversion->registry, file->name, NULL);

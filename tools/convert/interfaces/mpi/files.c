@@ -100,6 +100,8 @@ static void begin(const struct mpi_state *state, struct track *track, uint64_t k
 	if (access->offset != BYTES_UNKNOWN)
 		OTF2_AttributeList_AddUint64(track->attributes, state->offset_attribute,
 					     access->offset);
+	if (access->flags & ACCESS_SCATTERED)
+		OTF2_AttributeList_AddUint8(track->attributes, state->scattered_attribute, 1);
 	OTF2_EvtWriter_IoOperationBegin(track->writer, track->attributes, track->now, key >> 32,
 					mode, flags, access->bytes, ACCESS_ID((uint32_t)key));
 }

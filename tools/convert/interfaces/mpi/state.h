@@ -14,7 +14,7 @@ struct mpi_state {
 	GHashTable *groups;         /* By their members. */
 	GHashTable *groups_by_runs; /* Spares every rank the expansion of the same runs. */
 	GHashTable *pending;        /* struct mpi_pending_receives, by process. */
-	OTF2_AttributeRef offset_attribute;
+	OTF2_AttributeRef offset_attribute, scattered_attribute;
 };
 
 /* One process, as state[TRANSLATOR_mpi]. */
