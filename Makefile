@@ -339,10 +339,12 @@ bundle: all
 	CC='$(CC)' tools/package/bundle.sh $(BUILD)/tracerun-bundle/tracerun-$(VERSION) $(OLD_BUILD) \
 		$(CONDA)/old-glibc $(BUNDLE)
 
-# The oldest and the newest gcc build it all. Then the bundle runs on the old glibc, and on other MPIs and Pythons.
+# The oldest and the newest gcc build it all. Then the bundle runs on the old glibc, and on other MPIs,
+# Pythons and HDF5s.
 COMPAT := $(abspath $(BUILD))/compat
 PYTHONS := $(shell grep -o '^python[0-9]*' tools/package/conda-packages.txt)
-COMPAT_TESTS := cases python named_functions attach
+HDF5S := $(shell grep -o '^hdf[0-9]*' tools/package/conda-packages.txt)
+COMPAT_TESTS := cases io_libraries python named_functions attach
 NEW_GCC = $(CONDA)/new-gcc/bin/x86_64-conda-linux-gnu-gcc
 with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
 	CPPFLAGS='-idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu'
@@ -355,13 +357,13 @@ $(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,$(COMPAT_TESTS:%=tests/e2e/%
 	$(LINK_SUITE)
 
 compat: bundle $(COMPAT)/suite
-	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel $(PYTHONS)
+	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel $(PYTHONS) $(HDF5S)
 	+$(call with_gcc,old-gcc,$(OLD_GCC)) tool-objects
 	+$(call with_gcc,new-gcc,$(NEW_GCC)) tool-objects preloaded
 	tar xzf $(BUNDLE) -C $(COMPAT)
 	ln -sf $(CURDIR)/tests/compat/old-cc $(COMPAT)/old-c++
 	CONDA=$(CONDA) BUNDLE=$(BUNDLE) CASES_CC=$(CURDIR)/tests/compat/old-cc CASES_CXX=$(COMPAT)/old-c++ \
-		PYTHONS='$(PYTHONS:%=$(CONDA)/%/bin/python)' \
+		PYTHONS='$(PYTHONS:%=$(CONDA)/%/bin/python)' HDF5_PREFIXES='$(HDF5S:%=$(CONDA)/%)' \
 		$(COMPAT)/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 # ---- The example

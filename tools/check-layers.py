@@ -12,6 +12,7 @@ LAYERS: list[list[str]] = [
     ["tools/job"],
     ["tools/attach"],
     ["tools/report", "tools/export", "tools/import"],
+    ["tools/analyse/runs"],
     ["tools/analyse"],
     ["tools/analyse/findings"],
     ["tools/analyse/causes"],

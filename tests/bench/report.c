@@ -93,3 +93,26 @@ BENCH(report_memory)
 		     1.25);
 	bench_prepare("rm -rf small large out");
 }
+
+BENCH(io_memory)
+{
+	struct contender contenders[] = {
+		{ "1,000 files, 300,000 writes", "tracerun report -o out small" },
+		{ "10 times the writes", "tracerun report -o out long" },
+		{ "10 times the writes and files", "tracerun report -o out wide" },
+		{ 0 },
+	};
+
+	if (!bench_prepare("gcc -O2 $SOURCE/tests/bench/programs/scattered.c -o scattered && "
+			   "tracerun -o small ./scattered 1000 300000 && tracerun -o long "
+			   "./scattered 1000 3000000 && "
+			   "tracerun -o wide ./scattered 10000 3000000"))
+		return;
+	bench_compare("Report's peak memory on random writes, MiB", MEASURE_PEAK_MIB, 3,
+		      contenders);
+	bench_target("growth at 10 times the writes", contenders[1].median / contenders[0].median,
+		     1.25);
+	bench_target("KiB for each further file",
+		     (contenders[2].median - contenders[1].median) * 1024 / 9000, 2);
+	bench_prepare("rm -rf small long wide out");
+}

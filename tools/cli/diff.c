@@ -20,21 +20,22 @@ static bool parse_percent(const char *text, double *percent, GError **error)
 	return fail(error, "--fail-above %s is not a percentage such as 5 or 2.5", text);
 }
 
+static void fill(struct table *table, const void *comparison)
+{
+	comparison_fill(table, comparison);
+}
+
 static int compare(const struct report_request *request, const struct analysis *before,
 		   const struct analysis *after, double allowed_percent)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+	struct comparison comparison = { { before, after },
+					 { digest_new(before), digest_new(after) } };
+	bool written = report_write(request, fill, &comparison, NULL, &error);
 
-	for (guint i = 0; i < request->kinds->len; i++) {
-		const struct table_kind *kind = request->kinds->pdata[i];
-		struct table *table = table_create(kind, report_limit(request, kind));
-
-		comparison_fill(table, before, after);
-		table_finish(table);
-		g_ptr_array_add(tables, table);
-	}
-	if (!report_write(request, tables, NULL, &error))
+	digest_free(comparison.digests[BEFORE]);
+	digest_free(comparison.digests[AFTER]);
+	if (!written)
 		return command_failed(error);
 
 	double percent = comparison_percent_slower(before, after);
@@ -70,7 +71,7 @@ int command_diff(int argc, char **argv)
 		{ "fail-above", 0, FLAG_TEXT, &fail_above,
 		  "Exit with status 1 if the second run took more than this much longer",
 		  "PERCENT" },
-		REPORT_OPTION_ENTRIES(given, "text, csv or json"),
+		REPORT_OPTION_ENTRIES(given),
 		{ 0 },
 	};
 	g_auto(GStrv) operands = command_parse(argc, argv, options, 2, 2);
@@ -84,9 +85,6 @@ int command_diff(int argc, char **argv)
 	if (!report_request_parse(&request, &given, comparisons, &error) ||
 	    !parse_percent(fail_above, &allowed_percent, &error))
 		message("%s", error->message);
-	else if (request.format == FORMAT_HTML)
-		message("diff writes text, csv or json; for HTML, run `tracerun report` on each "
-			"trace");
 	else
 		status = run(&request, operands, allowed_percent);
 	report_request_clear(&request);

@@ -15,6 +15,11 @@ static enum analysis_level level_for(const struct report_request *request)
 	return ANALYSE_PROFILE;
 }
 
+static void fill(struct table *table, const void *analysis)
+{
+	table->kind->fill(table, analysis);
+}
+
 static int run(struct report_request *request, const char *path, char **command)
 {
 	AUTO_WORLD world = world_join(command);
@@ -27,22 +32,13 @@ static int run(struct report_request *request, const char *path, char **command)
 	}
 
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 	struct analysis *analysis =
 		report_analyse(path, &request->selection, level_for(request), ranks, &error);
 
 	if (!analysis)
 		return command_failed(error);
-	for (guint i = 0; i < request->kinds->len; i++) {
-		const struct table_kind *kind = request->kinds->pdata[i];
-		struct table *table = table_create(kind, report_limit(request, kind));
 
-		kind->fill(table, analysis);
-		table_finish(table);
-		g_ptr_array_add(tables, table);
-	}
-
-	bool written = report_write(request, tables, analysis, &error);
+	bool written = report_write(request, fill, analysis, analysis, &error);
 	report_close(analysis);
 	return written ? 0 : command_failed(error);
 }
@@ -68,7 +64,7 @@ int command_report(int argc, char **argv)
 	struct report_options given = { .top = REPORT_TOP_UNSET };
 	bool tree = false, suggest_filter = false;
 	const struct flag options[] = {
-		REPORT_OPTION_ENTRIES(given, "text, csv, json or html"),
+		REPORT_OPTION_ENTRIES(given),
 		{ "tree", 0, FLAG_SWITCH, &tree, "Show the call paths too" },
 		{ "suggest-filter", 0, FLAG_SWITCH, &suggest_filter,
 		  "In place of the report, write a filter file that drops short, frequent "

@@ -1,14 +1,25 @@
-/* The tables of `tracerun diff`: what changed from one run to another. */
+/* The tables of `tracerun diff`. */
 #pragma once
 
+#include "tools/analyse/runs/digest.h"
 #include "tools/report/table.h"
 
-/* Ends with NULL. These kinds have no `fill`. */
+enum side {
+	BEFORE,
+	AFTER,
+	SIDES
+};
+
+struct comparison {
+	const struct analysis *analyses[SIDES];
+	struct digest *digests[SIDES];
+};
+
+/* Ends with NULL. */
 extern const struct table_kind *const comparisons[];
 
-/* Fills a table whose kind is one of those. */
-void comparison_fill(struct table *table, const struct analysis *before,
-		     const struct analysis *after);
+/* `table` is of one of those kinds. */
+void comparison_fill(struct table *table, const struct comparison *comparison);
 
-/* The change in elapsed time: 10 if `after` took a tenth longer. */
+/* By how much the elapsed time has grown. */
 double comparison_percent_slower(const struct analysis *before, const struct analysis *after);

@@ -72,7 +72,7 @@ static void write_title(const struct page *page, const char *number, const struc
 static void write_findings(const struct page *page, const struct table *table)
 {
 	if (!table->rows)
-		fputs("  No loss reaches 1% of the run.\n", page->out);
+		fputs("  No loss is large enough to name.\n", page->out);
 	for (guint row = 0; row < table->rows; row++) {
 		g_autofree char *number = g_strdup_printf("%s%3u. ", row ? "\n" : "", row + 1);
 		bool has_title = table_find(table, row, "saving_seconds")->is_empty;

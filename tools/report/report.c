@@ -51,11 +51,11 @@ static bool add_kinds_named(GPtrArray *kinds, const char *name,
 	return found || fail(error, "there is no table \"%s\"; choose from %s", name, names->str);
 }
 
-static bool choose_tables(struct report_request *request, char **lists,
+static bool choose_tables(struct report_request *request, char **lists, const char *csv_table,
 			  const struct table_kind *const *offered, GError **error)
 {
 	if (!lists && request->format == FORMAT_CSV)
-		return add_kinds_named(request->kinds, "regions", offered, error);
+		return add_kinds_named(request->kinds, csv_table, offered, error);
 	if (!lists) {
 		for (; *offered; offered++)
 			if (request->format != FORMAT_TEXT || !(*offered)->is_detail)
@@ -86,7 +86,7 @@ bool report_request_parse(struct report_request *request, struct report_options 
 		g_clear_pointer(&request->path, g_free);
 	if (!selection_parse(&request->selection, &options->selection, error) ||
 	    !choose_format(request, format, error) ||
-	    !choose_tables(request, tables, offered, error))
+	    !choose_tables(request, tables, options->csv_table ?: "regions", offered, error))
 		return false;
 	if (request->path && output_is_named_like_archive(request->path))
 		return fail(error,
@@ -106,7 +106,7 @@ void report_request_clear(struct report_request *request)
 	g_free(request->path);
 }
 
-guint report_limit(const struct report_request *request, const struct table_kind *kind)
+static guint most_rows(const struct report_request *request, const struct table_kind *kind)
 {
 	guint asked = request->top > 0 ? (guint)request->top : G_MAXUINT;
 
@@ -214,9 +214,20 @@ static bool write_csv_folder(const char *folder, const GPtrArray *tables, GError
 	return true;
 }
 
-bool report_write(const struct report_request *request, const GPtrArray *tables,
+bool report_write(const struct report_request *request,
+		  void (*fill)(struct table *table, const void *source), const void *source,
 		  const struct analysis *analysis, GError **error)
 {
+	g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+
+	for (guint i = 0; i < request->kinds->len; i++) {
+		const struct table_kind *kind = request->kinds->pdata[i];
+		struct table *table = table_create(kind, most_rows(request, kind));
+
+		fill(table, source);
+		table_finish(table);
+		g_ptr_array_add(tables, table);
+	}
 	if (request->format == FORMAT_CSV && tables->len > 1)
 		return write_csv_folder(request->path, tables, error);
 	return write_file(request->path ? request->path : "-", request->format, tables, analysis,

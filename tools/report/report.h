@@ -1,4 +1,4 @@
-/* What `report` and `diff` share: choosing a format and tables, and writing them. */
+/* What `report`, `diff` and `scaling` share: choosing a format and tables, and writing them. */
 #pragma once
 
 #include "tools/report/table.h"
@@ -14,8 +14,9 @@ enum report_format {
 /* The options as given. */
 struct report_options {
 	char *format, *path;
-	char **tables; /* Each may be a list with commas. */
-	int top;       /* REPORT_TOP_UNSET if not given. */
+	char **tables;         /* Each may be a list with commas. */
+	int top;               /* REPORT_TOP_UNSET if not given. */
+	const char *csv_table; /* CSV's default, unless that is "regions". */
 	struct selection_options selection;
 };
 
@@ -24,16 +25,17 @@ enum {
 };
 
 /* clang-format off */
-#define REPORT_OPTION_ENTRIES(options, formats) \
+#define REPORT_OUTPUT_ENTRIES(options, csv_table) \
 	{ "format", 0, FLAG_TEXT, &(options).format, \
-	  formats " (default: by FILE's ending, else text)", "FORMAT" }, \
+	  "text, csv, json or html (default: by FILE's ending, else text)", "FORMAT" }, \
 	{ "output", 'o', FLAG_TEXT, &(options).path, \
 	  "Write to FILE; for several CSV tables, to this folder", "FILE" }, \
 	{ "table", 0, FLAG_TEXTS, &(options).tables, \
-	  "Only these tables, or all (default for CSV: regions)", "NAME,..." }, \
+	  "Only these tables, or all (default for CSV: " csv_table ")", "NAME,..." }, \
 	{ "top", 0, FLAG_NUMBER, &(options).top, \
-	  "The most rows in a table, or 0 for all (default for text: 10)", "N" }, \
-	SELECTION_OPTION_ENTRIES((options).selection)
+	  "The most rows in a table, or 0 for all (default for text: 10)", "N" }
+#define REPORT_OPTION_ENTRIES(options) \
+	REPORT_OUTPUT_ENTRIES(options, "regions"), SELECTION_OPTION_ENTRIES((options).selection)
 /* clang-format on */
 
 struct report_request {
@@ -50,15 +52,14 @@ bool report_request_parse(struct report_request *request, struct report_options 
 			  const struct table_kind *const *offered, GError **error);
 void report_request_clear(struct report_request *request);
 
-/* The most rows to give a table of `kind`. */
-guint report_limit(const struct report_request *request, const struct table_kind *kind);
-
 /* Opens and analyses a trace. NULL on failure. Free the result with report_close(). */
 struct analysis *report_analyse(const char *path, struct selection *selection,
 				enum analysis_level level, const struct ranks *ranks,
 				GError **error);
 void report_close(struct analysis *analysis);
 
-/* `analysis` is needed for HTML and for a filter. */
-bool report_write(const struct report_request *request, const GPtrArray *tables,
+/* Has `fill` fill each of the tables from `source`, and writes them. `analysis` gives the page its
+ * timeline, and may be NULL except for a filter. */
+bool report_write(const struct report_request *request,
+		  void (*fill)(struct table *table, const void *source), const void *source,
 		  const struct analysis *analysis, GError **error);

@@ -20,7 +20,8 @@ SHIM_HOOK(HOOK_PROCESS_START, forget_parents_affinity);
 
 void affinity_record(struct stream *stream, uint64_t time)
 {
-	if (own.samples++ % SAMPLES_PER_LOOK)
+	/* MPI binds a rank as it starts, and before that tries each core for a moment. */
+	if (own.samples++ > SAMPLES_PER_LOOK && own.samples % SAMPLES_PER_LOOK)
 		return;
 
 	uint64_t mask[MOST_CPUS / 64] = { 0 };
@@ -31,7 +32,9 @@ void affinity_record(struct stream *stream, uint64_t time)
 		size -= sizeof *mask;
 
 	uint64_t hash = table_hash_bytes(mask, size);
-	if (hash != own.hash)
-		stream_put(stream, EVENT_CPUS, mask, size, time);
+	if (hash == own.hash)
+		return;
+	stream_put(stream, EVENT_CPUS, mask, size, time);
 	own.hash = hash;
+	own.samples = 0;
 }

@@ -106,6 +106,35 @@ static double crowding_of(const struct crowd *crowd)
 	return crowd ? busy_threads(crowd) / crowd->cpu_count : 0;
 }
 
+/* A thread without samples may be bound to a core that no other has. */
+static bool may_have_own_cpu(const struct run *run, const struct thread_summary *thread)
+{
+	const struct location *main_thread = thread->location->process->locations->pdata[0];
+
+	return thread_is_rank(thread) || run->threads[main_thread->index].cpu_count == 1;
+}
+
+uint32_t crowding_count_cpus(const struct run *run)
+{
+	g_autoptr(GHashTable) crowds =
+		g_hash_table_new_full(hash_crowd, same_crowd, free_crowd, NULL);
+	uint32_t known = 0, possible = 0;
+
+	for (guint i = 0; i < run->trace->locations->len; i++) {
+		const struct thread_summary *thread = &run->threads[i];
+		guint before = g_hash_table_size(crowds);
+
+		if (!thread_is_working(thread))
+			continue;
+		if (thread->cpu_count)
+			join_crowd(crowds, run, thread);
+		else
+			possible += may_have_own_cpu(run, thread);
+		known += g_hash_table_size(crowds) > before ? thread->cpu_count : 0;
+	}
+	return known ? known + possible : 0;
+}
+
 char *crowding_describe(const struct run *run)
 {
 	g_autoptr(GHashTable) crowds =

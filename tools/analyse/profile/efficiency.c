@@ -17,6 +17,7 @@ struct lane {
 /* Times summed over lanes, so that those of several launches add up. */
 struct sums {
 	double useful, asleep, most, elapsed;
+	uint64_t length;
 	uint32_t members;
 	bool in_doubt;
 };
@@ -132,19 +133,21 @@ static void add_launch(struct sums *sums, const struct run *run, const struct la
 	}
 	sums->most += most * members;
 	sums->elapsed += MAX(most, elapsed) * members;
+	sums->length += members ? (uint64_t)MAX(most, elapsed) : 0;
 	sums->members += members;
 }
 
 static struct efficiency efficiency_from(const struct sums *sums)
 {
 	if (sums->in_doubt || !sums->members)
-		return (struct efficiency){ NAN, NAN, NAN, NAN, sums->members };
+		return (struct efficiency){ NAN, NAN, NAN, NAN, sums->members, sums->length };
 
 	struct efficiency efficiency = {
 		.load_balance = sums->most > 0 ? sums->useful / sums->most : 1,
 		.communication = sums->most / sums->elapsed,
 		.asleep = sums->useful > 0 ? sums->asleep / sums->useful : 0,
 		.members = sums->members,
+		.elapsed = sums->length,
 	};
 	efficiency.parallel = efficiency.load_balance * efficiency.communication;
 	return efficiency;

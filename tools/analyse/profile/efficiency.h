@@ -11,6 +11,7 @@ struct efficiency {
 	double parallel;      /* Their product. */
 	double asleep;        /* The part of the useful time that was spent in sleeps. */
 	uint32_t members;     /* Threads that follow each other count as one. */
+	uint64_t elapsed;     /* That they are judged over. */
 };
 
 enum efficiency_scope {
