@@ -158,7 +158,7 @@ all: $(BUILD)/bin/tracerun
 tool-objects: $(call objects,$(TOOL_SOURCES))
 $(BUILD)/obj/tools/% $(BUILD)/tidy/tools/%: PART_FLAGS = $(TOOL_FLAGS)
 $(BUILD)/tidy/tools/mpi/%: PART_FLAGS = $(TOOL_FLAGS) $(call mpi_flags,$(firstword $(MPI_ABIS)))
-$(call objects,tools/report/render_html.c): $(wildcard tools/report/page/*)
+$(call objects,tools/report/html/page.c): $(wildcard tools/report/page/*)
 $(call objects,tools/collect/groups.c) $(BUILD)/tidy/tools/collect/groups.c.ok: $(BUILD)/gen/syscalls.def
 $(BUILD)/gen/syscalls.def:
 	@mkdir -p $(@D)
