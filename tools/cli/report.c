@@ -5,6 +5,8 @@
 #include "tools/job/hosts/world.h"
 #include "tools/report/catalogue.h"
 
+#include <unistd.h>
+
 static enum analysis_level level_for(const struct report_request *request)
 {
 	if (request->format == FORMAT_HTML)
@@ -63,9 +65,14 @@ int command_report(int argc, char **argv)
 {
 	struct report_options given = { .top = REPORT_TOP_UNSET };
 	bool tree = false, suggest_filter = false;
+	g_autofree char *source = NULL;
 	const struct flag options[] = {
 		REPORT_OPTION_ENTRIES(given),
 		{ "tree", 0, FLAG_SWITCH, &tree, "Show the call paths too" },
+		{ "source", 0, FLAG_TEXT, &source,
+		  "In the HTML page, show the lines around each finding's sites, from files under "
+		  "DIR",
+		  "DIR" },
 		{ "suggest-filter", 0, FLAG_SWITCH, &suggest_filter,
 		  "In place of the report, write a filter file that drops short, frequent "
 		  "functions" },
@@ -84,7 +91,15 @@ int command_report(int argc, char **argv)
 		message("%s", error->message);
 	} else if (suggest_filter && (request.format != FORMAT_TEXT || named_tables || tree)) {
 		message("--suggest-filter writes a filter file, and takes no format or tables");
+	} else if (source && request.format != FORMAT_HTML) {
+		message("--source is for the HTML page; add -o report.html");
+	} else if (source &&
+		   (!g_file_test(source, G_FILE_TEST_IS_DIR) || access(source, R_OK | X_OK))) {
+		message("--source %s is no folder that can be read; name the one that holds the "
+			"program's source",
+			source);
 	} else {
+		request.source_folder = source;
 		if (tree)
 			add_tree(&request, named_tables);
 		if (suggest_filter) {

@@ -34,7 +34,8 @@ struct folder {
 	uint64_t sample_period;
 	bool is_sampled_by_default, sampled, cut;
 
-	GPtrArray *stack; /* The nodes of the open calls, by depth. It only grows. */
+	GHashTable *callers; /* By call site: the latest that the trace has named. */
+	GPtrArray *stack;    /* The nodes of the open calls, by depth. It only grows. */
 	struct node *current;
 	uint64_t since;
 };
@@ -97,10 +98,23 @@ static void add_contexts(struct folder *folder, const GPtrArray *contexts)
 	}
 }
 
+/* Only long calls have their caller in the trace. The rest get that of the latest from their site.
+ */
+static struct node *caller_of(struct folder *folder, const struct frame *frame)
+{
+	if (frame->depth || !frame->site)
+		return folder->current;
+	if (frame->caller)
+		g_hash_table_insert(folder->callers, (void *)frame->site,
+				    folder->contexts[frame->caller->index]);
+	return g_hash_table_lookup(folder->callers, frame->site) ?: folder->current;
+}
+
 static void enter(struct folder *folder, const struct frame *frame)
 {
-	folder->current = frame->context ? folder->contexts[frame->context->index]
-					 : child_of(folder, folder->current, frame->region);
+	folder->current = frame->context
+				  ? folder->contexts[frame->context->index]
+				  : child_of(folder, caller_of(folder, frame), frame->region);
 	if (frame->depth >= folder->stack->len)
 		g_ptr_array_set_size(folder->stack, (int)frame->depth + 1);
 	folder->stack->pdata[frame->depth] = folder->current;
@@ -186,9 +200,11 @@ bool export_folded(const struct export_request *request, GError **error)
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(BUFSIZ);
 	g_autofree const char **names = g_new0(const char *, trace->regions->len);
 	g_autofree struct node **contexts = g_new0(struct node *, trace->contexts->len);
+	g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) stack = g_ptr_array_new();
 	g_autoptr(GString) line = g_string_new(NULL);
-	struct folder folder = { { 0 }, nodes, strings, names, contexts, .stack = stack };
+	struct folder folder = { { 0 },         nodes, strings, names, contexts, .callers = callers,
+				 .stack = stack };
 	struct output output;
 
 	if (!output_open(&output, request->path, error))

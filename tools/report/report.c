@@ -144,9 +144,10 @@ void report_close(struct analysis *analysis)
 	trace_close(trace);
 }
 
-static bool write_file(const char *path, enum report_format format, const GPtrArray *tables,
-		       const struct analysis *analysis, GError **error)
+static bool write_file(const char *path, const struct report_request *request,
+		       const GPtrArray *tables, const struct analysis *analysis, GError **error)
 {
+	enum report_format format = request->format;
 	struct output output;
 
 	if (!output_open(&output, path, error))
@@ -158,7 +159,7 @@ static bool write_file(const char *path, enum report_format format, const GPtrAr
 	else if (format == FORMAT_JSON)
 		render_json(output.file, tables);
 	else if (format == FORMAT_HTML)
-		render_html(output.file, tables, analysis);
+		render_html(output.file, tables, analysis, request->source_folder);
 	else
 		render_filter(output.file, analysis);
 	if (ferror(output.file))
@@ -188,8 +189,11 @@ static char *csv_path(const char *folder, const struct table *table)
 	return g_strdup_printf("%s/%s.csv", folder, table->kind->name);
 }
 
-static bool write_csv_folder(const char *folder, const GPtrArray *tables, GError **error)
+static bool write_csv_folder(const struct report_request *request, const GPtrArray *tables,
+			     GError **error)
 {
+	const char *folder = request->path;
+
 	if (g_mkdir_with_parents(folder, 0777))
 		return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
 
@@ -208,7 +212,7 @@ static bool write_csv_folder(const char *folder, const GPtrArray *tables, GError
 		g_autoptr(GPtrArray) one = g_ptr_array_new();
 
 		g_ptr_array_add(one, (void *)table);
-		if (!write_file(path, FORMAT_CSV, one, NULL, error))
+		if (!write_file(path, request, one, NULL, error))
 			return false;
 	}
 	return true;
@@ -229,7 +233,6 @@ bool report_write(const struct report_request *request,
 		g_ptr_array_add(tables, table);
 	}
 	if (request->format == FORMAT_CSV && tables->len > 1)
-		return write_csv_folder(request->path, tables, error);
-	return write_file(request->path ? request->path : "-", request->format, tables, analysis,
-			  error);
+		return write_csv_folder(request, tables, error);
+	return write_file(request->path ? request->path : "-", request, tables, analysis, error);
 }

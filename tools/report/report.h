@@ -44,6 +44,7 @@ struct report_request {
 	GPtrArray *kinds; /* struct table_kind */
 	int top;
 	struct selection selection;
+	const char *source_folder; /* Or NULL. */
 };
 
 /* Takes over the options, and chooses among `offered`, which ends with NULL. A failure is bad

@@ -22,7 +22,9 @@ struct column {
 	const char *key;     /* In CSV and JSON. NULL if it is only for people. */
 	const char *heading; /* In text and HTML. NULL if it is only for programs. */
 	enum cell_type type;
-	bool hides_zeros; /* People do not see a column of numbers that are all 0. */
+	bool hides_zeros;    /* People do not see a column of numbers that are all 0. */
+	bool words_previous; /* It is the number of the column before, with its unit, and sorts as
+				that. */
 };
 
 enum layout {

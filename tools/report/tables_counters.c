@@ -66,9 +66,9 @@ const struct table_kind counters_table = {
 			{ "unit", NULL, CELL_TEXT },
 			{ "share", "share", CELL_SHARE },
 			{ "exclusive", NULL, CELL_NUMBER },
-			{ NULL, "exclusive", CELL_TEXT },
+			{ NULL, "exclusive", CELL_TEXT, .words_previous = true },
 			{ "inclusive", NULL, CELL_NUMBER },
-			{ NULL, "inclusive", CELL_TEXT },
+			{ NULL, "inclusive", CELL_TEXT, .words_previous = true },
 			{ "region", "region", CELL_TEXT },
 			{ 0 },
 		},
@@ -94,6 +94,8 @@ static void fill_metrics(struct table *table, const struct analysis *analysis)
 	for (guint i = 0; i < analysis->parts.series->all->len; i++) {
 		const struct series *series = analysis->parts.series->all->pdata[i];
 
+		if (!series_has_values(series))
+			continue;
 		add_identity(table, analysis, series);
 		table_take_text(table, series_owner_label(series, analysis->parts.run));
 		table_number(table, series->least);
@@ -115,9 +117,9 @@ const struct table_kind metrics_table = {
 			{ NULL, "of", CELL_TEXT },
 			{ "min", NULL, CELL_NUMBER },
 			{ "max", NULL, CELL_NUMBER },
-			{ NULL, "max", CELL_TEXT },
+			{ NULL, "max", CELL_TEXT, .words_previous = true },
 			{ "last", NULL, CELL_NUMBER },
-			{ NULL, "last", CELL_TEXT },
+			{ NULL, "last", CELL_TEXT, .words_previous = true },
 			{ 0 },
 		},
 	.fill = fill_metrics,
@@ -129,11 +131,11 @@ static void fill_metric_values(struct table *table, const struct analysis *analy
 		const struct series *series = analysis->parts.series->all->pdata[i];
 
 		for (guint slot = 0; slot < analysis->parts.series->slot_count; slot++) {
-			if (isnan(series->slots[slot].value))
+			if (isnan(series->slots[slot].largest.value))
 				continue;
 			add_identity(table, analysis, series);
-			table_time(table, series->slots[slot].time);
-			table_number(table, series->slots[slot].value);
+			table_time(table, series->slots[slot].largest.time);
+			table_number(table, series->slots[slot].largest.value);
 		}
 	}
 }

@@ -154,12 +154,16 @@ static void fill_findings(struct table *table, const struct analysis *analysis)
 		catalogue_launch(table, finding->launch);
 		add_cause(table, analysis, finding);
 		if (!finding->moment.end) {
-			table_empty(table, 3);
+			table_empty(table, 4);
 			continue;
 		}
 		table_time(table, finding->moment.begin);
 		table_time(table, finding->moment.end);
 		table_count(table, run_location(analysis->parts.run, finding->moment.location)->id);
+		if (finding->moment_cause)
+			table_count(table, finding->moment_cause->id);
+		else
+			table_empty(table, 1);
 	}
 }
 
@@ -188,6 +192,7 @@ const struct table_kind findings_table = {
 			{ "begin_seconds", NULL, CELL_SECONDS },
 			{ "end_seconds", NULL, CELL_SECONDS },
 			{ "location", NULL, CELL_INTEGER },
+			{ "cause_location", NULL, CELL_INTEGER },
 			{ 0 },
 		},
 	.fill = fill_findings,

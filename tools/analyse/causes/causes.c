@@ -73,7 +73,7 @@ static bool try_them_in_turn(struct trial trial, const GPtrArray *fixes, GError 
 		const struct fix *fix = fixes->pdata[i];
 
 		trial.changes[i] = fix->change;
-		alone[i] = (struct scenario){ 1U << i, fix->least_stall };
+		alone[i] = (struct scenario){ 1U << i, fix->least_stall, fix->diagnosis.culprit };
 		in_turn[i].changes = (2U << i) - 1;
 	}
 

@@ -95,6 +95,11 @@ struct critical_path *critical_path_find(struct run *run, struct dependencies *d
 	walk.time = walk.thread ? walk.thread->work_end : 0;
 	for (const struct step *step; (step = sorter_next(dependencies->steps));) {
 		tape_add(path->steps, step);
+		if (timeline && step->type == STEP_WAIT && step->cause != step->location)
+			timeline_add_wait(
+				timeline,
+				(struct moment){ step->since, step_time(step), step->location },
+				step->cause, step->kind);
 		if (walk.thread)
 			step_back(&walk, step, mixes);
 	}

@@ -57,6 +57,7 @@ static void free_relief(void *data)
 	struct relief *relief = data;
 
 	g_free(relief->by_location);
+	g_free(relief->instances);
 	g_free(relief->stalls_by_location);
 	g_free(relief);
 }
@@ -79,23 +80,40 @@ static struct relief *relief_at(GPtrArray *reliefs, const struct visits *visits,
 		struct relief *relief = g_new(struct relief, 1);
 
 		*relief = (struct relief){ place, .by_location = g_new0(uint64_t, locations),
+					   .instances = g_new0(struct instance, locations),
 					   .stalls_by_location = g_new0(uint32_t, locations) };
 		reliefs->pdata[place->index] = relief;
 	}
 	return reliefs->pdata[place->index];
 }
 
+void instance_keep_better(struct instance *best, struct instance candidate)
+{
+	struct moment longest = best->moment;
+
+	if (candidate.is_direct != best->is_direct
+		    ? candidate.is_direct
+		    : moment_keep_longest(&longest, candidate.moment))
+		*best = candidate;
+}
+
 void reliefs_add(GPtrArray *reliefs, const struct visits *visits, const struct step *step,
-		 uint64_t time, bool is_stall)
+		 uint64_t time, bool is_stall, uint32_t culprit)
 {
 	struct relief *relief = relief_at(reliefs, visits, step);
 	uint64_t end = step_time(step);
 
 	relief->time += time;
 	relief->by_location[step->location] += time;
-	if (moment_keep_longest(&relief->longest,
-				(struct moment){ end - MIN(time, end), end, step->location }))
+	instance_keep_better(
+		&relief->instances[step->location],
+		(struct instance){ { end - MIN(time, end), end, step->location },
+				   step->cause,
+				   step->cause == culprit && step->location != culprit });
+	if (time > relief->longest) {
+		relief->longest = time;
 		relief->kind = step->kind;
+	}
 	if (!is_stall)
 		return;
 	relief->first = relief->first ?: end;

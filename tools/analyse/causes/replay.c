@@ -138,7 +138,7 @@ static void note_relief(struct replayer *replayer, guint index, const struct ste
 	replayer->relief_squared.of[index] += time * time;
 	if (scenario->reliefs)
 		reliefs_add(scenario->reliefs, replayer->visits, step, (uint64_t)time,
-			    time >= (double)scenario->least_stall);
+			    time >= (double)scenario->least_stall, scenario->culprit);
 }
 
 static void depend(struct replayer *replayer, const struct step *step)

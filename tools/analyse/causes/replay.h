@@ -22,6 +22,7 @@ struct change {
 struct scenario {
 	uint32_t changes;     /* A bit for each. */
 	uint64_t least_stall; /* Unless 0, `reliefs` are listed, and this much is a stall. */
+	uint32_t culprit;     /* Then, the location that their instances should be waits for. */
 
 	/* Results: */
 	uint64_t saving;

@@ -50,7 +50,6 @@ static void choose_reliefs(struct delay *delay)
 		const struct relief *relief = delay->reliefs->pdata[i];
 
 		delay->finding.time += relief->time;
-		moment_keep_longest(&delay->finding.moment, relief->longest);
 		g_hash_table_add(delay->finder->blamed, (void *)relief->place);
 	}
 	for (guint i = 0; i < all->len; i++) {
@@ -78,6 +77,35 @@ static GArray *list_waiters(const struct run *run, void *const *reliefs, guint c
 		if (waited[location] > most / LEAST_PART)
 			g_array_append_val(waiters, location);
 	return waiters;
+}
+
+/* It is a wait of a thread that the text names, at a call that the chain names. */
+static void choose_moment(struct delay *delay)
+{
+	const struct run *run = delay->finder->run;
+	g_autoptr(GArray) named = list_waiters(run, delay->reliefs->pdata, delay->reliefs->len);
+	guint links =
+		delay->fix->change.frees_gil ? MIN(delay->reliefs->len, 1) : delay->reliefs->len;
+	struct instance best = { 0 };
+
+	for (guint i = 0; i < links; i++) {
+		const struct relief *relief = delay->reliefs->pdata[i];
+		uint64_t most = 0;
+
+		for (uint32_t location = 0; location < run->trace->locations->len; location++)
+			most = MAX(most, relief->by_location[location]);
+		for (guint n = 0; n < named->len; n++)
+			if (relief->by_location[g_array_index(named, uint32_t, n)] >
+			    most / LEAST_PART)
+				instance_keep_better(
+					&best,
+					relief->instances[g_array_index(named, uint32_t, n)]);
+	}
+	delay->finding.moment = best.moment;
+	if (best.moment.end)
+		delay->finding.moment_cause = delay->finding.cause_process
+						      ? delay->culprit
+						      : run_location(run, best.cause);
 }
 
 static const char *count_waiters(const struct delay *delay)
@@ -117,7 +145,7 @@ static const char *how_often(const struct delay *delay)
 				  finder_times(finder, chief->stalls));
 	if (chief->stalls <= 1)
 		return finder_say(finder, "once, %s into the run",
-				  finder_time(finder, chief->longest.begin));
+				  finder_time(finder, delay->finding.moment.begin));
 	/* Only these calls are known to the replay when they did not wait. */
 	if (chief->kind > WAIT_THREAD_BARRIER || chief->kind == WAIT_LATE_RECEIVER ||
 	    chief->kind == WAIT_FOR_EPOCH || chief->kind == WAIT_WINDOW_LOCK)
@@ -466,6 +494,7 @@ static void add_delay(struct finder *finder, const struct fix *fix)
 
 	choose_reliefs(&delay);
 	name_cause(&delay);
+	choose_moment(&delay);
 
 	const char *text = tell(&delay);
 	const char *funnel = fix->diagnosis.remedy == REMEDY_LEVEL ? name_funnel(&delay) : "";

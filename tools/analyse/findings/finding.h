@@ -22,8 +22,9 @@ struct finding {
 	uint64_t time;     /* Summed over threads. */
 	uint64_t critical; /* The part on the critical path, where no saving says more. */
 	enum finding_class class;
-	struct moment moment; /* Its worst instance; empty if it has none. */
-	uint32_t launch;      /* See launches.h. */
+	struct moment moment;                /* Its worst instance; empty if it has none. */
+	const struct location *moment_cause; /* Who holds that up, or NULL. */
+	uint32_t launch;                     /* See launches.h. */
 
 	/* Each is NULL or 0 where it does not apply. */
 	const char *cause, *cause_site;

@@ -111,8 +111,9 @@ static void join_storm(GTree *storms, const char *folder, struct folder_use *use
 	struct storm *storm = g_tree_lookup(storms, folder);
 
 	if (!storm) {
-		storm = g_memdup(&(struct storm){ g_strdup(folder), .uses = g_ptr_array_new() },
-				 sizeof *storm);
+		storm = g_new0(struct storm, 1);
+		storm->folder = g_strdup(folder);
+		storm->uses = g_ptr_array_new();
 		g_tree_insert(storms, (void *)storm->folder, storm);
 	}
 	folder_use_add(&storm->sum, use);

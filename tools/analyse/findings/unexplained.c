@@ -14,7 +14,8 @@ static void judge_site(struct finder *finder, const struct wait_site *site)
 		   (struct finding){ wait_kind_key(worst->kind), wait_kind_title(worst->kind),
 				     "Wait less often, or do other work meanwhile.",
 				     worst->place->site, .time = site->time - explained,
-				     .moment = site->longest },
+				     .moment = worst->longest,
+				     .moment_cause = run_location(finder->run, worst->cause) },
 		   "%s waited %s, mostly for %s. No one function's work accounts for that.",
 		   finder_place(finder, worst->place), finder_times(finder, site->count),
 		   finder_thread(finder, worst->cause));

@@ -7,6 +7,8 @@ enum {
 	MOST_SLOTS = 1000,
 };
 
+static const struct series_point none = { 0, NAN };
+
 static void free_series(void *series)
 {
 	g_free(((struct series *)series)->slots);
@@ -46,12 +48,20 @@ static struct series *series_of(struct series_set *set, const struct event *even
 	if (*latest && (*latest)->owner == owner)
 		return *latest;
 	*latest = g_new(struct series, 1);
-	**latest = (struct series){ metric, owner, INFINITY, -INFINITY,
-				    .slots = g_new(struct series_point, set->slot_count) };
+	**latest = (struct series){ metric,   owner,
+				    INFINITY, -INFINITY,
+				    none,     none,
+				    none,     g_new(struct series_slot, set->slot_count) };
 	for (guint i = 0; i < set->slot_count; i++)
-		(*latest)->slots[i] = (struct series_point){ 0, NAN };
+		(*latest)->slots[i] = (struct series_slot){ none, none };
 	g_ptr_array_add(set->all, *latest);
 	return *latest;
+}
+
+static void keep_later(struct series_point *kept, struct series_point point)
+{
+	if (point.time >= kept->time)
+		*kept = point;
 }
 
 void series_set_add(struct series_set *set, const struct event *event)
@@ -59,19 +69,26 @@ void series_set_add(struct series_set *set, const struct event *event)
 	const struct selection *selection = set->run->selection;
 	struct series_point point = { event->time, event->metric.value };
 
-	if (!isfinite(point.value) || !set->run->threads[event->location->index].selected ||
-	    !selection_covers(selection, point.time))
+	if (!isfinite(point.value) || !set->run->threads[event->location->index].selected)
 		return;
 
 	struct series *series = series_of(set, event);
-	struct series_point *slot = &series->slots[MIN(
+	if (point.time < selection->from)
+		keep_later(&series->before, point);
+	if (point.time > selection->to &&
+	    (isnan(series->after.value) || point.time < series->after.time))
+		series->after = point;
+	if (!selection_covers(selection, point.time))
+		return;
+
+	struct series_slot *slot = &series->slots[MIN(
 		(point.time - selection->from) / set->slot_length, set->slot_count - 1)];
 	series->least = MIN(series->least, point.value);
 	series->most = MAX(series->most, point.value);
-	if (point.time >= series->last.time)
-		series->last = point;
-	if (isnan(slot->value) || point.value >= slot->value)
-		*slot = point;
+	keep_later(&series->last, point);
+	keep_later(&slot->last, point);
+	if (isnan(slot->largest.value) || point.value >= slot->largest.value)
+		slot->largest = point;
 }
 
 char *series_owner_label(const struct series *series, const struct run *run)
@@ -89,7 +106,7 @@ void series_set_share(struct series_set *set, struct share *share)
 		share_member(share, set->run->trace->metrics, series.metric);
 		share_member(share, set->run->trace->locations, series.owner);
 		if (share_receives(share)) {
-			series.slots = g_new(struct series_point, set->slot_count);
+			series.slots = g_new(struct series_slot, set->slot_count);
 			g_ptr_array_add(set->all, g_memdup(&series, sizeof series));
 		}
 		packet_bytes(share->delivery.packet, series.slots,

@@ -6,7 +6,7 @@
 
 struct series_point {
 	uint64_t time;
-	double value; /* NAN in a slot that has none. */
+	double value; /* NAN where there is none. */
 };
 
 struct series {
@@ -14,8 +14,17 @@ struct series {
 	const struct location *owner; /* For a process's metric, its main thread. */
 	double least, most;
 	struct series_point last;
-	struct series_point *slots; /* The largest value in each slot of time. */
+	struct series_point before, after; /* The nearest on each side of the selection. */
+	struct series_slot {
+		struct series_point largest, last;
+	} * slots;
 };
+
+/* If not, it only has points outside the selection. */
+static inline bool series_has_values(const struct series *series)
+{
+	return series->least <= series->most;
+}
 
 struct series_set {
 	GPtrArray *all; /* struct series */

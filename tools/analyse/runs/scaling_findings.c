@@ -67,6 +67,7 @@ static void borrow_from_report(const struct scaling *scaling, struct finding *fi
 		return;
 	finding->chain = own->chain;
 	finding->moment = own->moment;
+	finding->moment_cause = own->moment_cause;
 	finding->cause_process = own->cause_process;
 	finding->cause_thread = own->cause_thread;
 	if (g_str_equal(own->kind, wait_kind_key(WAIT_LOCK)) ||

@@ -1,75 +1,110 @@
 // A chart for each metric beneath the timeline, on the same axis, with a line for each owner.
 
-const CHART_HEIGHT = 64;
+const CHART_HEIGHT = 72;
 const FEWEST_RATE_STEPS = 100;
+const MOST_NAMED_LINES = 8;
 
 // What only ever rises says more as a rate, over steps that are long enough to be steady.
-/** @param {MetricPoint[]} points */
-function ratesOf(points) {
-  const shortest = (points.at(-1).time - points[0].time) / FEWEST_RATE_STEPS;
+/** @param {MetricPoint[]} points @param {number} shortest */
+function ratesOf(points, shortest) {
   const rates = [];
   let from = points[0];
   for (const to of points) {
-    if (to.time - from.time <= shortest) continue;
+    const isLast = to === points.at(-1) && !rates.length && to.time > from.time;
+    if (to.time - from.time <= shortest && !isLast) continue;
     rates.push({ time: from.time, value: (to.value - from.value) * 1e9 / (to.time - from.time) });
     from = to;
   }
-  return rates.length ? [...rates, { time: from.time, value: rates.at(-1).value }] : [];
+  return { points: rates, end: from.time };
 }
 
-/** @param {number} value @param {Metric} metric */
-function formatMetric(value, { unit, isRate }) {
-  if (unit === "s" && isRate) return `${Math.round(value * 100)}%`;
-  const isBytes = unit.toLowerCase() === "bytes";
-  const power = isBytes ? Math.min(4, Math.floor(Math.log2(Math.max(value, 1)) / 10)) : 0;
-  const name = isBytes ? ["B", "KiB", "MiB", "GiB", "TiB"][power] : unit.replace("#", "");
-  return `${formatCount(Number((value / 1024 ** power).toPrecision(3)))} ${name}${isRate ? "/s" : ""}`.trim();
+/** @param {PackedMetric} metric @param {Stretch} whole @returns {Metric} */
+function unpackMetric({ name, unit, isRate, owners, lines }, whole) {
+  return {
+    name, owners,
+    format(value) {
+      if (unit === "s" && isRate) return `${Math.round(value * 100)}%`;
+      const text = unit.toLowerCase() === "bytes" ? formatBytes(value)
+        : `${Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 })} ${unit.replace("#", "")}`;
+      return text.trim() + (isRate ? "/s" : "");
+    },
+    lines: lines.map(({ label, points: packed, end }) => {
+      const numbers = new Float64Array(bytesOf(packed).buffer);
+      const points = Array.from({ length: numbers.length / 2 }, (_, i) => ({ time: numbers[2 * i], value: numbers[2 * i + 1] }));
+      if (isRate && points.length) return { label, ...ratesOf(points, lengthOf(whole) / FEWEST_RATE_STEPS) };
+      return { label, points, end: Math.max(end, points.at(-1)?.time ?? 0) };
+    }),
+  };
+}
+
+// The table leaves out the times without any I/O.
+/** @param {TableRecord[]} slots @param {Stretch} whole @returns {Metric} */
+function bandwidthMetric(slots, whole) {
+  const lineOf = (label) => ({
+    label, end: whole.end,
+    points: [{ time: whole.begin, value: 0 }, ...slots.flatMap((slot, i) => [
+      { time: slot.begin_seconds * 1e9, value: slot[`${label}_bytes_per_second`] },
+      ...(slots[i + 1]?.begin_seconds === slot.end_seconds ? [] : [{ time: slot.end_seconds * 1e9, value: 0 }])])],
+  });
+  return { name: "File bandwidth", owners: 2, format: (value) => `${formatBytes(value)}/s`, lines: ["read", "written"].map(lineOf) };
+}
+
+// A point's value holds until the next point.
+/** @param {MetricLine} line @param {number} time */
+function valueAt({ points, end }, time) {
+  return time > end ? undefined : points[bisect(points.length, (i) => points[i].time > time) - 1]?.value;
 }
 
 class MetricChart {
   /** @param {Metric} metric @param {Timeline} timeline */
   constructor(metric, timeline) {
+    const { lines, owners, name } = metric, { whole } = timeline;
+    const values = lines.flatMap((line) => [valueAt(line, whole.begin) ?? 0,
+      ...line.points.filter(({ time }) => time >= whole.begin && time <= whole.end).map(({ value }) => value)]);
+    const keys = lines.length <= MOST_NAMED_LINES ? lines.map(({ label }, index) => [lineColour(index), label])
+      : [[lineColour(0), `a line for each of ${formatCount(lines.length)}${owners > lines.length ? ` of ${formatCount(owners)}` : ""}`]];
+
     this.metric = metric;
     this.timeline = timeline;
-    this.lines = metric.lines.map(({ label, points }) => {
-      const values = unpack(points, 16, (at, u64, u32, f64) => ({ time: u64(at), value: f64(at + 8) }));
-      return { label, points: metric.isRate ? ratesOf(values) : values };
-    });
-    const values = this.lines.flatMap((line) => line.points.map((point) => point.value));
     this.least = values.reduce((a, b) => Math.min(a, b), 0);
     this.most = values.reduce((a, b) => Math.max(a, b), 0);
-    this.canvas = element("canvas.metric", { ariaLabel: metric.name, style: "display: block; width: 100%" });
-    addTooltip(this.canvas, (event) => this.describe(event));
+    this.canvas = element("canvas.metric", { role: "img", "aria-label": `${name}, up to ${metric.format(this.most)}` });
+    this.box = element("div.chart", {}, element("div.heading", {}, element("h3", {}, name), legend(keys)), this.canvas);
+    this.updateTooltip = addTooltip(this.canvas, (point) => [name, ...this.valuesAt(timeline.timeAt(point)).map((pair) => pair.join(": "))]);
+    this.canvas.addEventListener("click", (event) => timeline.showValues(this, timeline.timeAt(event)));
   }
 
-  /** @param {PointerEvent} event */
-  describe(event) {
-    const time = this.timeline.timeAt(event);
-    const values = this.lines
-      .map(({ label, points }) => ({ label, value: points.findLast((point) => point.time <= time)?.value }))
-      .filter(({ value }) => value !== undefined).sort((a, b) => b.value - a.value);
-    return [this.metric.name, ...values.slice(0, 8).map(({ label, value }) => `${label}: ${formatMetric(value, this.metric)}`)];
+  // Labels and values, the largest first.
+  /** @param {number} time */
+  valuesAt(time) {
+    return this.metric.lines.map((line) => ({ label: line.label, value: valueAt(line, time) }))
+      .filter(({ value }) => value !== undefined).sort((a, b) => b.value - a.value).slice(0, MOST_NAMED_LINES)
+      .map(({ label, value }) => /** @type {Fact} */ ([label, this.metric.format(value)]));
   }
 
   draw() {
-    const { timeline } = this, context = prepareCanvas(this.canvas, this.canvas.clientWidth, CHART_HEIGHT);
-    const yOf = (value) => CHART_HEIGHT - 4 - (CHART_HEIGHT - 12) * (value - this.least) / (this.most - this.least || 1);
+    const { timeline, metric: { lines } } = this, { labelWidth, view } = timeline;
+    const pen = prepareCanvas(this.canvas, this.canvas.clientWidth, CHART_HEIGHT + AXIS_HEIGHT - 10);
+    const yOf = (value) => CHART_HEIGHT - 8 - (CHART_HEIGHT - 16) * (value - this.least) / (this.most - this.least || 1);
+    const xOf = (time) => timeline.xOf(clamp(time, view.begin, view.end));
 
-    context.fillStyle = timeline.colours.line;
-    context.fillRect(LABEL_WIDTH, yOf(0), timeline.plotWidth, 1);
-    this.lines.forEach(({ points }, index) => {
-      context.strokeStyle = `hsl(${208 + index * 137}, 62%, 52%)`;
-      context.beginPath();
-      points.forEach(({ time, value }, i) => {
-        if (i) context.lineTo(timeline.xOf(time), yOf(points[i - 1].value));
-        context.lineTo(timeline.xOf(time), yOf(value));
-      });
-      context.stroke();
+    drawTimeAxis(pen, view, labelWidth, timeline.plotWidth, CHART_HEIGHT - 10);
+    for (const value of new Set([this.least, (this.least + this.most) / 2, this.most])) {
+      pen.fillStyle = theme.colours.line;
+      pen.fillRect(labelWidth, yOf(value), timeline.plotWidth, 1);
+      pen.fillStyle = theme.colours.faint;
+      pen.fillText(this.metric.format(value), 0, yOf(value), labelWidth - 6);
+    }
+    lines.forEach(({ points, end }, index) => {
+      pen.strokeStyle = lineColour(lines.length <= MOST_NAMED_LINES ? index : 0);
+      pen.beginPath();
+      for (let i = Math.max(0, bisect(points.length, (at) => points[at].time > view.begin) - 1);
+        i < points.length && points[i].time <= view.end && end >= view.begin; i++) {
+        pen.lineTo(xOf(points[i].time), yOf(points[i].value));
+        pen.lineTo(xOf(points[i + 1]?.time ?? end), yOf(points[i].value));
+      }
+      pen.stroke();
     });
-    context.clearRect(0, 0, LABEL_WIDTH, CHART_HEIGHT);
-    context.fillStyle = timeline.colours.ink;
-    context.fillText(this.metric.name, 0, CHART_HEIGHT / 2 - 7, LABEL_WIDTH - 8);
-    context.fillStyle = timeline.colours.faint;
-    context.fillText(`up to ${formatMetric(this.most, this.metric)}`, 0, CHART_HEIGHT / 2 + 9, LABEL_WIDTH - 8);
+    this.updateTooltip();
   }
 }

@@ -16,16 +16,17 @@ function compareCells(a, b) {
 }
 
 class SortableTable {
-  /** @param {Table} table */
-  constructor(table) {
+  /** @param {Pick<Table, "columns"|"rows"|"order">} table @param {number} [limit] */
+  constructor(table, limit = FIRST_ROWS) {
     this.columns = table.columns.map((column, index) => ({ ...column, index })).filter(({ heading }) => heading);
     this.rows = table.rows.slice();
     this.main = this.sortedBy = this.columns.find(({ key }) => key && key === table.order);
-    this.largest = this.main && this.rows.reduce((most, row) => Math.max(most, row[this.main.index]?.[1] ?? 0), 0);
+    this.largest = this.main && this.rows.reduce((most, row) => Math.max(most, Math.abs(row[this.main.index]?.[1] ?? 0)), 0);
     this.descending = true;
-    this.limit = FIRST_ROWS;
+    this.limit = limit;
     this.search = element("input", {
-      type: "search", placeholder: "Search", hidden: this.rows.length <= FIRST_ROWS, oninput: () => this.show(),
+      type: "search", placeholder: "Search", "aria-label": "Search the table",
+      hidden: this.rows.length <= FIRST_ROWS, oninput: () => this.show(),
     });
     this.box = element("div");
     this.show();
@@ -49,9 +50,18 @@ class SortableTable {
 
   /** @param {Cell[]} row @param {Column} column */
   cellOf(row, column) {
-    const cell = row[column.index];
-    if (column !== this.main || !cell || !this.largest) return element(column.isText ? "td.text" : "td", {}, cell?.[0] ?? "");
-    return element("td.bar", { style: `--fill: ${100 * cell[1] / this.largest}%` }, cell[0]);
+    const cell = row[column.index], made = element(column.isText ? "td.text" : "td", { "data-heading": column.heading }, cell?.[0] ?? "");
+    if (column === this.main && cell && this.largest) {
+      made.classList.add("bar");
+      made.style.setProperty("--fill", `${100 * Math.abs(cell[1]) / this.largest}%`);
+    }
+    return made;
+  }
+
+  showMore() {
+    this.limit += MORE_ROWS;
+    this.show();
+    this.box.querySelector(".scroller").focus({ preventScroll: true });
   }
 
   show() {
@@ -61,9 +71,9 @@ class SortableTable {
       element("tr", {}, ...this.columns.map((column) => this.cellOf(row, column))));
     const head = element("thead", {}, element("tr", {}, ...this.columns.map((column) => this.headerOf(column))));
     const more = element("div.more.faint", { hidden: rows.length <= this.limit },
-      button("Show more", () => { this.limit += MORE_ROWS; this.show(); }),
+      button("Show more", () => this.showMore()),
       `${formatCount(lines.length)} of ${formatCount(rows.length)} rows`);
-    this.box.replaceChildren(element("div.scroller", {}, element("table", {}, head, element("tbody", {}, ...lines))), more);
+    this.box.replaceChildren(element("div.scroller", { tabIndex: -1 }, element("table", {}, head, element("tbody", {}, ...lines))), more);
   }
 }
 
