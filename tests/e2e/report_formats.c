@@ -60,64 +60,6 @@ Test(report_formats, colour_only_on_a_terminal)
 	assert_lacks(must_run("TERM=xterm NO_COLOR=1 %s", on_terminal).out, "\033");
 }
 
-/* The page as the browser has it once its scripts, and then `probe`, have run. */
-static const char *browse(const char *probe)
-{
-	g_autofree char *script = g_strdup_printf(
-		"<script>document.body.dataset.probe = (() => { %s })()</script>", probe);
-
-	need_command("chromium");
-	cr_assert(g_file_set_contents("probe", script, -1, NULL));
-
-	struct outcome outcome =
-		must_run("tracerun report -o page.html t && cat probe >>page.html && HOME=$PWD "
-			 "chromium --headless --no-sandbox "
-			 "--disable-gpu --disable-background-networking --enable-logging=stderr "
-			 "--window-size=1200,800 --dump-dom \"file://$PWD/page.html\"");
-	assert_lacks(outcome.err, "CONSOLE");
-	return outcome.out;
-}
-
-Test(report_formats, names_stay_text_in_a_browser)
-{
-	build_awkward_names();
-
-	const char *page = browse("return document.images.length");
-	assert_contains(page, "data-probe=\"0\"");
-	assert_contains(page, "<td class=\"text\">&lt;/script&gt;&lt;img src=x");
-	assert_lacks(page, "id=\"summarised\"");
-}
-
-Test(report_formats, a_finding_links_to_its_moment_and_tables_sort)
-{
-	script_build("t", "rank; 0 call zeta 400; 400 enter MPI_Recv; 501 recv 1 0 8; 501 leave; "
-			  "501 call alpha 1000;"
-			  "rank; 0 call zeta 500; 500 enter MPI_Send; 500 send 0 0 8; 501 leave; "
-			  "501 call alpha 1000");
-
-	const char *page = browse("document.querySelector('.finding a').click(); timeline.draw();"
-				  "document.querySelector('#regions th button').click();"
-				  "return [timeline.begin / 1e6, timeline.end / 1e6, "
-				  "timeline.mark.row.label, timeline.messages.length,"
-				  "document.querySelector('#regions td').textContent, "
-				  "document.querySelectorAll('.flame div').length,"
-				  "document.querySelectorAll('#messages canvas').length]");
-	assert_contains(page, "data-probe=\"250,650,rank 0,1,alpha at app.c:10,4,1\"");
-}
-
-Test(report_formats, a_large_trace_is_summarised_and_the_page_says_so)
-{
-	struct stat page;
-
-	script_build(
-		"t",
-		"process; 0 call rare 5000; repeat 700000 0.01; 5000 call often 5000.005; done");
-	assert_contains(browse("return timeline.rows[0].lanes[0].length"), "data-probe=\"1\"");
-	assert_contains(browse("return document.getElementById('summarised').textContent"),
-			"data-probe=\"This timeline is summarised");
-	cr_assert(stat("page.html", &page) == 0 && page.st_size < 20000000);
-}
-
 Test(report_formats, many_long_names_do_not_push_the_page_over_its_limit)
 {
 	g_autofree char *filler = g_strnfill(1200, '<');

@@ -37,7 +37,8 @@ function finishFlames(root) {
 /** @param {FlameNode} parent @param {string} site @param {Map<string, FlameNode[]>} sampled */
 function callerWithin(parent, site, sampled) {
   const name = functionAt(site), isWithin = (node) => node && (node === parent || isWithin(node.parent));
-  if (parent.name === name || parent.activity !== "compute") return parent;
+  const isCallerKnown = parent.name === name || parent.activity !== "compute" || (parent.parent && !parent.calls);
+  if (isCallerKnown || name.includes("+0x")) return parent; // Such a site is an address, and no function.
   return greatest((sampled.get(name) ?? []).filter(isWithin), (node) => node.seconds) ?? flameChild(parent, name, "compute");
 }
 

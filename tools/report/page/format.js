@@ -1,6 +1,6 @@
 // Numbers and names as people read them.
 
-const CHARACTER_WIDTH = 6.6; // In pixels, on the generous side.
+const CHARACTER_WIDTH = 7; // In pixels, on the generous side.
 
 /** @param {number} seconds */
 function formatSeconds(seconds) {

@@ -11,9 +11,9 @@ function tooltipOf({ title, facts }) {
 /** @param {Recording} recording @param {SlicePick} pick */
 function messagesWithin({ messages, rows }, pick) {
   const { begin, end } = stretchOf(pick), { row } = pick.lane, found = [];
-  const isOwn = (at, time) => rows[at] === row && time >= begin && time <= end && row.callAt(time)?.lane === pick.lane;
+  const isOwn = (at, time, isSend) => rows[at] === row && time >= begin && time <= end && writePick(row.callAt(time, isSend)) === writePick(pick);
   for (let i = 0; i < messages.count && found.length <= MOST_LISTED_MESSAGES; i++)
-    if (isOwn(messages.senders[i], messages.sent[i]) || isOwn(messages.receivers[i], messages.received[i])) found.push(i);
+    if (isOwn(messages.senders[i], messages.sent[i], true) || isOwn(messages.receivers[i], messages.received[i])) found.push(i);
   return found;
 }
 
@@ -34,7 +34,7 @@ function describeCall(timeline, pick) {
   const waits = row.waitsIn({ begin: stretch.begin + 1, end: stretch.end }).filter(({ end }) => row.callAt(end)?.lane === lane);
   const wait = greatest(waits, lengthOf), isCut = stretch.begin < data.begin || stretch.end > data.end;
   /** @type {Action[]} */
-  const toCause = wait ? [[`Go to ${wait.cause.label}`, () => timeline.goToTime(wait.cause, wait.end)]] : [];
+  const toCause = wait ? [[`Go to ${wait.cause.label}`, () => timeline.goToTime(wait.cause, wait.end, true)]] : [];
 
   return {
     title: name,
@@ -70,8 +70,8 @@ function describeSample(recording, pick) {
 function describeMessage(timeline, message) {
   const { messages, data } = timeline.recording, [sender, receiver] = timeline.rowsOf({ message });
   const [sent, received] = [messages.sent[message], messages.received[message]];
-  function describeEnd(row, time) {
-    const call = row.callAt(time), place = call?.lane.placeAt(call.index);
+  function describeEnd(row, time, isSend) {
+    const call = row.callAt(time, isSend), place = call?.lane.placeAt(call.index);
     const where = place ? `, in ${place.name}${place.site === place.name ? "" : ` from ${place.site}`}` : "";
     return `${row.label} at ${formatMoment(time)}${where}`;
   }
@@ -81,10 +81,10 @@ function describeMessage(timeline, message) {
     facts: [
       ["Size", formatExactBytes(messages.bytes[message])], ["Tag", String(messages.tags[message])],
       ["Communicator", data.communicators[messages.communicators[message]] || "(unnamed)"],
-      ["Sent by", describeEnd(sender, sent)], ["Received by", describeEnd(receiver, received)],
+      ["Sent by", describeEnd(sender, sent, true)], ["Received by", describeEnd(receiver, received)],
       ["From send to receive", formatLength(received - sent)],
     ],
-    actions: [["Go to the send", () => timeline.goToTime(sender, sent)], ["Go to the receive", () => timeline.goToTime(receiver, received)]],
+    actions: [["Go to the send", () => timeline.goToTime(sender, sent, true)], ["Go to the receive", () => timeline.goToTime(receiver, received)]],
   };
 }
 

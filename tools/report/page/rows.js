@@ -110,11 +110,12 @@ class Row {
     }
   }
 
-  // The innermost call that is open at `time`, or null.
-  /** @param {number} time @returns {SlicePick|null} */
-  callAt(time) {
-    const lane = this.callLanes.findLast((candidate) => candidate.find(time) >= 0);
-    return lane ? { lane, index: lane.find(time) } : null;
+  // The innermost call that is open at `time`, or null. Where one ends just as the next starts, a send
+  // is of the later, and all else of the earlier.
+  /** @param {number} time @param {boolean} [isSend] @returns {SlicePick|null} */
+  callAt(time, isSend = false) {
+    const lane = this.callLanes.findLast((candidate) => candidate.find(time) >= 0), index = lane?.find(time);
+    return lane ? { lane, index: isSend && lane.slices.begins[index + 1] === time ? index + 1 : index } : null;
   }
 
   // Its waits that end within the stretch.

@@ -2,7 +2,7 @@
 
 const TALLEST_VIEW = 520;
 const SHORTEST_VIEW = 100;
-const ROW_GAP = 5;
+const ROW_GAP = 6;
 const MOST_PINNED_ROWS = 8;
 const ROW_ORDERS = { compute: "own code", mpi: "MPI", waiting: "waiting", io: "I/O", critical: "critical path" };
 const HATCHED = "repeating-linear-gradient(135deg, var(--compute) 0 3px, var(--card) 3px 4px)";
@@ -60,7 +60,7 @@ class Timeline {
       ...(rows.some((row) => row.background === "idle") ? [["var(--idle)", "idle"]] : []),
       ...(data.isAttached || rows.some((row) => row.samples) ? [[HATCHED, "sampled, not exact"]] : []),
       ...(data.kernelNames.length ? [["var(--loss)", "noise"], ["var(--idle)", "asleep or in the kernel"]] : []),
-      ["linear-gradient(transparent 70%, var(--ink) 70%)", "critical path, at the foot of its row"]]);
+      ["linear-gradient(var(--compute) 70%, var(--ink) 70%)", "critical path"]]);
     const switches = element("div.tools.faint", {}, messages.count ? this.toggles.messages.label : null, this.toggles.critical.label,
       rows.some((row) => row.facts.isHelper) ? this.toggles.helpers.label : null, this.dragSelects.label, this.status);
 
@@ -115,7 +115,7 @@ class Timeline {
     for (const row of this.shown) {
       row.top = top;
       row.lanesTop = top + (this.isMarked(row) ? CAPTION_HEIGHT : 0) + (row.facts.shortest ? this.laneHeight : 0);
-      row.bottom = row.lanesTop + row.lanes.length * this.laneHeight + CRITICAL_HEIGHT;
+      row.bottom = row.lanesTop + row.lanes.length * this.laneHeight;
       top = row.bottom + ROW_GAP;
     }
     this.height = Math.min(top, TALLEST_VIEW);
@@ -263,10 +263,10 @@ class Timeline {
   }
 
   // Goes to what the thread was doing then.
-  /** @param {Row} row @param {number} time */
-  goToTime(row, time) {
+  /** @param {Row} row @param {number} time @param {boolean} [isSend] */
+  goToTime(row, time, isSend = false) {
     const sample = row.samples?.find(time, lengthOf(this.view)) ?? -1;
-    const pick = row.callAt(time) ?? (sample >= 0 && { lane: row.samples, index: sample });
+    const pick = row.callAt(time, isSend) ?? (sample >= 0 && { lane: row.samples, index: sample });
 
     this.centreOn(time);
     if (pick) return this.goTo(pick);

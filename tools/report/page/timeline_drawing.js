@@ -1,7 +1,7 @@
 // Draws one frame of the timeline.
 
 const AXIS_HEIGHT = 22;
-const CRITICAL_HEIGHT = 4; // At the foot of each row.
+const CRITICAL_HEIGHT = 3; // At the foot of a row's first bar.
 const CAPTION_HEIGHT = 20;
 const MOST_ARROWS = 2000;
 const MOST_CLEAR_ARROWS = 300; // Up to here they have heads, and can be selected.
@@ -181,14 +181,14 @@ class TimelineFrame {
   drawCriticalPath() {
     const { pen, timeline } = this, { critical, rows } = timeline.recording, { view } = timeline;
     const first = firstEndingFrom(critical, view.begin), end = bisect(critical.count, (i) => critical.begins[i] > view.end);
-    const yOf = (i) => rows[critical.owners[i]].bottom - CRITICAL_HEIGHT;
+    const yOf = (i) => rows[critical.owners[i]].lanesTop + this.barHeight - CRITICAL_HEIGHT;
     const isShown = (i) => rows[critical.owners[i]].top !== null;
 
     pen.fillStyle = theme.colours.ink;
     for (let i = first; i < end; i++) {
       if (!isShown(i)) continue;
       const [left, width] = timeline.spanOf({ begin: critical.begins[i], end: critical.ends[i] });
-      if (yOf(i) >= this.top && yOf(i) <= this.bottom) pen.fillRect(left, yOf(i), width, 2);
+      if (yOf(i) >= this.top && yOf(i) <= this.bottom) pen.fillRect(left, yOf(i), width, CRITICAL_HEIGHT);
       if (end - first <= MOST_JOINED_STEPS && i > first && isShown(i - 1) && critical.begins[i] === critical.ends[i - 1])
         pen.fillRect(left - 0.3, Math.min(yOf(i), yOf(i - 1)), 0.6, Math.abs(yOf(i) - yOf(i - 1)));
     }
@@ -239,7 +239,7 @@ class TimelineFrame {
 
   /** @param {Scene} scene */
   drawScene({ marks }) {
-    const { pen, timeline } = this, middleOf = (row) => (row.lanesTop + row.bottom - CRITICAL_HEIGHT) / 2;
+    const { pen, timeline } = this, middleOf = (row) => (row.lanesTop + row.bottom) / 2;
 
     for (const mark of marks) {
       const { row, from } = mark, [left, width] = timeline.spanOf(mark);
@@ -247,7 +247,7 @@ class TimelineFrame {
       pen.strokeStyle = pen.fillStyle = mark.isCause ? theme.colours.loss : theme.colours.link;
       pen.lineWidth = 2;
       if (row.bottom >= this.top && row.top <= this.bottom) {
-        pen.strokeRect(left, row.lanesTop - 1, Math.max(width, 1), row.bottom - row.lanesTop - CRITICAL_HEIGHT);
+        pen.strokeRect(left, row.lanesTop - 1, Math.max(width, 1), row.bottom - row.lanesTop + 1);
         this.drawCaption(mark.caption, left, row.top + 1);
       }
       pen.strokeStyle = pen.fillStyle = theme.colours.loss;
@@ -291,7 +291,7 @@ class TimelineFrame {
     pen.clearRect(0, this.top, labelWidth - 1, timeline.height);
     for (const row of this.rows) {
       pen.fillStyle = theme.colours.line;
-      pen.fillRect(0, row.bottom + 1, timeline.width, 1);
+      pen.fillRect(0, row.bottom + 2, timeline.width, 1);
       pen.fillStyle = theme.colours.ink;
       pen.fillText(row.label, 0, row.lanesTop + laneHeight / 2, labelWidth - 8);
       pen.fillStyle = theme.colours.faint;

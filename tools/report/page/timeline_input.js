@@ -26,6 +26,8 @@ class TimelineInput {
       target.addEventListener("pointermove", (event) => this.onMove(event));
       target.addEventListener("pointerup", (event) => this.onRelease(event));
       target.addEventListener("pointercancel", (event) => { this.pointers.delete(event.pointerId); this.press = null; });
+      // Or Chromium takes the end of a drag for a fling, and spends the next tap on stopping it.
+      target.addEventListener("touchmove", (event) => this.press?.hasMoved && event.cancelable && event.preventDefault(), { passive: false });
     }
     scroller.addEventListener("scroll", () => timeline.onScroll());
     canvas.addEventListener("dblclick", (event) => timeline.zoom(0.25, timeline.timeAt(event)));
