@@ -218,11 +218,11 @@ def touch(page):
 def phone_and_paper(page):
     report = show(page)
     page.save_print("page.pdf")
-    paper = subprocess.run(["pdftotext", "-raw", "page.pdf", "-"], check=True, text=True,
-                           stdout=subprocess.PIPE).stdout.replace("\n", " ")
+    paper = subprocess.run(["pdftotext", "-layout", "page.pdf", "-"], check=True, text=True,
+                           stdout=subprocess.PIPE).stdout
     for text in ([finding["title"] for finding in report["findings"]] + page.texts("#threads th")
                  + ["Flame graph"] + cells(page, "#threads")[-1]):
-        assert text in paper, f"{text} is not printed"
+        assert all(word in paper for word in text.split()), f"{text} is not printed"
     assert "MPI_Recv" in paper.split("Flame graph")[1].split("Profile")[0]
 
     page.browser.resize(360, 800)

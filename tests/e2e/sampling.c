@@ -174,6 +174,13 @@ Test(sampling, the_report_says_what_the_late_rank_was_doing)
 		"extra_work");
 }
 
+Test(sampling, folded_stacks_have_long_calls_beneath_their_callers)
+{
+	must_run("mpicc.openmpi -O2 -g $PROGRAMS/mpi/late_work.c -o late && tracerun -o t "
+		 "mpirun.openmpi -np 2 ./late");
+	assert_stack("^main;step;MPI_Barrier \\d+$");
+}
+
 Test(sampling, a_sample_in_a_muted_wrapper_does_not_name_a_false_caller)
 {
 	must_run("mpicc.openmpi -g $PROGRAMS/mpi/busy_reduction.c -o app && "

@@ -101,7 +101,7 @@ static const struct table_kind elapsed_table = {
 			TIME_COLUMNS,
 			{ "verdict", "the second is", CELL_TEXT },
 			{ "before_threads", "working threads before", CELL_COUNT },
-			{ "after_threads", "after", CELL_COUNT },
+			{ "after_threads", "working threads after", CELL_COUNT },
 			{ "before_crowding", "too few cores in the first", CELL_TEXT },
 			{ "after_crowding", "too few cores in the second", CELL_TEXT },
 			{ 0 },

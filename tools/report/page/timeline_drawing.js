@@ -97,6 +97,7 @@ class TimelineFrame {
     pen.fillStyle = theme.colours[row.background];
     pen.globalAlpha = timeline.matches ? DIMMED : 0.45;
     pen.fillRect(left, row.lanesTop, width, this.barHeight);
+    if (row.facts.shortest) pen.fillRect(left, row.lanesTop - timeline.laneHeight, width, this.barHeight);
     pen.globalAlpha = 1;
     if (row.facts.shortest) this.drawShares(row);
     for (const lane of row.lanes) {
@@ -293,9 +294,9 @@ class TimelineFrame {
       pen.fillStyle = theme.colours.line;
       pen.fillRect(0, row.bottom + 2, timeline.width, 1);
       pen.fillStyle = theme.colours.ink;
-      pen.fillText(row.label, 0, row.lanesTop + laneHeight / 2, labelWidth - 8);
+      pen.fillText(row.label, 0, row.lanesTop + (row.facts.shortest ? -0.5 : 0.5) * laneHeight, labelWidth - 8);
       pen.fillStyle = theme.colours.faint;
-      if (row.facts.shortest) pen.fillText("all calls", 10, row.lanesTop - laneHeight / 2, labelWidth - 18);
+      if (row.facts.shortest) pen.fillText("longer calls", 10, row.lanesTop + laneHeight / 2, labelWidth - 18);
       for (const lane of row.lanes) pen.fillText(lane.label, 10, timeline.topOf(lane) + laneHeight / 2, labelWidth - 18);
     }
   }
