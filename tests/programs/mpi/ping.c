@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 	MPI_Barrier(WORLD);
 	if (strcmp(mode, "crash") == 0) {
 		if (rank == 1)
-			raise(SIGSEGV);
+			*(volatile int *)8 = 0; /* A handler may swallow a raised signal. */
 		MPI_Barrier(WORLD);
 	} else if (strcmp(mode, "pause") == 0) {
 		MPI_Comm copy;
