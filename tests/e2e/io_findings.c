@@ -60,9 +60,10 @@ Test(io_findings, strided_independent_mpi_io)
 
 Test(io_findings, one_rank_that_writes_for_all)
 {
-	assert_value(report_find(check("funnel", "serial_io", "wrote 100% of the job's 64.0\u00a0MiB"),
-				 "findings", "kind", "serial_io"),
-		     "cause_rank", 0);
+	assert_value(
+		report_find(check("funnel", "serial_io", "wrote 100% of the job's 64.0\u00a0MiB"),
+			    "findings", "kind", "serial_io"),
+		"cause_rank", 0);
 }
 
 Test(io_findings, a_file_for_each_rank_and_step)
