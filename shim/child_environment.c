@@ -40,13 +40,47 @@ static size_t preload_entry_size(char *const *environment)
 	       strlen(environment_get(environment, PRELOAD_VARIABLE) ?: "");
 }
 
+/* One that the user has set stays. */
+static const char *const injection_variables[] = { CUDA_INJECTION_VARIABLE,
+						   NVTX_INJECTION_VARIABLE };
+
+enum {
+	INJECTIONS = sizeof injection_variables / sizeof *injection_variables,
+	MOST_ADDED = 2 + INJECTIONS,
+};
+
+static bool lacks_injection(char *const *environment)
+{
+	for (int i = 0; i < INJECTIONS; i++)
+		if (!environment_get(environment, injection_variables[i]))
+			return true;
+	return false;
+}
+
+static size_t injection_entry_size(void)
+{
+	return sizeof CUDA_INJECTION_VARIABLE "=" + strlen(install_shim_path());
+}
+
+static char *injection_entry(const char *variable, char *buffer)
+{
+	struct text text = text_in(buffer, injection_entry_size());
+
+	text_add(&text, variable);
+	text_add(&text, "=");
+	text_add(&text, install_shim_path());
+	return buffer;
+}
+
 size_t environment_room(char *const *environment)
 {
 	if (!job_variable() ||
-	    (!lacks_preload(environment) && environment_get(environment, JOB_VARIABLE)))
+	    (!lacks_preload(environment) && environment_get(environment, JOB_VARIABLE) &&
+	     !lacks_injection(environment)))
 		return 0;
-	return count_entries(environment) + 3 + preload_entry_size(environment) / sizeof(char *) +
-	       1;
+
+	size_t texts = preload_entry_size(environment) + INJECTIONS * injection_entry_size();
+	return count_entries(environment) + MOST_ADDED + 1 + texts / sizeof(char *) + 1;
 }
 
 /* Puts libshim.so first, in place of any relative or other spelling of it. */
@@ -93,8 +127,13 @@ char *const *environment_complete(char *const *environment, char **room)
 	for (size_t i = 0; i < count; i++)
 		if (!new_preload || !environment_value(environment[i], PRELOAD_VARIABLE))
 			room[kept++] = environment[i];
+
+	char *texts = (char *)(room + count + MOST_ADDED + 1);
+	for (int i = 0; i < INJECTIONS; i++, texts += injection_entry_size())
+		if (!environment_get(environment, injection_variables[i]))
+			room[kept++] = injection_entry(injection_variables[i], texts);
 	if (new_preload)
-		room[kept++] = preload_entry(environment, (char *)(room + count + 3));
+		room[kept++] = preload_entry(environment, texts);
 	if (!environment_get(environment, JOB_VARIABLE))
 		room[kept++] = job_variable();
 	room[kept] = NULL;

@@ -1,4 +1,5 @@
-/* The two variables that pass tracing on to a new program: LD_PRELOAD and JOB_VARIABLE. */
+/* The variables that pass tracing on to a new program: LD_PRELOAD, JOB_VARIABLE, and those that
+ * lead CUDA and NVTX to us. */
 #pragma once
 
 #include <stddef.h>

@@ -16,6 +16,7 @@ LAYERS: list[list[str]] = [
     ["tools/analyse"],
     ["tools/analyse/findings"],
     ["tools/analyse/causes"],
+    ["tools/analyse/gpu"],
     ["tools/analyse/waits", "tools/analyse/io"],
     ["tools/analyse/profile"],
     ["tools/convert", "tools/collect"],

@@ -10,6 +10,9 @@
 
 /* DIR as an absolute path. With LD_PRELOAD, it is all that a child needs to join the job. */
 #define JOB_VARIABLE "TRACERUN_JOB"
+/* CUDA and NVTX open the library that these name, once a program uses them. */
+#define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+#define NVTX_INJECTION_VARIABLE "NVTX_INJECTION64_PATH"
 /* What a host needs to join without JOB_VARIABLE, or without seeing DIR. */
 #define JOB_DESCRIPTION_VARIABLE "TRACERUN_TICKET"
 #define JOB_RAW_FOLDER "raw"

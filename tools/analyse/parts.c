@@ -17,6 +17,8 @@ static void add_relating_parts(struct parts *parts, const struct launches *launc
 	parts->traffic = traffic_new(parts->waits, parts->dependencies, parts->timeline);
 	parts->collectives = collectives_new(parts->waits, parts->dependencies);
 	parts->wakes = wakes_new(parts->waits, parts->dependencies);
+	if (run->trace->has_streams)
+		parts->devices = devices_new(run);
 	parts->locks = locks_new(run, parts->dependencies);
 	parts->lifetimes = lifetimes_new(parts->waits, parts->dependencies);
 	parts->last_calls = last_calls_new(run);
@@ -45,6 +47,7 @@ void parts_clear(struct parts *parts)
 	g_clear_pointer(&parts->last_calls, last_calls_free);
 	g_clear_pointer(&parts->lifetimes, lifetimes_free);
 	g_clear_pointer(&parts->locks, locks_free);
+	g_clear_pointer(&parts->devices, devices_free);
 	g_clear_pointer(&parts->wakes, wakes_free);
 	g_clear_pointer(&parts->collectives, collectives_free);
 	g_clear_pointer(&parts->traffic, traffic_free);
@@ -103,6 +106,8 @@ static void take_event(const struct event *event, void *data)
 		polling_add(&parts->polling, parts->run, event);
 	if (parts->work)
 		work_add(parts->work, event);
+	if (parts->devices)
+		device_steps_add(&parts->devices->steps, event);
 	if (is_own || event->kind == EVENT_ENTER)
 		return;
 	lineage_add(parts->lineage, event);
@@ -134,6 +139,8 @@ static bool read_thread(struct parts *parts, const struct location *location, st
 	if (parts->counts)
 		counts_end_thread(parts->counts);
 	helpers_end_thread(parts->helpers);
+	if (parts->devices)
+		device_steps_end_thread(&parts->devices->steps);
 	if (parts->work)
 		work_end_thread(parts->work);
 	profile_end_thread(parts->profile);
@@ -170,6 +177,8 @@ void parts_share(struct parts *parts, struct share *share)
 	traffic_share(parts->traffic, share);
 	collectives_share(parts->collectives, share);
 	wakes_share(parts->wakes, share);
+	if (parts->devices)
+		device_steps_share(&parts->devices->steps, share);
 	lifetimes_share(parts->lifetimes, share);
 	last_calls_share(parts->last_calls, share);
 	dependencies_share(parts->dependencies, share, parts->mixes->all->len);
@@ -184,6 +193,9 @@ bool parts_relate_threads(struct parts *parts, GError **error)
 	    !collectives_finish(parts->collectives, error) || !wakes_finish(parts->wakes, error) ||
 	    !locks_finish(parts->locks, error) || !io_find_repeats(parts->io, error))
 		return false;
+	if (parts->devices && !devices_finish(parts->devices, parts->waits, parts->dependencies,
+					      parts->timeline, error))
+		return false;
 	lifetimes_finish(parts->lifetimes, parts->lineage);
 	waits_finish(parts->waits);
 	return true;
@@ -191,7 +203,15 @@ bool parts_relate_threads(struct parts *parts, GError **error)
 
 struct results parts_results(const struct parts *parts)
 {
-	return (struct results){ parts->run,   parts->profile,   parts->io,      parts->system,
-				 &parts->gaps, parts->waits,     parts->traffic, parts->collectives,
-				 parts->locks, parts->last_calls };
+	return (struct results){ parts->run,
+				 parts->profile,
+				 parts->io,
+				 parts->system,
+				 &parts->gaps,
+				 parts->waits,
+				 parts->traffic,
+				 parts->collectives,
+				 parts->locks,
+				 parts->last_calls,
+				 parts->devices ? &parts->devices->uses : NULL };
 }

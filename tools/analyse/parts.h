@@ -43,6 +43,7 @@ struct parts {
 	struct traffic *traffic;
 	struct collectives *collectives;
 	struct wakes *wakes;
+	struct devices *devices; /* Also NULL in a trace without GPUs. */
 	struct locks *locks;
 	struct lifetimes *lifetimes;
 	struct last_calls *last_calls;

@@ -70,9 +70,11 @@ static const char *category_of(const struct region *region)
 		[ACTIVITY_COMPUTE] = "function", [ACTIVITY_MPI] = "mpi",
 		[ACTIVITY_SYNC] = "sync",        [ACTIVITY_IO] = "io",
 		[ACTIVITY_SLEEP] = "function",   [ACTIVITY_OTHER] = "function",
-		[ACTIVITY_UNKNOWN] = "tracerun",
+		[ACTIVITY_GPU] = "gpu",          [ACTIVITY_UNKNOWN] = "tracerun",
 	};
 
+	if (region_is_on_gpu(region))
+		return region_is_copy(region) ? "copy" : "kernel";
 	if (region->paradigm == OTF2_PARADIGM_USER)
 		return *region->description ? region->description : "user";
 	return region->paradigm == OTF2_PARADIGM_OPENMP ? "openmp" : by_activity[region->activity];

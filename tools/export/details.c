@@ -105,6 +105,9 @@ void details_add(struct details *details, const struct event *event)
 	case EVENT_RECEIVE:
 		add_message(details, event);
 		break;
+	case EVENT_COPY:
+		add_up(details, DETAIL_BYTES, event->copy.bytes);
+		break;
 	case EVENT_COLLECTIVE:
 		add_collective(details, event);
 		break;

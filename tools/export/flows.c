@@ -12,7 +12,8 @@ struct flow_end {
 	uint64_t id;
 };
 
-/* An annotated end. Its key is the process, then the time, with starts before ends. */
+/* An end of an annotated flow or a launch. Its key is the process with which of those it is, then
+ * the time, with starts before ends. */
 struct mark {
 	struct sort_key key;
 	uint64_t value;
@@ -46,9 +47,19 @@ enum flow_side flows_side(const struct event *event)
 		return FLOW_END;
 	if (event->kind != EVENT_PARAMETER)
 		return FLOW_NONE;
-	if (g_str_equal(event->parameter.name, PARAMETER_FLOW_BEGIN))
+	if (g_str_equal(event->parameter.name, PARAMETER_FLOW_BEGIN) ||
+	    g_str_equal(event->parameter.name, PARAMETER_LAUNCH))
 		return FLOW_START;
-	return g_str_equal(event->parameter.name, PARAMETER_FLOW_END) ? FLOW_END : FLOW_NONE;
+	return g_str_equal(event->parameter.name, PARAMETER_FLOW_END) ||
+			       g_str_equal(event->parameter.name, PARAMETER_LAUNCHED)
+		       ? FLOW_END
+		       : FLOW_NONE;
+}
+
+bool flows_is_launch(const struct event *event)
+{
+	return event->kind == EVENT_PARAMETER &&
+	       g_str_has_prefix(event->parameter.name, PARAMETER_LAUNCH);
 }
 
 /* ---- Pairing */
@@ -149,7 +160,8 @@ static void keep_mark(struct flows *flows, const struct event *event)
 {
 	const struct location *location = event->location;
 	struct mark mark = {
-		.key = { location->process->index, event->time * FLOW_SIDES + flows_side(event) },
+		.key = { 2 * (uint64_t)location->process->index + flows_is_launch(event),
+			 event->time * FLOW_SIDES + flows_side(event) },
 		.value = event->parameter.value,
 		.place = { location->index, event->time },
 	};

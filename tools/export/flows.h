@@ -1,4 +1,4 @@
-/* The arrows of a timeline: MPI messages, and the flows that a program annotated.
+/* The arrows of a timeline: MPI messages, launches on GPUs, and the flows that a program annotated.
  *
  * A first reading of the trace pairs the ends and gives each pair an id. Only pairs with both ends
  * selected get one, so that no arrow dangles. The ids wait in scratch files, not in memory. */
@@ -21,6 +21,8 @@ struct flows *flows_find(const struct export_request *request, GError **error);
 
 /* Which end of a flow `event` is, if any. */
 enum flow_side flows_side(const struct event *event);
+
+bool flows_is_launch(const struct event *event);
 
 /* The id of the flow of which `event` is that end, or 0. Ask for locations in the order of their
  * index, and for their events in order. */

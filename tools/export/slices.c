@@ -144,8 +144,9 @@ static void draw_mark(struct slices *slices, const struct event *event, enum flo
 static void add_flow_end(struct slices *slices, const struct event *event, enum flow_side side)
 {
 	uint64_t flow = flows_take(slices->flows, event, side);
-	bool in_own_call = event->kind != EVENT_PARAMETER && event->frame &&
-			   event->frame->region->activity == ACTIVITY_MPI;
+	bool in_own_call = event->frame && (flows_is_launch(event) ||
+					    (event->kind != EVENT_PARAMETER &&
+					     event->frame->region->activity == ACTIVITY_MPI));
 
 	if (!in_own_call || (side == FLOW_START && !slices->waiting)) {
 		draw_mark(slices, event, side, flow);

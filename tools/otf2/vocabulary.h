@@ -94,6 +94,7 @@ enum gap_cause {
 #define LEFT_OUT_SYNC "sync"
 #define LEFT_OUT_IO "io"
 #define LEFT_OUT_SLEEP "sleep"
+#define LEFT_OUT_GPU "gpu"
 /* UINT64: the nanoseconds from its ProgramBegin until its libraries' constructors were over. */
 #define PROPERTY_CONSTRUCTORS "TRACERUN::CONSTRUCTORS_NS"
 /* UINT64, always 1: it was sampled from outside, so each of its calls is a stay that samples
@@ -133,6 +134,10 @@ enum gap_cause {
 
 /* UINT64, always 1: the MPI library started this thread. */
 #define PROPERTY_MPI_THREAD "TRACERUN::MPI_THREAD"
+/* Likewise, a GPU's driver did. */
+#define PROPERTY_DRIVER_THREAD "TRACERUN::DRIVER_THREAD"
+/* STRING on a GPU's stream: the device's name, where its API gives one. */
+#define PROPERTY_DEVICE "TRACERUN::DEVICE"
 /* UINT64, the name followed by a decimal region id: calls that were counted but left no events. */
 #define PROPERTY_COUNTED_CALLS "TRACERUN::COUNTED_CALLS::"
 
@@ -173,6 +178,12 @@ enum cpu_state {
 #define PARAMETER_FLOW_END "TRACERUN::FLOW_END"
 /* The description of a counter's metric member. Its values, from any thread, are the process's. */
 #define METRIC_ANNOTATED "Set by the program"
+
+/* ---- GPUs
+ * Two ParameterUnsignedInt events of one process with one value: the first in a call that launches
+ * work, and the second at the start of each kernel or copy that it launched. */
+#define PARAMETER_LAUNCH "TRACERUN::LAUNCH"
+#define PARAMETER_LAUNCHED "TRACERUN::LAUNCHED"
 
 /* ---- Sampled functions
  * Their paradigm is SAMPLING. Unless it is the user's own code, the description is the name of the

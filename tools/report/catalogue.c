@@ -1,14 +1,23 @@
 #include "tools/report/catalogue.h"
 
 const struct table_kind *const catalogue[] = {
-	&summary_table,       &findings_table,      &stacks_table,  &tree_table,
-	&regions_table,       &wait_sites_table,    &waits_table,   &late_work_table,
-	&messages_table,      &message_sizes_table, &locks_table,   &lock_waits_table,
-	&files_table,         &datasets_table,      &folders_table, &io_sizes_table,
-	&io_bandwidth_table,  &counters_table,      &metrics_table, &metric_values_table,
-	&heap_table,          &heap_sites_table,    &leaks_table,   &efficiency_table,
-	&launches_table,      &noise_table,         &off_cpu_table, &kernel_table,
-	&critical_path_table, &threads_table,       &notes_table,   NULL,
+	&summary_table,       &findings_table,
+	&stacks_table,        &tree_table,
+	&regions_table,       &kernels_table,
+	&devices_table,       &wait_sites_table,
+	&waits_table,         &late_work_table,
+	&messages_table,      &message_sizes_table,
+	&locks_table,         &lock_waits_table,
+	&files_table,         &datasets_table,
+	&folders_table,       &io_sizes_table,
+	&io_bandwidth_table,  &counters_table,
+	&metrics_table,       &metric_values_table,
+	&heap_table,          &heap_sites_table,
+	&leaks_table,         &efficiency_table,
+	&launches_table,      &noise_table,
+	&off_cpu_table,       &kernel_table,
+	&critical_path_table, &threads_table,
+	&notes_table,         NULL,
 };
 
 void catalogue_rank(struct table *table, const struct analysis *analysis,
@@ -32,8 +41,8 @@ void catalogue_launch(struct table *table, uint32_t launch)
 
 const char *activity_key(enum activity activity)
 {
-	static const char *const keys[ACTIVITY_COUNT] = { "compute", "mpi",   "sync",   "io",
-							  "sleep",   "other", "unknown" };
+	static const char *const keys[ACTIVITY_COUNT] = { "compute", "mpi", "sync",  "io",
+							  "sleep",   "gpu", "other", "unknown" };
 
 	return keys[activity];
 }

@@ -24,6 +24,8 @@ extern const struct table_kind counters_table, metrics_table, metric_values_tabl
 extern const struct table_kind heap_table, heap_sites_table, leaks_table;
 /* tables_messages.c */
 extern const struct table_kind messages_table, message_sizes_table;
+/* tables_devices.c */
+extern const struct table_kind kernels_table, devices_table;
 /* tables_io.c */
 extern const struct table_kind files_table, datasets_table, folders_table, io_sizes_table,
 	io_bandwidth_table;

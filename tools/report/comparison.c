@@ -37,7 +37,7 @@ static void tally_add(struct tally *tally, const char *name, uint64_t total, uin
 static void tally_activities(struct tally *tally, const struct analysis *analysis)
 {
 	static const char *const names[ACTIVITY_COUNT] = {
-		"own code", "MPI",         "thread and process calls", "I/O", "asleep",
+		"own code", "MPI",         "thread and process calls", "I/O", "asleep", "GPU calls",
 		"other",    "not recorded"
 	};
 

@@ -106,6 +106,7 @@ const struct table_kind summary_table = {
 			{ "sync_share", "thread and process calls", CELL_SHARE },
 			{ "io_share", "I/O", CELL_SHARE },
 			{ "sleep_share", "asleep", CELL_SHARE },
+			{ "gpu_share", "GPU calls", CELL_SHARE, .hides_zeros = true },
 			{ "other_share", "other", CELL_SHARE },
 			{ "idle_share", "idle", CELL_SHARE },
 			{ "unknown_seconds", NULL, CELL_SECONDS },
@@ -199,6 +200,15 @@ const struct table_kind findings_table = {
 	.layout = LAYOUT_FINDINGS,
 };
 
+static const char *role_of(const struct thread_summary *thread)
+{
+	if (location_is_beside_threads(thread->location))
+		return location_is_stream(thread->location) ? "GPU stream" : "ranges";
+	if (thread->location->is_of_driver)
+		return "GPU driver";
+	return thread->is_helper ? "MPI library or launcher" : NULL;
+}
+
 static void add_thread(struct table *table, const struct analysis *analysis,
 		       const struct thread_summary *thread)
 {
@@ -226,7 +236,7 @@ static void add_thread(struct table *table, const struct analysis *analysis,
 		table_time(table, thread->waiting);
 		table_time(table, thread->critical);
 	}
-	table_text(table, thread->is_helper ? "MPI library or launcher" : NULL);
+	table_text(table, role_of(thread));
 	if (!thread->has_switches) {
 		table_empty(table, 4);
 		return;
@@ -270,6 +280,7 @@ const struct table_kind threads_table = {
 			{ "sync_seconds", "sync", CELL_SECONDS },
 			{ "io_seconds", "I/O", CELL_SECONDS },
 			{ "sleep_seconds", "asleep", CELL_SECONDS, .hides_zeros = true },
+			{ "gpu_seconds", "GPU calls", CELL_SECONDS, .hides_zeros = true },
 			{ "other_seconds", "other", CELL_SECONDS, .hides_zeros = true },
 			{ "unknown_seconds", "not recorded", CELL_SECONDS, .hides_zeros = true },
 			{ "idle_seconds", "idle", CELL_SECONDS, .hides_zeros = true },

@@ -1,5 +1,7 @@
 #include "wrappers/pthread/thread_life.h"
 
+#include "shim/format/gpu.h"
+
 #include <time.h>
 
 /* glibc's cleanup handlers without the setjmp() of pthread_cleanup_push(), which we would record.
@@ -110,6 +112,8 @@ static struct thread_start begin_thread(struct stream *stream)
 	this_thread.muted_below = UINTPTR_MAX;
 	if (start.muted & INTERFACE_MPI)
 		definition_put(DEFINE_MPI_THREAD, &stream->id, sizeof stream->id, NULL, 0);
+	else if (start.muted & INTERFACE_OPENCL)
+		definition_put(DEFINE_GPU_THREAD, &stream->id, sizeof stream->id, NULL, 0);
 	if (start.creator) {
 		struct thread_definition definition = { stream->id, start.creator, pthread_self(),
 							start.created, clock_ticks() };

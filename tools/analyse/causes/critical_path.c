@@ -48,7 +48,7 @@ static void add_segment(struct walk *walk, uint64_t begin)
 				 selection_clamp(selection, MIN(walk->time, thread->end)),
 				 thread->location->index };
 
-	if (moment.end <= moment.begin || thread->is_helper)
+	if (moment.end <= moment.begin || !thread_may_be_cause(thread))
 		return;
 	walk->length += moment.end - moment.begin;
 	if (!thread->selected)

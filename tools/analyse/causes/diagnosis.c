@@ -38,6 +38,7 @@ struct examiner {
 	GArray *lanes;
 	uint32_t *lane_of;                  /* By location. */
 	uint64_t *work, all_work, off_path; /* By location, and in all; and what is not critical. */
+	uint64_t *on_gpu;                   /* By process. */
 	double *in_thread;                  /* By location, of the suspect in hand. */
 	struct diagnosis latest;
 };
@@ -72,6 +73,17 @@ static void add_lanes(struct examiner *examiner, GPtrArray *threads)
 	g_ptr_array_set_size(threads, 0);
 }
 
+/* All streams of a process are one lane, since work may be put on any of them. */
+static void add_stream(struct examiner *examiner, const struct thread_summary *stream)
+{
+	const struct thread_summary *latest = lane_at(examiner, examiner->lanes->len - 1)->first;
+
+	if (!latest || !location_is_stream(latest->location) ||
+	    latest->location->process != stream->location->process)
+		g_array_append_vals(examiner->lanes, &(struct lane){ stream, 1 }, 1);
+	examiner->lane_of[stream->location->index] = examiner->lanes->len - 1;
+}
+
 /* Each rank has lanes of its own. Lane 0 is for the threads that do none of the job's work. */
 static void assign_lanes(struct examiner *examiner)
 {
@@ -89,7 +101,9 @@ static void assign_lanes(struct examiner *examiner)
 						       process->locations->pdata[n])
 						      ->index];
 
-			if (thread->has_events && !thread->is_helper)
+			if (thread->has_events && location_is_stream(thread->location))
+				add_stream(examiner, thread);
+			else if (thread->has_events && !thread->is_helper)
 				g_ptr_array_add(process->rank == NO_RANK ? others : of_rank,
 						thread);
 		}
@@ -112,13 +126,17 @@ struct examiner *examiner_new(const struct run *run, const struct mixes *mixes,
 				       g_array_new(FALSE, TRUE, sizeof(struct lane)),
 				       g_new0(uint32_t, locations),
 				       g_new0(uint64_t, locations),
+				       .on_gpu = g_new0(uint64_t, run->trace->processes->len),
 				       .in_thread = g_new0(double, locations) };
 	assign_lanes(examiner);
 	for (guint i = 0; i < mixes->all->len; i++) {
 		const struct mix *mix = mixes_at(mixes, i);
+		const struct location *location = run_location(run, mix->location);
 
 		examiner->work[mix->location] += mix->total;
 		examiner->all_work += mix->total;
+		if (location_is_stream(location))
+			examiner->on_gpu[location->process->index] += mix->total;
 		examiner->off_path += mix->total - MIN(mix->critical, mix->total);
 	}
 	return examiner;
@@ -129,6 +147,7 @@ void examiner_free(struct examiner *examiner)
 	g_array_unref(examiner->lanes);
 	g_free(examiner->lane_of);
 	g_free(examiner->work);
+	g_free(examiner->on_gpu);
 	g_free(examiner->in_thread);
 	g_free(examiner);
 }
@@ -211,6 +230,18 @@ static bool runs_it(const struct examiner *examiner, const struct lane *lane)
 	return lane->total > 0 && !only_starts_workers(examiner, lane);
 }
 
+static void find_peer_devices(struct examiner *examiner)
+{
+	for (guint i = 1; i < examiner->lanes->len; i++) {
+		struct lane *lane = lane_at(examiner, i);
+		const struct location *location = lane->first->location;
+
+		lane->is_peer = location_is_stream(location) &&
+				(lane->total > 0 || location->process->rank != NO_RANK);
+		examiner->latest.peers += lane->is_peer;
+	}
+}
+
 /* Those that run it; and those that meet with them and never do, unless these are the few, like a
  * master among its workers. */
 static void find_peers(struct examiner *examiner)
@@ -219,6 +250,10 @@ static void find_peers(struct examiner *examiner)
 		 runners = 0, others = 0;
 	bool only_ranks = true;
 
+	if (location_is_stream(run_location(examiner->run, examiner->latest.culprit))) {
+		find_peer_devices(examiner);
+		return;
+	}
 	for (guint i = 1; i < examiner->lanes->len; i++) {
 		struct lane *lane = lane_at(examiner, i);
 
@@ -349,6 +384,34 @@ static void compare_with_peers(struct examiner *examiner, const struct lane *med
 		offer(diagnosis, REMEDY_SPREAD, if_spread);
 }
 
+/* A kernel is the work that the job is there for. It is a fault only where other ranks have less.
+ */
+static void judge_device_work(struct examiner *examiner, struct sums sums)
+{
+	struct diagnosis *diagnosis = &examiner->latest;
+
+	if (diagnosis->peers > 1 &&
+	    sums.excess >= (diagnosis->critical - diagnosis->total / diagnosis->peers) / 2)
+		offer(diagnosis, REMEDY_LEVEL, sums.excess);
+	else if (diagnosis->peers > 1)
+		offer(diagnosis, REMEDY_SPREAD,
+		      diagnosis->critical - diagnosis->total / diagnosis->peers);
+	else if (examiner->run->trace->ranks->len > 1)
+		offer(diagnosis, REMEDY_SPEED_UP, diagnosis->critical);
+}
+
+/* In a job that relies on GPUs, host work that all ranks have is no better for being even. */
+static bool starves_gpu(const struct examiner *examiner)
+{
+	const struct diagnosis *diagnosis = &examiner->latest;
+	const struct process *process = run_location(examiner->run, diagnosis->culprit)->process;
+
+	return (double)examiner->on_gpu[process->index] >
+		       LEAST_WORK_SHARE * (double)examiner->path_length &&
+	       (diagnosis->remedy == REMEDY_SPEED_UP ||
+		diagnosis->estimate < diagnosis->critical / 4);
+}
+
 struct diagnosis examiner_diagnose(struct examiner *examiner, const struct suspect *suspect,
 				   const bool *taken)
 {
@@ -373,6 +436,10 @@ struct diagnosis examiner_diagnose(struct examiner *examiner, const struct suspe
 	bool ranks_differ = ranks > 1 && (2 * sums.processes <= ranks ||
 					  (diagnosis->peers <= ranks && sums.excess > if_shared));
 
+	if (location_is_stream(run_location(examiner->run, diagnosis->culprit))) {
+		judge_device_work(examiner, sums);
+		return *diagnosis;
+	}
 	if (is_serial && !ranks_differ) {
 		diagnosis->peers = team;
 		diagnosis->heavy_processes = sums.processes;
@@ -382,6 +449,8 @@ struct diagnosis examiner_diagnose(struct examiner *examiner, const struct suspe
 	} else if (holds_others_back(examiner)) {
 		offer(diagnosis, REMEDY_SPEED_UP, diagnosis->critical);
 	}
+	if (starves_gpu(examiner))
+		offer(diagnosis, REMEDY_FEED_GPU, diagnosis->critical);
 	return *diagnosis;
 }
 

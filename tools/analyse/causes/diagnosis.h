@@ -11,8 +11,14 @@ enum remedy {
 	REMEDY_UNLOCK,   /* It is done under a contended lock: it moves outside. */
 	REMEDY_FREE_GIL, /* It holds the GIL that others wait for: nobody waits for that. */
 	REMEDY_SPEED_UP, /* One thread alone has it, and others wait: it takes no time. */
+	REMEDY_FEED_GPU, /* A GPU idles meanwhile: it takes no time. */
 	REMEDY_GIVE_CPU, /* As REMEDY_LEVEL, but all that they have more of is preemption. */
 };
+
+static inline bool remedy_removes_all(enum remedy remedy)
+{
+	return remedy == REMEDY_SPEED_UP || remedy == REMEDY_FEED_GPU;
+}
 
 struct diagnosis {
 	enum remedy remedy;

@@ -101,7 +101,7 @@ static bool explains_enough(const struct chooser *chooser, guint narrow, guint w
 		((struct suspect *)chooser->suspects->pdata[narrow])->function;
 	double share = chooser->diagnoses[narrow].estimate / chooser->diagnoses[wide].estimate;
 
-	if (chooser->diagnoses[wide].remedy != REMEDY_SPEED_UP)
+	if (!remedy_removes_all(chooser->diagnoses[wide].remedy))
 		return share >= NARROWER_SHARE;
 	if (!function || *function->file)
 		return share >= NARROWER_STAGE_SHARE;

@@ -90,7 +90,11 @@ static void add_place(struct lister *lister, const struct place *place)
 		add_step(lister, g_strdup(name), site,
 			 place->activity == ACTIVITY_MPI ? "mpi" : "work", totals->critical,
 			 totals->exclusive - MIN(totals->waiting, totals->exclusive));
-	add_outside(lister, "before ", name, site, before, hides_calls);
+	if (region_is_on_gpu(place->region))
+		add_step(lister, g_strconcat("starting ", name, NULL), site, "other",
+			 before.critical, UNKNOWN);
+	else
+		add_outside(lister, "before ", name, site, before, hides_calls);
 }
 
 /* By place index: whether it is a throttled poll, or makes one. */

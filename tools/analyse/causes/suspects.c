@@ -77,6 +77,7 @@ static bool *find_drivers(const struct calltree *tree)
 		drives[node->parent->id] |=
 			drives[id] || kind == CALL_TEAM_BARRIER || kind == CALL_THREAD_BARRIER ||
 			(node->activity == ACTIVITY_MPI && kind != CALL_MPI_FILE_ALONE) ||
+			kind >= CALL_DEVICE_LAUNCH ||
 			(node->totals.waiting && node->activity == ACTIVITY_SYNC &&
 			 kind != CALL_LOCK);
 	}

@@ -23,6 +23,7 @@ struct work {
 	const struct call_node *home;     /* The latest that was its own code. */
 	const struct call_node *transfer; /* The open call, if it is on a pipe or socket. */
 	uint64_t time, period;
+	bool is_stream;
 
 	/* Its stretch so far: */
 	uint64_t length, polled;
@@ -192,7 +193,7 @@ static void end_stretch(struct work *work, const struct place *before, uint64_t 
 		piece_at(work, work->latest_sampled)->sampled += work->unsampled;
 	if (work->polled)
 		remove_polling(work);
-	if (!work->profile->thread->is_helper)
+	if (thread_may_be_cause(work->profile->thread))
 		add_steps(work, before, selection_clamp(work->run->selection, end));
 	clear_stretch(work);
 }
@@ -200,14 +201,16 @@ static void end_stretch(struct work *work, const struct place *before, uint64_t 
 static inline bool may_wait(const struct call_node *node)
 {
 	return (node->activity == ACTIVITY_MPI && node->place->kind != CALL_MPI_FILE_ALONE) ||
-	       node->activity == ACTIVITY_SYNC;
+	       node->activity == ACTIVITY_SYNC || node->place->kind >= CALL_DEVICE_LAUNCH;
 }
 
 /* What the thread's time counts for while it is in `node`; NULL if it is no work. */
 static inline const struct call_node *as_work(const struct work *work, const struct call_node *node)
 {
 	if (G_LIKELY(node->is_own_code))
-		return profile_thread_is_idle(work->profile) ? NULL : node;
+		return profile_thread_is_idle(work->profile) || (work->is_stream && !node->parent)
+			       ? NULL
+			       : node;
 	node = node->owner;
 	while (node->activity == ACTIVITY_MPI && node->parent->activity == ACTIVITY_MPI)
 		node = node->parent;
@@ -243,7 +246,7 @@ static void take_call_event(struct work *work, const struct event *event,
 static inline bool ends_work(const struct event *event)
 {
 	if (event->kind == EVENT_LEAVE)
-		return region_is_task(event->frame->region);
+		return region_is_task(event->frame->region) || location_is_stream(event->location);
 	return event->kind == EVENT_TEAM_FORK || event->kind == EVENT_TEAM_END ||
 	       event->kind == EVENT_LOCK_RELEASE;
 }
@@ -254,6 +257,7 @@ void work_add(struct work *work, const struct event *event)
 	uint64_t elapsed = attribution->clock - work->time;
 
 	work->time = attribution->clock;
+	work->is_stream = location_is_stream(event->location);
 	if (work->current) {
 		work->length += elapsed;
 		if (work->current->is_sampled && attribution->sampled)

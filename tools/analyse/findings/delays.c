@@ -112,7 +112,7 @@ static const char *count_waiters(const struct delay *delay)
 {
 	const struct run *run = delay->finder->run;
 	g_autoptr(GArray) waiters = list_waiters(run, delay->reliefs->pdata, delay->reliefs->len);
-	guint ranks = 0, mains = 0;
+	guint ranks = 0, mains = 0, streams = 0;
 
 	for (guint i = 0; i < waiters->len; i++) {
 		const struct thread_summary *thread =
@@ -120,13 +120,16 @@ static const char *count_waiters(const struct delay *delay)
 
 		ranks += thread_is_rank(thread);
 		mains += thread->location->thread == 0;
+		streams += location_is_stream(thread->location);
 	}
 	if (waiters->len == 1)
 		return finder_threads(delay->finder, waiters);
 	return finder_say(delay->finder, "%u %s", waiters->len,
-			  ranks == waiters->len   ? "ranks"
-			  : mains == waiters->len ? "processes"
-						  : "threads");
+			  ranks == waiters->len     ? "ranks"
+			  : mains == waiters->len   ? "processes"
+			  : streams == waiters->len ? "GPU streams"
+			  : streams                 ? "threads and GPU streams"
+						    : "threads");
 }
 
 /* Tells start-up from the time loop, and one stall from a habit. */
@@ -209,7 +212,7 @@ static const char *describe_link(struct finder *finder, struct relief *relief)
 	const struct place *place = relief->place;
 	const char *line = g_strrstr(place->site, " at "), *who = finder_threads(finder, waiters);
 
-	if (relief->kind == WAIT_FOR_START || !place->region)
+	if (relief->kind == WAIT_FOR_START || relief->kind == WAIT_FOR_LAUNCH || !place->region)
 		return finder_say(finder, "%s idle", who);
 	if (finder_is_own_site(place) || strstr(place->region->name, " @"))
 		return finder_say(finder, "%s on %s", place->region->name, who);
@@ -255,6 +258,8 @@ static const char *advice_for_work(const struct delay *delay, const char *otherw
 
 	if (!call)
 		return otherwise;
+	if (call->activity == ACTIVITY_GPU)
+		return "Do that once and keep the result, or do it while the GPU works.";
 	return call->activity == ACTIVITY_SLEEP
 		       ? "Sleep less, or wait for the event itself."
 		       : "Do less I/O there, do it in parallel, or do it while the others compute.";
@@ -423,6 +428,24 @@ static const char *tell_speed_up(struct delay *delay, const char *effect)
 		describe_inside(delay));
 }
 
+static const char *tell_feed_gpu(struct delay *delay, const char *effect)
+{
+	const struct fix *fix = delay->fix;
+
+	delay->finding.kind = wait_kind_key(WAIT_FOR_LAUNCH);
+	delay->finding.title = wait_kind_title(WAIT_FOR_LAUNCH);
+	delay->finding.advice = advice_for_work(
+		delay, "Make it faster, move it to the GPU, or launch the next work before it.");
+	return finder_say(
+		delay->finder,
+		"%s on %s %s. Were it faster, the run would end up to %s sooner. It took %s%s.%s",
+		name_work(delay),
+		fix->diagnosis.peers > 1 ? "each host thread that runs it" : name_culprits(delay),
+		effect, finder_saving(delay->finder, fix->saving),
+		finder_time(delay->finder, (uint64_t)fix->diagnosis.most),
+		fix->diagnosis.peers > 1 ? " on the slowest" : "", describe_inside(delay));
+}
+
 static const char *tell_give_cpu(struct delay *delay, const char *effect)
 {
 	delay->finding.kind = "os_noise";
@@ -453,6 +476,8 @@ static const char *tell(struct delay *delay)
 		return tell_free_gil(delay, effect);
 	case REMEDY_SPEED_UP:
 		return tell_speed_up(delay, effect);
+	case REMEDY_FEED_GPU:
+		return tell_feed_gpu(delay, effect);
 	case REMEDY_GIVE_CPU:
 		return tell_give_cpu(delay, effect);
 	default:
@@ -467,7 +492,7 @@ static void name_cause(struct delay *delay)
 	const char *program = delay->culprit->process->label;
 	bool is_everywhere =
 		fix->diagnosis.remedy == REMEDY_SPREAD || fix->change.frees_gil ||
-		(fix->diagnosis.remedy == REMEDY_SPEED_UP && fix->diagnosis.peers > 1) ||
+		(remedy_removes_all(fix->diagnosis.remedy) && fix->diagnosis.peers > 1) ||
 		(fix->diagnosis.remedy == REMEDY_SHARE && fix->diagnosis.heavy_processes > 1);
 
 	finding->site = fix->function ? finder_keep(delay->finder, region_describe(fix->function))

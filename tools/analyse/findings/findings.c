@@ -3,6 +3,7 @@
 #include "tools/analyse/findings/costs.h"
 #include "tools/analyse/findings/delays.h"
 #include "tools/analyse/findings/hangs.h"
+#include "tools/analyse/findings/slow_devices.h"
 #include "tools/analyse/findings/slow_io.h"
 #include "tools/analyse/findings/unexplained.h"
 #include "tools/base/text.h"
@@ -22,6 +23,7 @@ GArray *findings_of(const struct results *results)
 		find_unexplained_waits(&finder);
 	}
 	find_slow_io(&finder);
+	find_slow_devices(&finder);
 	find_costs(&finder);
 	finder_end(&finder);
 	finding_list_sort(findings);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analyse/causes/causes.h"
+#include "tools/analyse/gpu/devices.h"
 #include "tools/analyse/io/io.h"
 #include "tools/analyse/profile/gaps.h"
 #include "tools/analyse/profile/profile.h"
@@ -21,6 +22,7 @@ struct results {
 	const struct collectives *collectives;
 	const struct locks *locks;
 	const struct last_calls *last_calls;
-	const GPtrArray *causes; /* struct fix */
+	const struct device_uses *devices; /* Or NULL. */
+	const GPtrArray *causes;           /* struct fix */
 	uint64_t path_length;
 };

@@ -159,6 +159,7 @@ static void add_storm(struct io_savings *savings, const struct storm *storm, GHa
 {
 	struct finder *finder = savings->finder;
 	const struct folder_use *busiest = storm->uses->pdata[0], *sum = &storm->sum;
+	uint64_t imports = 0;
 	struct finding finding = {
 		"metadata_storm", "A storm of metadata calls",
 		"Look each file up once and remember the answer, or let one rank do it for all.",
@@ -172,8 +173,9 @@ static void add_storm(struct io_savings *savings, const struct storm *storm, GHa
 		g_hash_table_add(named, (void *)use->place);
 		if (use->time > busiest->time)
 			busiest = use;
+		imports += is_python_import(use->place) ? use->calls : 0;
 	}
-	if (is_python_import(busiest->place))
+	if (imports > sum->calls / 2)
 		finding.advice = "These are Python's imports. Import less, shorten sys.path, or "
 				 "put the packages on a disk of each host or into one zip file.";
 

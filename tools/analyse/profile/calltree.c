@@ -76,6 +76,24 @@ static enum call_kind kind_of(const struct region *region)
 		{ ACTIVITY_SYNC, "*lock", CALL_LOCK },
 		{ ACTIVITY_SYNC, "pthread_barrier_wait", CALL_THREAD_BARRIER },
 		{ ACTIVITY_SYNC, "*omp critical*", CALL_LOCK },
+		{ ACTIVITY_GPU, "*Node*", CALL_PLAIN },
+		{ ACTIVITY_GPU, "*HostFunc*", CALL_PLAIN },
+		{ ACTIVITY_GPU, "*Synchronize*", CALL_DEVICE_WAIT },
+		{ ACTIVITY_GPU, "clFinish", CALL_DEVICE_WAIT },
+		{ ACTIVITY_GPU, "clWaitForEvents", CALL_DEVICE_WAIT },
+		{ ACTIVITY_GPU, "*Query*", CALL_DEVICE_POLL },
+		{ ACTIVITY_GPU, "clGetEventInfo", CALL_DEVICE_POLL },
+		{ ACTIVITY_GPU, "cudaFree", CALL_DEVICE_FREE },
+		{ ACTIVITY_GPU, "cuMemFree_v2", CALL_DEVICE_FREE },
+		{ ACTIVITY_GPU, "*Launch*", CALL_DEVICE_LAUNCH },
+		{ ACTIVITY_GPU, "*Memset*", CALL_DEVICE_LAUNCH },
+		{ ACTIVITY_GPU, "clEnqueue*Kernel", CALL_DEVICE_LAUNCH },
+		{ ACTIVITY_GPU, "clEnqueue*Fill*", CALL_DEVICE_LAUNCH },
+		{ ACTIVITY_GPU, "clEnqueueTask", CALL_DEVICE_LAUNCH },
+		{ ACTIVITY_GPU, "clEnqueueBarrier*", CALL_PLAIN },
+		{ ACTIVITY_GPU, "clEnqueueMarker*", CALL_PLAIN },
+		{ ACTIVITY_GPU, "clEnqueue*", CALL_DEVICE_COPY },
+		{ ACTIVITY_GPU, "*Memcpy*", CALL_DEVICE_COPY },
 	};
 
 	if (region->paradigm == OTF2_PARADIGM_OPENMP &&
@@ -156,7 +174,7 @@ static bool is_library_work(const struct call_node *node)
 	    (region->activity == ACTIVITY_COMPUTE && (region->paradigm == OTF2_PARADIGM_COMPILER ||
 						      region->paradigm == OTF2_PARADIGM_USER)))
 		return false;
-	return outer->place->kind == CALL_CONSTRUCTORS ||
+	return outer->place->kind == CALL_CONSTRUCTORS || outer->activity == ACTIVITY_GPU ||
 	       (outer->region && outer->region->activity == ACTIVITY_MPI &&
 		!g_str_has_prefix(outer->region->name, "MPI_File"));
 }

@@ -18,6 +18,12 @@ enum call_kind {
 	CALL_LOCK,
 	CALL_TEAM_BARRIER,
 	CALL_THREAD_BARRIER,
+	/* The rest are a GPU's. From the second on, they may wait for it. */
+	CALL_DEVICE_LAUNCH,
+	CALL_DEVICE_COPY,
+	CALL_DEVICE_WAIT,
+	CALL_DEVICE_POLL,
+	CALL_DEVICE_FREE,
 };
 
 /* Time and calls. All are sums, so that the totals of parts of a job add up to the whole. */

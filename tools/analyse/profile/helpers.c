@@ -88,9 +88,9 @@ static void judge(struct helpers *helpers)
 {
 	const struct location *location = helpers->thread->location;
 
-	helpers->thread->is_helper = location->type != OTF2_LOCATION_TYPE_CPU_THREAD ||
-				     is_helper_process(helpers, location->process) ||
-				     is_mpi_thread(helpers);
+	helpers->thread->is_helper =
+		location->type != OTF2_LOCATION_TYPE_CPU_THREAD || location->is_of_driver ||
+		is_helper_process(helpers, location->process) || is_mpi_thread(helpers);
 }
 
 void helpers_begin_thread(struct helpers *helpers, const struct location *location)

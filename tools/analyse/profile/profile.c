@@ -119,19 +119,22 @@ static void add_time(struct region_times *times, uint32_t region, uint64_t time)
  */
 static bool is_of_mpi(const struct thread_summary *thread)
 {
-	return thread->is_helper && thread->location->process->rank != NO_RANK;
+	return thread->is_helper && thread->location->process->rank != NO_RANK &&
+	       !thread->location->is_of_driver && !location_is_beside_threads(thread->location);
 }
 
 static void take_node(struct call_node *node, void *data)
 {
 	struct profile *profile = data;
 
-	if (!profile->thread->selected || is_of_mpi(profile->thread))
+	if (!profile->thread->selected || is_of_mpi(profile->thread) ||
+	    profile->thread->location->is_of_driver)
 		return;
 	/* A worker between teams is not running the program's code. */
 	if (!node->parent)
 		node->pending.exclusive -= MIN(node->pending.exclusive, profile->thread->idle);
-	if (!profile->thread->is_team_worker)
+	if (!profile->thread->is_team_worker &&
+	    !location_is_beside_threads(profile->thread->location))
 		node->totals.before += node->pending.before;
 	node->totals.calls += node->pending.calls;
 	node->totals.exclusive += node->pending.exclusive;
@@ -182,7 +185,15 @@ static void add_counted_calls(struct profile *profile)
 	}
 }
 
-static void give_all_to_mpi(struct thread_summary *thread)
+static void set_gaps_aside(struct profile *profile)
+{
+	struct thread_summary *thread = profile->thread;
+
+	thread->idle = calltree_node(profile->run->tree, 0)->pending.exclusive;
+	thread->spent[ACTIVITY_COMPUTE] -= MIN(thread->idle, thread->spent[ACTIVITY_COMPUTE]);
+}
+
+static void give_all_to(struct thread_summary *thread, enum activity library)
 {
 	uint64_t time = 0;
 
@@ -190,7 +201,7 @@ static void give_all_to_mpi(struct thread_summary *thread)
 		time += thread->spent[activity];
 		thread->spent[activity] = 0;
 	}
-	thread->spent[ACTIVITY_MPI] = time;
+	thread->spent[library] = time;
 }
 
 void profile_end_thread(struct profile *profile)
@@ -205,7 +216,11 @@ void profile_end_thread(struct profile *profile)
 	if (thread->is_team_worker)
 		set_idle_aside(profile);
 	if (is_of_mpi(thread))
-		give_all_to_mpi(thread);
+		give_all_to(thread, ACTIVITY_MPI);
+	else if (thread->location->is_of_driver)
+		give_all_to(thread, ACTIVITY_GPU);
+	else if (location_is_beside_threads(thread->location))
+		set_gaps_aside(profile);
 	unseen_calls_set_aside(thread, profile->attribution.touched);
 	attribution_end(&profile->attribution, take_node, profile);
 	add_counted_calls(profile);

@@ -49,7 +49,7 @@ void run_measure(struct run *run)
 bool run_is_library_work(const struct run *run, const struct location *location,
 			 const struct call_node *node)
 {
-	return node->owner != node ||
+	return node->owner != node || location->is_of_driver ||
 	       (run->threads[location->index].is_helper && location->process->rank != NO_RANK);
 }
 
@@ -67,7 +67,11 @@ char *run_thread_label(const struct run *run, uint32_t index)
 
 	if (location->type == OTF2_LOCATION_TYPE_METRIC)
 		return g_strdup_printf("%s of %s", location->name, process->host);
-	if (run->trace->processes->len == 1 && process->rank == NO_RANK)
+	bool is_alone = run->trace->processes->len == 1 && process->rank == NO_RANK;
+	if (location_is_beside_threads(location))
+		return is_alone ? g_strdup(location->name)
+				: g_strdup_printf("%s %s", process->label, location->name);
+	if (is_alone)
 		return g_strdup_printf("thread %u", location->thread);
 	if (location->thread == 0)
 		return g_strdup(process->label);

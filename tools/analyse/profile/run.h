@@ -79,6 +79,12 @@ static inline bool thread_is_working(const struct thread_summary *thread)
 	return thread->selected && thread->has_events && !thread->is_helper;
 }
 
+/* A GPU's stream is no thread of the job, and so a helper. Yet its work can hold the job up. */
+static inline bool thread_may_be_cause(const struct thread_summary *thread)
+{
+	return !thread->is_helper || location_is_stream(thread->location);
+}
+
 static inline double seconds_of(uint64_t nanoseconds)
 {
 	return (double)nanoseconds / NANOSECONDS_PER_SECOND;
@@ -95,11 +101,12 @@ static inline const struct location *run_location(const struct run *run, uint32_
 	return run->trace->locations->pdata[index];
 }
 
-/* Time outside MPI and the threading runtime, from times by activity. */
+/* Time outside MPI and the threading runtime, from times by activity. A wait for a GPU stands for
+ * the work done there. */
 static inline uint64_t useful_time(const uint64_t *spent)
 {
 	return spent[ACTIVITY_COMPUTE] + spent[ACTIVITY_IO] + spent[ACTIVITY_SLEEP] +
-	       spent[ACTIVITY_OTHER];
+	       spent[ACTIVITY_GPU] + spent[ACTIVITY_OTHER];
 }
 
 static inline bool thread_is_rank(const struct thread_summary *thread)

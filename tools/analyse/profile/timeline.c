@@ -276,23 +276,33 @@ static void thin_messages(struct timeline *timeline)
 	timeline->message_step *= 3;
 }
 
-void timeline_add_message(struct timeline *timeline, const struct message *message)
+static void add_arrow(struct timeline *timeline, uint32_t from, uint32_t to,
+		      struct timeline_message arrow)
 {
-	int sender = timeline->row_of_location[message->send->location];
-	int receiver = timeline->row_of_location[message->receive->location];
-
-	if (sender < 0 || receiver < 0 ||
-	    !is_selected(timeline, message->send->time, message->receive->time) ||
+	if (!row_of(timeline, from) || !row_of(timeline, to) ||
+	    !is_selected(timeline, arrow.sent, arrow.received) ||
 	    timeline->messages_seen++ % timeline->message_step)
 		return;
-
-	struct timeline_message arrow = {
-		message->send->time, message->receive->time,      message->bytes, sender, receiver,
-		message->tag,        message->communicator->index
-	};
+	arrow.sender_row = timeline->row_of_location[from];
+	arrow.receiver_row = timeline->row_of_location[to];
 	g_array_append_val(timeline->messages, arrow);
 	if (timeline->messages->len > MOST_MESSAGES)
 		thin_messages(timeline);
+}
+
+void timeline_add_message(struct timeline *timeline, const struct message *message)
+{
+	add_arrow(timeline, message->send->location, message->receive->location,
+		  (struct timeline_message){ message->send->time, message->receive->time,
+					     message->bytes, .tag = message->tag,
+					     .communicator = message->communicator->index });
+}
+
+void timeline_add_launch(struct timeline *timeline, uint32_t host, uint64_t launched,
+			 uint32_t stream, uint64_t began)
+{
+	add_arrow(timeline, host, stream,
+		  (struct timeline_message){ launched, began, .communicator = TIMELINE_LAUNCH });
 }
 
 void timeline_add_wait(struct timeline *timeline, struct moment wait, uint32_t cause, unsigned kind)

@@ -25,6 +25,9 @@ struct timeline_row {
 	GByteArray *shares;
 };
 
+/* In place of a communicator: the arrow is a launch on a GPU. */
+#define TIMELINE_LAUNCH UINT32_MAX
+
 struct timeline_message {
 	uint64_t sent, received, bytes;
 	uint32_t sender_row, receiver_row, tag, communicator;
@@ -63,6 +66,8 @@ void timeline_end_thread(struct timeline *timeline);
 void timeline_add_kernel(struct timeline *timeline, const struct location *location,
 			 const char *name, uint64_t begin, uint64_t end);
 void timeline_add_message(struct timeline *timeline, const struct message *message);
+void timeline_add_launch(struct timeline *timeline, uint32_t host, uint64_t launched,
+			 uint32_t stream, uint64_t began);
 void timeline_add_wait(struct timeline *timeline, struct moment wait, uint32_t cause,
 		       unsigned kind);
 void timeline_add_critical(struct timeline *timeline, struct moment moment);

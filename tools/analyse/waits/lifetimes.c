@@ -112,7 +112,8 @@ void lifetimes_finish(struct lifetimes *lifetimes, const struct lineage *lineage
 		const struct thread_summary *thread = &run->threads[i];
 		struct point origin = lineage_origin(lineage, thread->location);
 
-		if (thread->has_events && origin.location)
+		if (thread->has_events && origin.location &&
+		    !location_is_beside_threads(thread->location))
 			dependencies_add(lifetimes->dependencies,
 					 &(struct wait){ WAIT_FOR_START,
 							 { 0, MIN(origin.time, thread->begin), i },

@@ -30,8 +30,8 @@ static bool is_poll(const struct polling *polling, const struct event *event,
 		    const struct place *place)
 {
 	return (place->kind == CALL_MPI_POLL && !polling->bore_fruit) ||
-	       place->kind == CALL_DESCRIPTOR_POLL || event->leave.wait.failed ||
-	       polling->failed_io;
+	       place->kind == CALL_DESCRIPTOR_POLL || place->kind == CALL_DEVICE_POLL ||
+	       event->leave.wait.failed || polling->failed_io;
 }
 
 /* What a loop does between its polls, or between the last of them and the call that it prepares. */

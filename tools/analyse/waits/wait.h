@@ -26,6 +26,8 @@
 	KIND(GIL, "gil_wait", "Wait for the GIL")                                         \
 	KIND(CHANNEL, "channel_wait", "Wait on a pipe or socket")                         \
 	KIND(FOR_TASKS, "task_wait", "Wait for OpenMP tasks")                             \
+	KIND(FOR_DEVICE, "device_wait", "Wait for the GPU")                               \
+	KIND(FOR_LAUNCH, "device_idle", "The GPU waits for the host")                     \
 	/* These are dependencies, but no wait states. Locks have tables of their own. */ \
 	KIND(LOCK, "lock_contention", "Contended lock")                                   \
 	KIND(AT_FINALIZE, "load_imbalance", "Wait in MPI_Finalize")                       \

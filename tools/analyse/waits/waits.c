@@ -110,7 +110,9 @@ void waits_add(struct waits *waits, const struct wait *wait)
 	}
 
 	struct wait_pair wanted = { wait->kind, moment.location, wait->cause, node->place,
-				    wait->kind == WAIT_GIL ? wait->cause_node : 0 };
+				    wait->kind == WAIT_GIL || wait->kind == WAIT_FOR_DEVICE
+					    ? wait->cause_node
+					    : 0 };
 	struct wait_pair *pair = g_hash_table_lookup(waits->pair_set, &wanted);
 	if (!pair) {
 		pair = g_memdup(&wanted, sizeof(wanted));

@@ -10,7 +10,8 @@ struct wait_pair {
 	enum wait_kind kind;
 	uint32_t location, cause;
 	const struct place *place;
-	uint32_t holder_node; /* For the GIL, pairs differ by this too: the holder's release. */
+	uint32_t holder_node; /* Pairs differ by this too: the release of the GIL, or a GPU's work.
+			       */
 	/* Of the longest wait: */
 	const struct place *cause_place;
 	const char *object_name;

@@ -26,6 +26,7 @@ struct conversion {
 	uint32_t partial; /* Interfaces that lack events: paused, skipped, lost or overwritten. */
 	uint64_t unix_ns; /* At time 0 of the archive. */
 	struct clocks *clocks;
+	OTF2_RmaWinRef windows; /* How many prepare() has numbered so far. */
 	/* Set it if an event cannot be converted without later ones, which rules out a head start.
 	 */
 	bool needs_whole_job;

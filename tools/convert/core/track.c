@@ -22,5 +22,7 @@ void track_free(struct track *track)
 	g_array_unref(track->counters);
 	g_array_unref(track->counted);
 	g_free(track->name);
+	g_free(track->context);
+	g_free(track->device);
 	g_free(track);
 }

@@ -20,10 +20,14 @@ struct track {
 	uint32_t stream; /* Its id in the spool; 0 for a main thread that recorded nothing. */
 	enum stream_kind kind;
 	uint32_t thread_id;
-	bool started_by_mpi;
+	bool started_by_mpi, started_by_driver;
 	char *name; /* Owned. If it is NULL, a translator may set it up to end_track(). */
 	OTF2_LocationRef location;
 	OTF2_LocationType type;
+	/* Of a GPU's stream, else NULL: the names of its context and, if known, its device. Owned.
+	 */
+	char *context, *device;
+	OTF2_Paradigm paradigm;
 	GArray *chunks;   /* struct chunk, in order. */
 	GArray *counters; /* struct chunk */
 	OTF2_TimeStamp first_record;

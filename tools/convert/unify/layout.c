@@ -114,7 +114,7 @@ static void describe_left_out(struct process *process)
 #include "shim/interfaces.def"
 	};
 	static const char *const kinds[] = { LEFT_OUT_MPI, LEFT_OUT_SYNC, LEFT_OUT_IO,
-					     LEFT_OUT_SLEEP };
+					     LEFT_OUT_SLEEP, LEFT_OUT_GPU };
 	uint32_t left_out = process->catalogue->left_out |
 			    process->conversion->request->rules.skipped_interfaces;
 
@@ -163,17 +163,51 @@ static void write_group(const struct process *process, OTF2_GlobalDefWriter *wri
 			       &g_array_index(process->properties, struct property, i));
 }
 
-static void write_location(const struct track *track, OTF2_GlobalDefWriter *writer)
+/* Each context of a process is a group of its own, whose id it gets in `groups`. */
+static void write_contexts(const struct process *process, OTF2_GlobalDefWriter *writer,
+			   GHashTable *groups, OTF2_LocationGroupRef *next)
+{
+	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint i = 0; i < process->tracks->len; i++) {
+		struct track *track = process->tracks->pdata[i];
+
+		if (!track->context)
+			continue;
+		if (!g_hash_table_contains(by_name, track->context)) {
+			g_hash_table_insert(by_name, track->context, GUINT_TO_POINTER(*next));
+			OTF2_GlobalDefWriter_WriteLocationGroup(
+				writer, (*next)++,
+				archive_string(process->conversion->archive, track->context),
+				OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, process->node,
+				process->group);
+		}
+		g_hash_table_insert(groups, track, g_hash_table_lookup(by_name, track->context));
+	}
+}
+
+static void write_location(const struct track *track, OTF2_GlobalDefWriter *writer,
+			   GHashTable *groups)
 {
 	struct archive *archive = track->process->conversion->archive;
 
-	OTF2_GlobalDefWriter_WriteLocation(writer, track->location,
-					   archive_string(archive, track->name), track->type,
-					   track->events, track->process->group);
-	if (track->started_by_mpi)
+	OTF2_GlobalDefWriter_WriteLocation(
+		writer, track->location, archive_string(archive, track->name), track->type,
+		track->events,
+		track->context ? GPOINTER_TO_UINT(g_hash_table_lookup(groups, track))
+			       : track->process->group);
+	if (track->started_by_mpi || track->started_by_driver)
 		OTF2_GlobalDefWriter_WriteLocationProperty(
-			writer, track->location, archive_string(archive, PROPERTY_MPI_THREAD),
+			writer, track->location,
+			archive_string(archive, track->started_by_mpi ? PROPERTY_MPI_THREAD
+								      : PROPERTY_DRIVER_THREAD),
 			OTF2_TYPE_UINT64, (OTF2_AttributeValue){ .uint64 = 1 });
+	if (track->device)
+		OTF2_GlobalDefWriter_WriteLocationProperty(
+			writer, track->location, archive_string(archive, PROPERTY_DEVICE),
+			OTF2_TYPE_STRING,
+			(OTF2_AttributeValue){ .stringRef =
+						       archive_string(archive, track->device) });
 	for (guint i = 0; i < track->counted->len; i++) {
 		const struct counted_calls *counted =
 			&g_array_index(track->counted, struct counted_calls, i);
@@ -189,14 +223,18 @@ static void write_location(const struct track *track, OTF2_GlobalDefWriter *writ
 void layout_write(struct conversion *conversion, OTF2_GlobalDefWriter *writer)
 {
 	const GPtrArray *processes = conversion->everyone;
+	g_autoptr(GHashTable) context_groups = g_hash_table_new(NULL, NULL);
+	OTF2_LocationGroupRef next_group = processes->len;
 
 	write_system_tree(conversion, writer);
 	for (guint i = 0; i < processes->len; i++)
 		write_group(processes->pdata[i], writer);
+	for (guint i = 0; i < processes->len; i++)
+		write_contexts(processes->pdata[i], writer, context_groups, &next_group);
 	for (guint i = 0; i < processes->len; i++) {
 		const struct process *process = processes->pdata[i];
 
 		for (guint j = 0; j < process->tracks->len; j++)
-			write_location(process->tracks->pdata[j], writer);
+			write_location(process->tracks->pdata[j], writer, context_groups);
 	}
 }

@@ -38,6 +38,8 @@ void registry_write_paradigms(struct registry *registry, OTF2_GlobalDefWriter *w
 		  "OpenMP",
 		  OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN,
 		  { "Thread team ${id}" } },
+		{ OTF2_PARADIGM_OPENCL, "OpenCL", OTF2_PARADIGM_CLASS_ACCELERATOR },
+		{ OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR },
 	};
 	static const OTF2_ParadigmProperty properties[] = {
 		OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE,

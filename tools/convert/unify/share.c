@@ -201,6 +201,10 @@ static void carry_track(struct packet *packet, struct track *track, const struct
 	packet_value(packet, track->location);
 	packet_value(packet, track->type);
 	packet_value(packet, track->started_by_mpi);
+	packet_value(packet, track->started_by_driver);
+	packet_text(packet, &track->context);
+	packet_text(packet, &track->device);
+	packet_value(packet, track->paradigm);
 	packet_value(packet, track->events);
 	packet_value(packet, track->ended);
 	packet_array(packet, track->counted);

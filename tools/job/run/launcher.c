@@ -48,8 +48,11 @@ static GStrv traced_environment(const char *folder, const char *shim, bool heap)
 			? g_strdup(others)
 			: g_strjoin(":", ours, others && *others ? others : NULL, NULL);
 
-	return g_environ_setenv(g_environ_setenv(g_get_environ(), "LD_PRELOAD", preload, TRUE),
-				JOB_VARIABLE, folder, TRUE);
+	GStrv environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preload, TRUE);
+
+	environment = g_environ_setenv(environment, CUDA_INJECTION_VARIABLE, shim, FALSE);
+	environment = g_environ_setenv(environment, NVTX_INJECTION_VARIABLE, shim, FALSE);
+	return g_environ_setenv(environment, JOB_VARIABLE, folder, TRUE);
 }
 
 static pid_t start_command(char **command, char **environment,

@@ -109,8 +109,10 @@ static OTF2_CallbackCode on_region(void *data, OTF2_RegionRef id, OTF2_StringRef
 		.paradigm = paradigm,
 	};
 
-	input_define(loader->input, IDS_REGION, id,
-		     regions_unify(loader->trace, loader->regions, region));
+	/* Score-P may fill a stream's gaps with this. Its events are dropped. */
+	if (!g_str_equal(region.name, "COMPUTE IDLE"))
+		input_define(loader->input, IDS_REGION, id,
+			     regions_unify(loader->trace, loader->regions, region));
 	return DONE;
 }
 
@@ -320,6 +322,7 @@ bool definitions_read(struct trace *trace, GError **error)
 	groups_finish(loader.groups);
 	processes_finish(&loader);
 	samples_define_regions(trace);
+	streams_define_regions(trace);
 	trace->constructors = regions_add_stand_in(trace, REGION_CONSTRUCTORS, ACTIVITY_OTHER);
 	unrecorded_define(trace);
 	return whole || input_damaged(path, error);

@@ -62,6 +62,8 @@ enum event_kind {
 	EVENT_IO_BEGIN,    /* io */
 	EVENT_IO_COMPLETE, /* io, without mode and offset. A cancelled one has UNKNOWN bytes. */
 
+	EVENT_COPY, /* copy: just after the ENTER of a copy on a stream. */
+
 	EVENT_PROGRAM_BEGIN, /* program */
 	EVENT_PROGRAM_END,
 	EVENT_RECORDING_OFF,
@@ -145,6 +147,10 @@ struct event {
 			bool has_no_result; /* It was cancelled, or its end was not seen. It did not
 					       fail. */
 		} io;
+		struct {
+			enum copy_direction direction;
+			uint64_t bytes;
+		} copy;
 		struct {
 			const char *name;
 			uint64_t pid; /* Or 0. */

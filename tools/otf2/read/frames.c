@@ -56,6 +56,11 @@ static inline void pop(struct stream *stream, const struct attributes *found)
 	event->frame = --stream->depth ? event->frame - 1 : NULL;
 }
 
+void frames_open(struct stream *stream, const struct region *region)
+{
+	push(stream, region, &(struct attributes){ 0 }, NULL);
+}
+
 void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end)
 {
 	stream->event.time = begin;

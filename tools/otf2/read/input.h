@@ -110,8 +110,7 @@ struct region *regions_unify(struct trace *trace, GHashTable *known, struct regi
 GHashTable *regions_table_new(void);
 
 /* regions.c: adds a region that no archive has, for time that belongs to no call. */
-const struct region *regions_add_stand_in(struct trace *trace, const char *name,
-					  enum activity activity);
+struct region *regions_add_stand_in(struct trace *trace, const char *name, enum activity activity);
 
 /* samples.c: takes an interrupt generator, whose `period` may be in seconds; and adds the stand-ins
  * for a sampled thread's other time, once all definitions are read. */
@@ -136,3 +135,6 @@ void groups_finish(struct group_definitions *groups);
 /* groups.c: the member of a group at `position`, or NULL past the last. */
 const struct location *groups_member(const struct input *input, OTF2_GroupRef id,
 				     uint32_t position);
+
+/* streams.c: once the locations are known. */
+void streams_define_regions(struct trace *trace);

@@ -27,6 +27,7 @@ enum activity {
 	ACTIVITY_SYNC, /* In a threading runtime, or starting or awaiting a process. */
 	ACTIVITY_IO,
 	ACTIVITY_SLEEP,
+	ACTIVITY_GPU, /* In a call of CUDA, OpenCL or the like. */
 	/* Not in any traced call, but not known to be at work either. It is part of the time that
 	 * shares are of. */
 	ACTIVITY_OTHER,
@@ -47,6 +48,33 @@ struct region {
 	enum activity activity;
 };
 
+/* On a GPU's stream, a copy is a call of one of the trace's `copies`. */
+enum copy_direction {
+	COPY_TO_DEVICE,
+	COPY_TO_HOST,
+	COPY_ON_DEVICE,
+	COPY_DIRECTIONS
+};
+
+static inline bool region_is_copy(const struct region *region)
+{
+	return region->role == OTF2_REGION_ROLE_DATA_TRANSFER &&
+	       region->paradigm == OTF2_PARADIGM_HARDWARE;
+}
+
+static inline bool paradigm_is_of_gpu(OTF2_Paradigm paradigm)
+{
+	return paradigm == OTF2_PARADIGM_CUDA || paradigm == OTF2_PARADIGM_OPENCL ||
+	       paradigm == OTF2_PARADIGM_HIP;
+}
+
+/* A kernel or a copy. */
+static inline bool region_is_on_gpu(const struct region *region)
+{
+	return region_is_copy(region) ||
+	       (paradigm_is_of_gpu(region->paradigm) && region->activity == ACTIVITY_COMPUTE);
+}
+
 /* One call site's use of a process's heap. */
 struct heap_site {
 	uint64_t allocations, frees, allocated_bytes, bytes_at_peak, leaked_blocks, leaked_bytes;
@@ -59,7 +87,8 @@ struct pending_receive {
 	const char *communicator;
 };
 
-/* An OTF2 location group. An exec starts a new one, whose parent is the previous image. */
+/* An OTF2 location group, with those of its GPU contexts. An exec starts a new one, whose parent is
+ * the previous image. */
 struct process {
 	uint32_t index;
 	const char *name;  /* As the archive has it. */
@@ -105,9 +134,22 @@ struct location {
 	const struct process *process;
 	uint32_t thread;       /* Its position in process->locations. */
 	bool is_of_mpi;        /* The archive says that the MPI library started it. */
+	bool is_of_driver;     /* Or that a GPU's driver did. */
+	const char *device;    /* PROPERTY_DEVICE, or NULL. */
 	uint64_t file_bytes;   /* The size of its events on disk: a measure for progress bars. */
 	GArray *counted_calls; /* struct counted_calls */
 };
+
+static inline bool location_is_stream(const struct location *location)
+{
+	return location->type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
+}
+
+/* A stream, or a row of NVTX's ranges: it has the program's regions, but nothing between them. */
+static inline bool location_is_beside_threads(const struct location *location)
+{
+	return location_is_stream(location) || location->type == OTF2_LOCATION_TYPE_UNKNOWN;
+}
 
 /* An MPI communicator, an OpenMP team or a process's contingent of threads. */
 struct communicator {
@@ -158,6 +200,8 @@ struct trace {
 	const struct region *unrecorded, *suspended, *constructors;
 	/* Nor has it these, for time that no sample stands for. NULL without calling contexts. */
 	const struct region *off_cpu, *preempted, *not_sampled;
+	bool has_streams;
+	const struct region *copies[COPY_DIRECTIONS]; /* NULL without streams. */
 
 	struct input *input; /* Private to tools/otf2/read. */
 };

@@ -39,8 +39,15 @@ static OTF2_CallbackCode on_process(void *data, OTF2_LocationGroupRef id, OTF2_S
 				    OTF2_LocationGroupRef creator)
 {
 	struct loader *loader = data;
-	struct process *process = process_of(loader, id);
+	struct process *owner = input_find(loader->input, IDS_PROCESS, creator);
 
+	if (type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR && owner &&
+	    !input_find(loader->input, IDS_PROCESS, id)) {
+		input_define(loader->input, IDS_PROCESS, id, owner);
+		return DONE;
+	}
+
+	struct process *process = process_of(loader, id);
 	process->name = loader_string(loader, name);
 	process->host = loader_name(loader, IDS_HOST, host, "");
 	g_hash_table_insert(loader->creators, process, GUINT_TO_POINTER(creator));
@@ -89,6 +96,8 @@ static unsigned activities_of_kind(const char *kind)
 		return 1U << ACTIVITY_MPI;
 	if (g_str_equal(kind, LEFT_OUT_IO))
 		return 1U << ACTIVITY_IO;
+	if (g_str_equal(kind, LEFT_OUT_GPU))
+		return 1U << ACTIVITY_GPU;
 	return 1U << (g_str_equal(kind, LEFT_OUT_SLEEP) ? ACTIVITY_SLEEP : ACTIVITY_SYNC);
 }
 
@@ -181,6 +190,11 @@ static OTF2_CallbackCode on_location_property(void *data, OTF2_LocationRef id, O
 
 	if (location && g_str_equal(loader_string(loader, name), PROPERTY_MPI_THREAD))
 		location->is_of_mpi = true;
+	if (location && g_str_equal(loader_string(loader, name), PROPERTY_DRIVER_THREAD))
+		location->is_of_driver = true;
+	if (location && type == OTF2_TYPE_STRING &&
+	    g_str_equal(loader_string(loader, name), PROPERTY_DEVICE))
+		location->device = loader_string(loader, value.stringRef);
 	if (!location || type != OTF2_TYPE_UINT64 ||
 	    !numbered_property(loader_string(loader, name), PROPERTY_COUNTED_CALLS, &region))
 		return DONE;

@@ -412,6 +412,7 @@ OTF2_EvtReaderCallbacks *records_callbacks_new(void)
 	ON(ParameterUnsignedInt, on_parameter);
 #undef ON
 	frames_set_callbacks(callbacks);
+	streams_set_callbacks(callbacks);
 	unrecorded_set_callbacks(callbacks);
 	return callbacks;
 }

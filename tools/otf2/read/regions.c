@@ -45,12 +45,23 @@ static enum activity activity_by_name(const char *name)
 	return g_strv_contains(io_calls, name) ? ACTIVITY_IO : ACTIVITY_COMPUTE;
 }
 
+static bool is_kernel(const struct region *region)
+{
+	enum {
+		ROLE_KERNEL = 39 /* From OTF2 3.1 on. Before it, the file's name tells. */
+	};
+
+	return region->role == ROLE_KERNEL || g_str_has_suffix(region->file, "_KERNEL");
+}
+
 static enum activity activity_by_role(const struct region *region)
 {
 	if (region->paradigm == OTF2_PARADIGM_MPI)
 		return ACTIVITY_MPI;
 	if (region->paradigm == OTF2_PARADIGM_PTHREAD)
 		return ACTIVITY_SYNC;
+	if (paradigm_is_of_gpu(region->paradigm))
+		return is_kernel(region) ? ACTIVITY_COMPUTE : ACTIVITY_GPU;
 
 	switch (region->role) {
 	case OTF2_REGION_ROLE_FILE_IO:
@@ -100,8 +111,7 @@ struct region *regions_unify(struct trace *trace, GHashTable *known, struct regi
 	return unified;
 }
 
-const struct region *regions_add_stand_in(struct trace *trace, const char *name,
-					  enum activity activity)
+struct region *regions_add_stand_in(struct trace *trace, const char *name, enum activity activity)
 {
 	struct region *region = input_allocate(trace->input, sizeof(*region));
 

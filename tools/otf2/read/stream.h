@@ -77,9 +77,13 @@ static inline void *stream_find(const struct stream *stream, enum id_kind kind, 
 /* records.c: callbacks whose user data is a stream. The caller deletes them. */
 OTF2_EvtReaderCallbacks *records_callbacks_new(void);
 
-/* frames.c and samples.c: set those for calls, and for samples. */
+/* frames.c, samples.c and streams.c: set those for calls, for samples, and for copies. */
 void frames_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
 void samples_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+void streams_set_callbacks(OTF2_EvtReaderCallbacks *callbacks);
+
+/* frames.c: delivers the enter of a call that has no such record. */
+void frames_open(struct stream *stream, const struct region *region);
 
 /* frames.c: delivers a call that has no records. */
 void frames_call(struct stream *stream, const struct region *region, uint64_t begin, uint64_t end);

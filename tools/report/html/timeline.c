@@ -158,11 +158,12 @@ static json_object *new_row(struct packer *packer, const struct timeline_row *ro
 {
 	const struct thread_summary *thread = &packer->run->threads[row->location];
 	const struct process *process = thread->location->process;
+	bool is_beside_threads = location_is_beside_threads(thread->location);
 	const uint64_t numbers[] = { thread->location->id,
 				     process->index,
 				     process->rank + 1,
-				     thread->is_helper,
-				     thread->is_team_worker,
+				     thread->is_helper && !is_beside_threads,
+				     thread->is_team_worker || is_beside_threads,
 				     thread->begin,
 				     thread->end,
 				     row->calls.shortest,
@@ -194,6 +195,7 @@ static int earliest_sent_first(const void *left, const void *right)
 	return (a->sent > b->sent) - (a->sent < b->sent);
 }
 
+/* Communicators count from 1, and a launch has 0. */
 static void add_messages(json_object *object, const struct trace *trace, GArray *messages)
 {
 	g_autofree uint32_t *numbers = g_new0(uint32_t, trace->communicators->len);
@@ -206,9 +208,11 @@ static void add_messages(json_object *object, const struct trace *trace, GArray 
 		const struct timeline_message *message =
 			&g_array_index(messages, struct timeline_message, i);
 		const struct communicator *communicator =
-			trace->communicators->pdata[message->communicator];
+			message->communicator == TIMELINE_LAUNCH
+				? NULL
+				: trace->communicators->pdata[message->communicator];
 
-		if (!numbers[communicator->index]) {
+		if (communicator && !numbers[communicator->index]) {
 			json_object_array_add(names,
 					      data_text(communicator->name, DATA_LONGEST_LABEL));
 			numbers[communicator->index] = json_object_array_length(names);
@@ -222,7 +226,7 @@ static void add_messages(json_object *object, const struct trace *trace, GArray 
 		data_pack(bytes, message->receiver_row);
 		data_pack(bytes, message->bytes);
 		data_pack(bytes, message->tag);
-		data_pack(bytes, numbers[communicator->index] - 1);
+		data_pack(bytes, communicator ? numbers[communicator->index] : 0);
 		sent = message->sent;
 	}
 	json_object_object_add(object, "messages", data_packed(bytes));

@@ -6,6 +6,7 @@ const ACTIVITIES = {
   sync: "thread and process calls",
   io: "I/O",
   sleep: "asleep",
+  gpu: "GPU calls",
   other: "other",
   unknown: "not recorded",
 };
@@ -112,7 +113,7 @@ const theme = {
 function shadeOf(activity, name) {
   const [hue, saturation] =
     { compute: [208, 62], mpi: [18, 84], sync: [264, 56], io: [162, 48],
-      sleep: [48, 62], other: [190, 24], unknown: [30, 4], loss: [350, 80], idle: [215, 8] }[activity];
+      sleep: [48, 62], gpu: [92, 48], other: [190, 24], unknown: [30, 4], loss: [350, 80], idle: [215, 8] }[activity];
   let hash = 0;
   for (const character of name) hash = (hash * 31 + character.codePointAt(0)) >>> 0;
   return `hsl(${hue - 10 + (hash % 21)}, ${saturation}%, ${62 + ((hash >>> 8) % 16)}%)`;

@@ -13,7 +13,7 @@ function messagesWithin({ messages, rows }, pick) {
   const { begin, end } = stretchOf(pick), { row } = pick.lane, found = [];
   const isOwn = (at, time, isSend) => rows[at] === row && time >= begin && time <= end && writePick(row.callAt(time, isSend)) === writePick(pick);
   for (let i = 0; i < messages.count && found.length <= MOST_LISTED_MESSAGES; i++)
-    if (isOwn(messages.senders[i], messages.sent[i], true) || isOwn(messages.receivers[i], messages.received[i])) found.push(i);
+    if (isOwn(messages.senders[i], messages.sent[i], true) || isOwn(messages.receivers[i], messages.received[i], !messages.communicators[i])) found.push(i);
   return found;
 }
 
@@ -22,7 +22,8 @@ function messageActions(timeline, pick) {
   const { messages, rows } = timeline.recording;
   return messagesWithin(timeline.recording, pick).slice(0, MOST_LISTED_MESSAGES).map((message) => {
     const [sender, receiver] = [messages.senders, messages.receivers].map((ends) => rows[ends[message]]);
-    const label = sender === pick.lane.row ? `Message to ${receiver.label}` : `Message from ${sender.label}`;
+    const what = messages.communicators[message] ? "Message" : "Launch";
+    const label = sender === pick.lane.row ? `${what} to ${receiver.label}` : `${what} from ${sender.label}`;
     return [label, () => timeline.goTo({ message })];
   });
 }
@@ -76,11 +77,19 @@ function describeMessage(timeline, message) {
     return `${row.label} at ${formatMoment(time)}${where}`;
   }
 
+  if (!messages.communicators[message]) {
+    return {
+      title: `Launch from ${sender.label} to ${receiver.label}`,
+      facts: [["Launched by", describeEnd(sender, sent, true)], ["Began on", describeEnd(receiver, received, true)],
+        ["From launch to start", formatLength(received - sent)]],
+      actions: [["Go to the launch", () => timeline.goToTime(sender, sent, true)], ["Go to the work", () => timeline.goToTime(receiver, received, true)]],
+    };
+  }
   return {
     title: `Message from ${sender.label} to ${receiver.label}`,
     facts: [
       ["Size", formatExactBytes(messages.bytes[message])], ["Tag", String(messages.tags[message])],
-      ["Communicator", data.communicators[messages.communicators[message]] || "(unnamed)"],
+      ["Communicator", data.communicators[messages.communicators[message] - 1] || "(unnamed)"],
       ["Sent by", describeEnd(sender, sent, true)], ["Received by", describeEnd(receiver, received)],
       ["From send to receive", formatLength(received - sent)],
     ],

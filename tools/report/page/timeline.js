@@ -14,6 +14,7 @@ class Timeline {
 
     this.recording = recording;
     this.whole = this.view = { begin, end: Math.max(end, begin + SHORTEST_VIEW) };
+    this.arrowWord = recording.messages.communicators.includes(0) ? "arrow" : "message"; // Launches on GPUs are arrows too.
     this.defaults = { messages: true, critical: true, helpers: recording.rows.every((row) => row.facts.isHelper) };
     this.shows = { ...this.defaults };
     this.order = ""; // A key of ROW_ORDERS, or by rank.
@@ -37,7 +38,7 @@ class Timeline {
       "Drag along the axis, or with Shift, to see where an interval's time went.", () => { this.select(null); this.scroller.focus(); });
     this.search = new SearchBox("timeline", (text) => this.find(text), (direction) => this.stepSearch(direction));
     this.dragSelects = checkbox("drag selects", () => {});
-    this.toggles = Object.fromEntries(Object.entries({ messages: "messages", critical: "critical path", helpers: "helpers" })
+    this.toggles = Object.fromEntries(Object.entries({ messages: `${this.arrowWord}s`, critical: "critical path", helpers: "helpers" })
       .map(([key, label]) => [key, checkbox(label, (isOn) => { this.shows[key] = isOn; this.rearrange(); })]));
     this.orders = element("select", { "aria-label": "Order of the rows", onchange: () => { this.order = this.orders.value; this.rearrange(); } },
       ...Object.entries({ "": "rank", ...ROW_ORDERS }).map(([value, label]) => element("option", { value }, `by ${label}`)));
@@ -78,7 +79,7 @@ class Timeline {
       shortest && `on busy threads, the shortest calls (up to ${formatLength(shortest)}) are left out, ` +
         "and a strip above the calls shows how the time was split",
       deepest && `calls nested more than ${deepest} deep are left out`,
-      messageStep > 1 && `one message in ${formatCount(messageStep)} is kept`,
+      messageStep > 1 && `one ${this.arrowWord} in ${formatCount(messageStep)} is kept`,
       shortestCritical && `the critical path lacks its steps of under ${formatLength(shortestCritical)}`,
       omittedRows && `${formatCount(omittedRows)} threads are left out`,
     ].filter(Boolean);
@@ -352,8 +353,8 @@ class Timeline {
     this.input.updateTooltip();
 
     const { messagesInView: all, messagesDrawn: drawn } = frame;
-    const status = all > MOST_CLEAR_ARROWS ? `${formatCount(drawn)} of ${formatMany(all, "message")} in view drawn. Zoom in to select one.`
-      : all ? `${formatMany(all, "message")} in view.` : "";
+    const status = all > MOST_CLEAR_ARROWS ? `${formatCount(drawn)} of ${formatMany(all, this.arrowWord)} in view drawn. Zoom in to select one.`
+      : all ? `${formatMany(all, this.arrowWord)} in view.` : "";
     if (status !== this.status.textContent) this.status.textContent = status;
   }
 }

@@ -11,7 +11,9 @@
 #include "wrappers/mpi/module/world.h"
 
 /* MPI's own locks, sockets and calls to itself. */
-#define MUTED_IN_MPI (INTERFACE_MPI | INTERFACE_MPI_QUERIES | INTERFACE_PTHREAD | INTERFACE_WAIT)
+#define MUTED_IN_MPI                                                                  \
+	(INTERFACE_MPI | INTERFACE_MPI_QUERIES | INTERFACE_PTHREAD | INTERFACE_WAIT | \
+	 INTERFACE_OPENCL | INTERFACE_CUDA)
 
 struct mpi_call {
 	struct span span;

@@ -57,7 +57,6 @@ void mpi_register_objects(void *data)
 {
 	struct mpi_state *state = data;
 	struct registry *registry = state->conversion->registry;
-	OTF2_RmaWinRef windows = 0;
 	/* A rank's main thread has the rank as its id, so ranks serve as locations. With this
 	 * group, even those that are in no communicator have their places. */
 	g_autofree uint64_t *all = g_new(uint64_t, state->ranked->len);
@@ -77,7 +76,7 @@ void mpi_register_objects(void *data)
 		else if (object->identity.type == MPI_OBJECT_COMM)
 			object->ref = register_comm(registry, object);
 		else if (object->identity.type == MPI_OBJECT_WINDOW)
-			object->ref = windows++;
+			object->ref = state->conversion->windows++;
 		else if (object->identity.type == MPI_OBJECT_FILE)
 			register_file(state, object);
 	}

@@ -13,13 +13,14 @@ static const struct stored_stack *caller_in_sample(const struct stored_stack *sa
 	for (const struct stored_stack *caller = sample; (caller = caller->outside_wrapper);)
 		if ((uint32_t)caller->instruction == call->instruction)
 			return caller;
-	return sample->outside_wrapper;
+	return NULL;
 }
 
 const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
 					const struct point_entry *call, struct lookahead *ahead)
 {
 	struct record record;
+	const struct stored_stack *guess = NULL; /* From a sample that may end short of the call. */
 
 	for (int left = FARTHEST_RECORD, depth = 0;
 	     left && depth >= 0 && lookahead_next(ahead, &record); left--) {
@@ -35,10 +36,13 @@ const struct stored_stack *caller_ahead(const struct call_stacks *stacks,
 				: NULL;
 		const struct stored_stack *stack =
 			sample ? call_stacks_find(stacks, sample->stack) : NULL;
-		if (stack)
-			return caller_in_sample(stack, call);
+		const struct stored_stack *caller = stack ? caller_in_sample(stack, call) : NULL;
+		if (caller)
+			return caller;
+		if (stack && !guess)
+			guess = stack->outside_wrapper;
 	}
-	return NULL;
+	return guess;
 }
 
 OTF2_StringRef caller_site(const struct process *process, const struct stored_stack *stack)
