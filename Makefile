@@ -215,7 +215,7 @@ test-chunks: all $(CHUNKS)/libshim.so $(CHUNKS)/suite
 
 # The tests of the tools, which are built under ASan, LSan and UBSan for it.
 # A finding aborts, so that no test takes it for a refusal.
-SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|packing|reading|report*|stored*|hangs|text)/*
+SANITIZED_TESTS := @(archive*|damage|export*|filter*|import|io|packing|reading|report*|stored*|hangs|text|opencl|scaling)/*
 
 sanitize:
 	G_SLICE=always-malloc ASAN_OPTIONS=abort_on_error=1 \
@@ -282,7 +282,10 @@ strict:
 
 # With its default budget, the analyser spends seconds on the inlined fast path of each wrapper.
 TIDY_FLAGS := -w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=10000
-tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(ALL_CODE)))
+# `make compat` checks those that need NVIDIA's headers.
+NEED_NVIDIA := $(wildcard tests/programs/gpu/nvidia/*.c)
+tidy: $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out $(NEED_NVIDIA),$(filter %.c,$(ALL_CODE))))
+$(BUILD)/tidy/tests/programs/gpu/nvidia/%: PART_FLAGS = -isystem $(CONDA)/cuda13/targets/x86_64-linux/include
 $(BUILD)/tidy/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(BASE_FLAGS) $(TIDY_FLAGS) $(PART_FLAGS)
@@ -340,10 +343,11 @@ bundle: all
 		$(CONDA)/old-glibc $(BUNDLE)
 
 # The oldest and the newest gcc build it all. Then the bundle runs on the old glibc, and on other MPIs,
-# Pythons and HDF5s.
+# Pythons and HDF5s, and with NVIDIA's headers.
 COMPAT := $(abspath $(BUILD))/compat
 PYTHONS := $(shell grep -o '^python[0-9]*' tools/package/conda-packages.txt)
 HDF5S := $(shell grep -o '^hdf[0-9]*' tools/package/conda-packages.txt)
+CUDAS := $(shell grep -o '^cuda[0-9]*' tools/package/conda-packages.txt)
 COMPAT_TESTS := cases io_libraries python named_functions attach
 NEW_GCC = $(CONDA)/new-gcc/bin/x86_64-conda-linux-gnu-gcc
 with_gcc = $(MAKE) BUILD=$(COMPAT)/$(1) CC=$(2) CFLAGS=-O0 WERROR=-Werror \
@@ -357,14 +361,15 @@ $(COMPAT)/suite: $(COMPAT)/shell.c.o $(call objects,$(COMPAT_TESTS:%=tests/e2e/%
 	$(LINK_SUITE)
 
 compat: bundle $(COMPAT)/suite
-	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel $(PYTHONS) $(HDF5S)
+	tools/package/conda.sh $(CONDA) new-gcc openmpi mpich mvapich intel $(PYTHONS) $(HDF5S) $(CUDAS)
+	$(MAKE) $(NEED_NVIDIA:%=$(BUILD)/tidy/%.ok)
 	+$(call with_gcc,old-gcc,$(OLD_GCC)) tool-objects
 	+$(call with_gcc,new-gcc,$(NEW_GCC)) tool-objects preloaded
 	tar xzf $(BUNDLE) -C $(COMPAT)
 	ln -sf $(CURDIR)/tests/compat/old-cc $(COMPAT)/old-c++
 	CONDA=$(CONDA) BUNDLE=$(BUNDLE) CASES_CC=$(CURDIR)/tests/compat/old-cc CASES_CXX=$(COMPAT)/old-c++ \
 		PYTHONS='$(PYTHONS:%=$(CONDA)/%/bin/python)' HDF5_PREFIXES='$(HDF5S:%=$(CONDA)/%)' \
-		$(COMPAT)/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
+		CUDA_PREFIXES='$(CUDAS:%=$(CONDA)/%)' $(COMPAT)/suite --jobs $(TEST_JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
 # ---- The example
 

@@ -87,10 +87,12 @@ MPI_TEST(attach, a_starter_stands_for_its_ranks_and_each_ones_call_is_shown)
 {
 	need_attach();
 
-	const char *told = must_run("$MPICC -g -O2 $PROGRAMS/attach/stuck.c -o app && mkfifo go; "
-				    "$MPIRUN -np 3 ./app & job=$!; " AWAIT_READY
-				    "tracerun attach -o trace --for 1 $job; : >go; wait $job")
-				   .err;
+	/* Where PoCL is installed, hwloc would add its threads. */
+	const char *told =
+		must_run("$MPICC -g -O2 $PROGRAMS/attach/stuck.c -o app && mkfifo go; "
+			 "HWLOC_COMPONENTS=-opencl $MPIRUN -np 3 ./app & job=$!; " AWAIT_READY
+			 "tracerun attach -o trace --for 1 $job; : >go; wait $job")
+			.err;
 	assert_contains(told, "attached to 3 processes");
 	assert_count(must_be_sound("trace")->ranks, 3);
 

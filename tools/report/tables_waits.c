@@ -29,6 +29,8 @@ static void fill_wait_sites(struct table *table, const struct analysis *analysis
 		table_number(table, (double)site->cause_time / (double)site->time);
 		table_text(table, site->worst->place->region->name);
 		table_text(table, site->worst->place->site);
+		table_text(table,
+			   site->worst->kind == WAIT_FOR_DEVICE ? site->worst->object_name : NULL);
 	}
 }
 
@@ -48,6 +50,7 @@ const struct table_kind wait_sites_table = {
 			{ "cause_share", "blame", CELL_SHARE },
 			{ "call", "call", CELL_TEXT },
 			{ "site", "site", CELL_TEXT },
+			{ "device_work", "mostly for", CELL_TEXT },
 			{ 0 },
 		},
 	.fill = fill_wait_sites,

@@ -10,7 +10,7 @@ struct cupti cupti;
 struct search {
 	bool (*works)(void);
 	unsigned found;
-	char runtime_folder[PATH_MAX];
+	char runtime_toolkit[PATH_MAX];
 	bool has_runtime_12;
 };
 
@@ -41,48 +41,45 @@ static int note_runtime(struct dl_phdr_info *object, size_t size, void *data)
 	struct search *search = data;
 	const char *name = strstr(object->dlpi_name, "/libcudart.so");
 
-	if (!name || name - object->dlpi_name >= PATH_MAX)
+	if (!name || name - object->dlpi_name >= PATH_MAX - (long)sizeof "/..")
 		return false;
-	memcpy(search->runtime_folder, object->dlpi_name, (size_t)(name - object->dlpi_name));
+	memcpy(mempcpy(search->runtime_toolkit, object->dlpi_name,
+		       (size_t)(name - object->dlpi_name)),
+	       "/..", sizeof "/..");
 	search->has_runtime_12 = strstr(name, ".so.12");
 	return true;
 }
 
-/* Beside the runtime, as conda and pip lay it out; on the loader's path; and in the toolkit. */
-static bool try_places(struct search *search, const char *name)
+static bool try_folder(struct search *search, const char *folder, const char *below, int flags)
 {
-	const char *const toolkits[] = { getenv("CUDA_HOME"), getenv("CUDA_PATH"),
-					 "/usr/local/cuda" };
-	const char *beside = search->runtime_folder;
+	const char *const names[] = { "libcupti.so.13", "libcupti.so.12" };
 
-	if (*beside && (try_file(search, beside, "/", name, 0) ||
-			try_file(search, beside, "/../../cuda_cupti/lib/", name, 0) ||
-			try_file(search, beside, "/../extras/CUPTI/lib64/", name, 0)))
-		return true;
-	if (try_file(search, "", "", name, 0))
-		return true;
-	for (size_t i = 0; i < sizeof toolkits / sizeof *toolkits; i++)
-		if (toolkits[i] && *toolkits[i] &&
-		    (try_file(search, toolkits[i], "/lib64/", name, 0) ||
-		     try_file(search, toolkits[i], "/extras/CUPTI/lib64/", name, 0)))
-			return true;
-	return false;
+	return try_file(search, folder, below, names[search->has_runtime_12], flags) ||
+	       try_file(search, folder, below, names[!search->has_runtime_12], flags);
+}
+
+/* NVIDIA's installer, conda and pip each lay it out in their own way. */
+static bool try_toolkit(struct search *search, const char *folder)
+{
+	return folder && *folder &&
+	       (try_folder(search, folder, "/lib64/", 0) ||
+		try_folder(search, folder, "/lib/", 0) ||
+		try_folder(search, folder, "/extras/CUPTI/lib64/", 0) ||
+		try_folder(search, folder, "/../cuda_cupti/lib/", 0));
 }
 
 unsigned cupti_find(bool (*works)(void))
 {
 	static struct search search;
-	const char *const names[] = { "libcupti.so.13", "libcupti.so.12" };
 
 	search = (struct search){ works };
 	dl_iterate_phdr(note_runtime, &search);
-
-	const char *first = names[search.has_runtime_12], *second = names[!search.has_runtime_12];
 	/* A process can have only one at work, so one that the program has loaded decides. */
-	if (!try_file(&search, "", "", first, RTLD_NOLOAD) &&
-	    !try_file(&search, "", "", second, RTLD_NOLOAD) && !search.found &&
-	    !try_places(&search, first))
-		try_places(&search, second);
+	if (!try_folder(&search, "", "", RTLD_NOLOAD) && !search.found &&
+	    !try_toolkit(&search, search.runtime_toolkit) &&
+	    !try_toolkit(&search, getenv("CUDA_HOME")) &&
+	    !try_toolkit(&search, getenv("CUDA_PATH")) && !try_folder(&search, "", "", 0))
+		try_toolkit(&search, "/usr/local/cuda");
 	dlerror();
 	return search.found;
 }

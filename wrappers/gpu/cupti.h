@@ -1,5 +1,5 @@
 /* The user's own CUPTI, found at run time. No header of it is needed: what is used here is the same
- * in CUDA 12 and 13, and tests/programs/gpu/cupti_stand_in.c has NVIDIA's view of it. */
+ * in CUDA 12 and 13, and tests/programs/gpu/nvidia/ has NVIDIA's view of it. */
 #pragma once
 
 #include "wrappers/gpu/devices.h"

@@ -8,7 +8,7 @@
 
 enum {
 	STEPS = 20,
-	ROUNDS = 8000000, /* About 20 ms. */
+	ROUNDS = 12000000, /* About 15 ms. */
 };
 
 static bool is_fixed;
@@ -17,7 +17,7 @@ __attribute__((noinline)) static void prepare_boundary(void)
 {
 	volatile double x = 0;
 
-	for (double end = now() + 0.015; now() < end;)
+	for (double end = now() + 0.045; now() < end;)
 		for (int i = 0; i < 10000; i++)
 			x += i;
 }
@@ -30,7 +30,6 @@ static void await(cl_event event, bool polls)
 	clReleaseEvent(event);
 }
 
-/* Fixed, the host does the same work while the kernel runs. */
 static void host(bool polls)
 {
 	for (int step = 0; step < STEPS; step++) {
@@ -40,15 +39,13 @@ static void host(bool polls)
 			prepare_boundary();
 		launch(stencil, ROUNDS, &event);
 		clFlush(queue);
-		if (is_fixed)
-			prepare_boundary();
 		await(event, polls);
 	}
 }
 
 static void tiny(bool waits)
 {
-	int count = is_fixed && !waits ? 30 : 30000;
+	int count = waits ? 10000 : is_fixed ? 30 : 100000;
 
 	for (int i = 0; i < count; i++) {
 		launch(stencil, 3000000 / count, NULL);
@@ -81,7 +78,7 @@ static void ranks(bool has_slow_host)
 	for (int step = 0; step < STEPS; step++) {
 		if (has_slow_host && !is_fixed)
 			prepare_boundary();
-		launch(stencil, rank == 1 && !has_slow_host && !is_fixed ? 2 * ROUNDS : ROUNDS / 2,
+		launch(stencil, rank == 1 && !has_slow_host && !is_fixed ? 4 * ROUNDS : ROUNDS / 2,
 		       NULL);
 		launch(reduce, ROUNDS / 8, NULL);
 		clFinish(queue);

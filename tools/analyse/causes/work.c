@@ -201,7 +201,7 @@ static void end_stretch(struct work *work, const struct place *before, uint64_t 
 static inline bool may_wait(const struct call_node *node)
 {
 	return (node->activity == ACTIVITY_MPI && node->place->kind != CALL_MPI_FILE_ALONE) ||
-	       node->activity == ACTIVITY_SYNC || node->place->kind >= CALL_DEVICE_LAUNCH;
+	       node->activity == ACTIVITY_SYNC || node->place->kind >= CALL_DEVICE_START;
 }
 
 /* What the thread's time counts for while it is in `node`; NULL if it is no work. */

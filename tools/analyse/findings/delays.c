@@ -259,7 +259,7 @@ static const char *advice_for_work(const struct delay *delay, const char *otherw
 	if (!call)
 		return otherwise;
 	if (call->activity == ACTIVITY_GPU)
-		return "Do that once and keep the result, or do it while the GPU works.";
+		return "Keep its result for the next time, or do it while the GPU works.";
 	return call->activity == ACTIVITY_SLEEP
 		       ? "Sleep less, or wait for the event itself."
 		       : "Do less I/O there, do it in parallel, or do it while the others compute.";

@@ -12,6 +12,7 @@ struct habit {
 	const struct place *place;
 	struct device_loss worst, all;
 	guint places;
+	uint64_t in_calls; /* Their time on the critical path. */
 };
 
 static struct habit sum_up(const struct finder *finder, enum device_habit kind)
@@ -20,8 +21,9 @@ static struct habit sum_up(const struct finder *finder, enum device_habit kind)
 	struct habit habit = { 0 };
 
 	for (guint i = 0; i < places->len; i++) {
-		const struct device_loss *loss = g_hash_table_lookup(
-			finder->results->devices->losses[kind], places->pdata[i]);
+		const struct place *place = places->pdata[i];
+		const struct device_loss *loss =
+			g_hash_table_lookup(finder->results->devices->losses[kind], place);
 
 		if (!loss || loss->count < least_counts[kind] * finder->results->devices->processes)
 			continue;
@@ -29,8 +31,10 @@ static struct habit sum_up(const struct finder *finder, enum device_habit kind)
 		habit.all.time += loss->time;
 		habit.all.work += loss->work;
 		habit.places++;
+		habit.in_calls += (uint64_t)((double)place->totals.critical * (double)loss->count /
+					     (double)MAX(place->totals.calls, loss->count));
 		if (loss->time > habit.worst.time) {
-			habit.place = places->pdata[i];
+			habit.place = place;
 			habit.worst = *loss;
 		}
 	}
@@ -86,7 +90,9 @@ static void find_tiny_launches(struct finder *finder)
 		"Fuse the kernels, give each more work, or launch them as a graph."
 	};
 
-	if (prepare(finder, &habit, habit.all.time, &finding))
+	if (prepare(finder, &habit,
+		    MAX(habit.all.time, habit.in_calls * finder->results->devices->processes),
+		    &finding))
 		finder_add(finder, finding,
 			   "%s launched %s kernels of %s each, with the device idle for %s between "
 			   "them. As a few large ones, they would let the run end up to %s sooner.",

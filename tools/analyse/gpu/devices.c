@@ -119,6 +119,7 @@ static void charge_parts(struct relater *relater, const struct host *host, struc
 		wait.moment.begin = wait.moment.end;
 		wait.moment.end += part->time;
 		wait.cause_node = part->node;
+		wait.object_name = calltree_node(relater->run->tree, part->node)->region->name;
 		waits_add(relater->waits, &wait);
 	}
 }

@@ -18,7 +18,8 @@ enum call_kind {
 	CALL_LOCK,
 	CALL_TEAM_BARRIER,
 	CALL_THREAD_BARRIER,
-	/* The rest are a GPU's. From the second on, they may wait for it. */
+	CALL_DEVICE_START, /* Of a driver, which the program cannot do without. */
+	/* From the second on, these may wait for the GPU. */
 	CALL_DEVICE_LAUNCH,
 	CALL_DEVICE_COPY,
 	CALL_DEVICE_WAIT,

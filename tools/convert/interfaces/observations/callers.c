@@ -54,6 +54,6 @@ OTF2_StringRef caller_site(const struct process *process, const struct stored_st
 void caller_improve_site(const struct process *process, const struct stored_stack *caller,
 			 struct point_entry *call)
 {
-	if (caller->best_site && caller->best_site->origin < call->site_origin)
+	if (caller->best_site && (!call->site || caller->best_site->origin < call->site_origin))
 		call->site = caller_site(process, caller);
 }
