@@ -117,6 +117,7 @@ Test(opencl_findings, a_slow_kernel_on_one_rank_comes_first)
 	build("mpicc.openmpi -DWITH_MPI", "planted", "./app kernel fixed");
 
 	json_object *finding = report_row(report_of(RANKS " kernel"), "findings", 0);
+	assert_text(finding, "kind", "load_imbalance");
 	assert_text(finding, "cause", "stencil");
 	assert_value(finding, "cause_rank", 1);
 	must_run("diff <(tracerun report --format json trace) "

@@ -11,7 +11,8 @@ static const char *const runtimes[] = {
 	"libopen-*.so*",  "mca_*.so",        "libmca_*",        "libpmi*.so*",    "libevent*.so*",
 	"libhwloc.so*",   "libucm.so*",      "libucp.so*",      "libucs.so*",     "libuct*.so*",
 	"libfabric.so*",  "libhdf5*.so*",    "libnetcdf*.so*",  "libpnetcdf.so*", "python",
-	"python3*",       "libpython*.so*",  "MPI.*.so",
+	"python3*",       "libpython*.so*",  "MPI.*.so",        "libOpenCL.so*",  "libpocl*.so*",
+	"libcuda.so*",    "libcudart.so*",   "libcupti.so*",
 };
 
 /* Its bin/ and lib/ lie beside a folder that lists its packages. */

@@ -108,28 +108,44 @@ static void choose_moment(struct delay *delay)
 						      : run_location(run, best.cause);
 }
 
+/* A host and its streams wait in turn for one delay. The streams count where the finding is about
+ * them, or where nobody else waited. */
+static void keep_one_kind(const struct delay *delay, GArray *waiters)
+{
+	const struct run *run = delay->finder->run;
+	uint32_t *all = (uint32_t *)waiters->data;
+	bool wants_streams = delay->fix->diagnosis.remedy == REMEDY_FEED_GPU;
+	guint kept = 0;
+
+	for (guint i = 0; i < waiters->len; i++)
+		if (location_is_stream(run_location(run, all[i])) == wants_streams)
+			all[kept++] = all[i];
+	if (kept)
+		g_array_set_size(waiters, kept);
+}
+
 static const char *count_waiters(const struct delay *delay)
 {
 	const struct run *run = delay->finder->run;
 	g_autoptr(GArray) waiters = list_waiters(run, delay->reliefs->pdata, delay->reliefs->len);
-	guint ranks = 0, mains = 0, streams = 0;
+	guint ranks = 0, mains = 0;
 
+	keep_one_kind(delay, waiters);
 	for (guint i = 0; i < waiters->len; i++) {
 		const struct thread_summary *thread =
 			&run->threads[g_array_index(waiters, uint32_t, i)];
 
 		ranks += thread_is_rank(thread);
 		mains += thread->location->thread == 0;
-		streams += location_is_stream(thread->location);
 	}
-	if (waiters->len == 1)
+	if (waiters->len == 1 ||
+	    location_is_stream(run_location(run, g_array_index(waiters, uint32_t, 0))))
 		return finder_threads(delay->finder, waiters);
 	return finder_say(delay->finder, "%u %s", waiters->len,
-			  ranks == waiters->len     ? "ranks"
-			  : mains == waiters->len   ? "processes"
-			  : streams == waiters->len ? "GPU streams"
-			  : streams                 ? "threads and GPU streams"
-						    : "threads");
+			  ranks == waiters->len   ? "ranks"
+			  : mains == waiters->len ? "processes"
+
+						  : "threads");
 }
 
 /* Tells start-up from the time loop, and one stall from a habit. */
@@ -269,7 +285,8 @@ static const char *advice_for_work(const struct delay *delay, const char *otherw
 static void name_imbalance(struct delay *delay)
 {
 	const struct relief *chief = delay->chief;
-	bool is_by_wait = chief && chief->kind < WAIT_LOCK &&
+	bool is_by_wait = chief && chief->kind < WAIT_FOR_DEVICE &&
+			  !location_is_stream(delay->culprit) &&
 			  (!wait_kind_is_meeting(chief->kind) || !delay->finding.cause);
 
 	delay->finding.kind = is_by_wait ? wait_kind_key(chief->kind) : "load_imbalance";

@@ -186,6 +186,7 @@ const char *finder_threads(struct finder *finder, const GArray *locations)
 		run_location(finder->run, g_array_index(locations, uint32_t, 0));
 	g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	guint streams = 0;
 
 	for (guint i = 0; i < locations->len; i++) {
 		const struct location *location =
@@ -195,9 +196,12 @@ const char *finder_threads(struct finder *finder, const GArray *locations)
 			g_array_append_val(ranks, location->process->rank);
 		if (location->process == first->process)
 			g_array_append_val(threads, location->thread);
+		streams += location_is_stream(location);
 	}
 	if (locations->len == 1)
 		return finder_thread(finder, first->index);
+	if (streams == locations->len)
+		return finder_say(finder, "%u GPU streams", streams);
 	if (threads->len == locations->len && finder->run->trace->processes->len == 1 &&
 	    !ranks->len)
 		return list_numbers(finder, "thread", threads);

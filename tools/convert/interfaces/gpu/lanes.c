@@ -3,7 +3,8 @@
 enum {
 	/* A device's clock may show one piece of work begin this many ns before the last has ended.
 	 */
-	CLOCK_GRAIN = 1000
+	CLOCK_GRAIN = 1000,
+	MOST_LANES = 256, /* For one queue. */
 };
 
 static int earliest_first(const void *left, const void *right)
@@ -54,10 +55,15 @@ static void place(struct process *process, const struct gpu_queue *queue, GPtrAr
 
 	while (free < lanes->len && ((struct gpu_lane *)lanes->pdata[free])->free_from > begin)
 		free++;
+	if (free == MOST_LANES) {
+		free = index % MOST_LANES;
+		process_note(process, "over %d of its %s overlapped, so some are shown too short",
+			     MOST_LANES, queue ? "kernels and copies" : "NVTX ranges");
+	}
 
 	struct gpu_lane *lane =
 		free < lanes->len ? lanes->pdata[free] : add_lane(process, queue, lanes);
-	lane->free_from = item->end;
+	lane->free_from = MAX(lane->free_from, item->end);
 	g_array_append_val(lane->items, index);
 }
 

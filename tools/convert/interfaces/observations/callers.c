@@ -54,6 +54,10 @@ OTF2_StringRef caller_site(const struct process *process, const struct stored_st
 void caller_improve_site(const struct process *process, const struct stored_stack *caller,
 			 struct point_entry *call)
 {
-	if (caller->best_site && (!call->site || caller->best_site->origin < call->site_origin))
+	if (!caller->best_site)
+		return;
+	/* A CUDA call has none, and a frame without a line may be of the static runtime. */
+	if (call->site ? caller->best_site->origin < call->site_origin
+		       : catalogue_site(process, caller->best_site->instruction).place.file != NULL)
 		call->site = caller_site(process, caller);
 }
