@@ -299,6 +299,19 @@ def many_messages(page):
     assert_equal(page.texts("#summarised"), [])
 
 
+def launches(page):
+    show(page)
+    assert_equal(page.texts("#arrow-count"), ["20 arrows in view."])
+    began = page.get("timeline.recording.messages.received[3]") / MS
+    page.open("page.html", f"#view={int((began - 1) * MS)}-{int((began + 4) * MS)}")
+    page.click(point(page, "OpenCL[0:0]", began + 2))
+    assert_equal(facts(page)["title"], "stencil")
+    page.press(".details button", "Launch from thread 0")
+    assert "in clEnqueueNDRangeKernel from " in facts(page)["Launched by"]
+    page.press(".details button", "Go to the work")
+    assert_equal((facts(page)["title"], facts(page)["On"]), ("stencil", "OpenCL[0:0]"))
+
+
 def summarised(page):
     report = show(page, fragment="#interval=0-12000000000")
     assert "the shortest calls" in page.texts("#summarised")[0]

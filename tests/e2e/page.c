@@ -55,6 +55,15 @@ BROWSER_TEST(keys_fingers_a_phone_and_paper_will_do)
 	check(browser, "keys touch phone_and_paper");
 }
 
+BROWSER_TEST(a_kernel_leads_to_its_launch_and_back)
+{
+	need_command("clpeak");
+	must_run("export POCL_CACHE_DIR=$PWD/cache; gcc -O2 -g $PROGRAMS/gpu/planted.c -lOpenCL -o "
+		 "app && "
+		 "./app tiny fixed && tracerun -o t ./app host fixed");
+	check(browser, "launches");
+}
+
 BROWSER_TEST(samples_and_metrics_are_shown_as_what_they_are)
 {
 	must_run("mpicc.openmpi -O2 -g $PROGRAMS/mpi/late_work.c -o late && tracerun -o t "

@@ -220,7 +220,8 @@ void timeline_add(struct timeline *timeline, const struct event *event)
 	const struct call_node *node = run_node(timeline->run, event);
 	uint64_t clock = selection_clamp(timeline->run->selection, event->time);
 
-	if (timeline->activity != ACTIVITY_COMPUTE)
+	if (timeline->activity != ACTIVITY_COMPUTE ||
+	    (event->kind == EVENT_LEAVE && location_is_beside_threads(event->location)))
 		fill_slots(timeline, timeline->activity, timeline->clock, clock, 1);
 	timeline->clock = clock;
 	timeline->activity = event->kind == EVENT_ENTER ? node->activity : node->parent->activity;
@@ -241,7 +242,7 @@ void timeline_end_thread(struct timeline *timeline)
 
 	guint8 *byte = row->shares->data;
 	for (uint32_t slot = 0; slot < timeline->slot_count; slot++)
-		for (int activity = ACTIVITY_MPI; activity < ACTIVITY_COUNT; activity++)
+		for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
 			*byte++ = (guint8)(MIN(timeline->slots[slot].time[activity] /
 						       (double)timeline->slot_length,
 					       1) * UINT8_MAX +

@@ -11,7 +11,7 @@
 enum {
 	TIMELINE_DEPTHS = 40,
 	TIMELINE_NEVER_RETURNED = 1 << 8, /* In a call's detail, beside its depth. */
-	TIMELINE_SHARES = ACTIVITY_COUNT - ACTIVITY_MPI,
+	TIMELINE_SHARES = ACTIVITY_COUNT,
 };
 
 struct timeline_row {
@@ -21,7 +21,8 @@ struct timeline_row {
 				  stands for. */
 	struct slice_list waits;   /* By the row that was waited for, with the enum wait_kind. */
 	struct slice_list kernel;  /* By number in `kernel_names`. */
-	/* For each slot and each activity but COMPUTE, its share of the slot, from 0 to 255. */
+	/* For each slot and each activity, its share of the slot, from 0 to 255. Only a row beside
+	 * the threads has COMPUTE here; for a thread, that is the rest. */
 	GByteArray *shares;
 };
 

@@ -29,10 +29,12 @@ function sumOf(times, isWanted) {
 // Calls that were too short for the page are still in the slots. Their time looked like their callers'.
 /** @param {Map<Place, number>} times @param {Row} row @param {Stretch} interval */
 function addShortCalls(times, row, interval) {
-  const inSlots = SLOT_ACTIVITIES.map(() => 0), isCaller = ({ activity }) => activity === "compute";
+  const inSlots = SLOT_ACTIVITIES.map(() => 0);
 
   row.addSlotTimes(interval.begin, interval.end, inSlots);
   SLOT_ACTIVITIES.forEach((activity, kind) => {
+    // Only a GPU's stream has own code in its slots, and there it looked idle.
+    const isCaller = (place) => place.activity === (activity === "compute" ? "idle" : "compute");
     const callers = sumOf(times, isCaller), name = `(short calls: ${ACTIVITIES[activity]})`;
     const missing = Math.min(callers, inSlots[kind] - sumOf(times, (place) => place.activity === activity));
     if (missing <= 0 || activity === "other") return;

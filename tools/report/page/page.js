@@ -1,8 +1,8 @@
 // Puts the page together: the summary, the findings, the pictures, and then every other table.
 
 const LINKED_TABLES = {
-  runs: "Runs", activities: "Activities", regions: "Profile", wait_sites: "Waits", messages: "Messages", locks: "Locks", files: "I/O",
-  counters: "Counters", heap: "Heap", noise: "Noise",
+  runs: "Runs", activities: "Activities", regions: "Profile", kernels: "GPU", wait_sites: "Waits", messages: "Messages",
+  locks: "Locks", files: "I/O", counters: "Counters", heap: "Heap", noise: "Noise",
   efficiency: "Efficiency", launches: "Launches", critical_path: "Critical path", threads: "Threads",
   notes: "What the trace lacks",
 };

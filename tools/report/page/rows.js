@@ -1,6 +1,6 @@
 // What the timeline shows, apart from how. Times are nanoseconds. Most is unpacked at first use.
 
-const SLOT_ACTIVITIES = ["mpi", "sync", "io", "sleep", "gpu", "other", "unknown"];
+const SLOT_ACTIVITIES = ["compute", "mpi", "sync", "io", "sleep", "gpu", "other", "unknown"];
 const ROW_NUMBERS = ["id", "process", "rankPlusOne", "isHelper", "isWorker", "begin", "end", "shortest",
   "compute", "mpi", "io", "waiting", "critical"];
 
