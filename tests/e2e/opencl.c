@@ -74,6 +74,17 @@ Test(opencl, work_that_overlaps_on_one_queue_keeps_its_length)
 	cr_assert_geq(report_number(report_row(report, "kernels", 0), "seconds"), 0.2);
 }
 
+Test(opencl, a_stream_gets_none_of_the_kernels_events)
+{
+	build("gcc", "commands", "./app asks");
+	if (shell_run("tracerun -o probe --kernel sched true").status)
+		cr_skip_test("this user may not record kernel events");
+	cr_assert_geq(
+		report_number(report_row(report_of("--kernel sched ./app unordered"), "kernels", 0),
+			      "seconds"),
+		0.2);
+}
+
 Test(opencl, a_kill_loses_only_what_was_not_over_and_counts_it)
 {
 	build("gcc", "commands", "./app asks");

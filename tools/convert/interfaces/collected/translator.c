@@ -173,7 +173,8 @@ static void begin_track(void *data, struct track *track)
 	const struct process *process = track->process;
 	const struct source *source = process->state[TRANSLATOR_collected];
 
-	if (!source || !source->collector->spool || track->kind > STREAM_THREAD)
+	if (!source || !source->collector->spool || track->kind > STREAM_THREAD ||
+	    (process != source->host && track->type != OTF2_LOCATION_TYPE_CPU_THREAD))
 		return;
 
 	struct cursor cursor =
