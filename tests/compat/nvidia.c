@@ -17,7 +17,7 @@ static void build(const char *prefix)
 		 "cupti_stand_in.c -shared -fPIC -o kit/lib64/libcupti.so.%s "
 		 "-Wl,-soname,libcupti.so.%s",
 		 prefix, major, major);
-	must_run(COMPILE "runtime_stand_in.c -ldl -o app", prefix);
+	must_run(COMPILE "runtime_stand_in.c -pthread -ldl -o app", prefix);
 }
 
 static const char *notes_of(const char *settings, const char *mode)
@@ -66,7 +66,10 @@ Test(cuda, kernels_copies_memsets_and_graphs_have_their_times_and_causes)
 		struct facts *facts = must_be_sound("trace");
 		assert_count(facts_calls(facts, "cudaLaunchKernel"), 10);
 		assert_count(facts_calls(facts, "cuBeneath*") + facts_calls(facts, "cudaGet*"), 0);
-		cr_assert_str_eq(facts_location(facts, 1)->name, "CUDA[1:7]");
+		cr_assert_str_eq(facts_property(facts_location(facts, 1)->properties,
+						PROPERTY_DRIVER_THREAD),
+				 "1");
+		cr_assert_str_eq(facts_location(facts, 2)->name, "CUDA[1:7]");
 
 		json_object *report = report_json("trace");
 		json_object *stencil = report_row(report, "kernels", 0);

@@ -22,13 +22,13 @@ struct open_call {
 
 static SHIM_THREAD_LOCAL struct open_call open_call;
 static void *subscriber;
-static bool was_injected;
 static int latest_error;
+static unsigned threads_in_calls;
 
 static void forget_cuda(void)
 {
 	subscriber = NULL;
-	open_call.depth = 0;
+	open_call.depth = threads_in_calls = 0;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_cuda);
 
@@ -73,6 +73,7 @@ static const struct cuda_function *function_of(uint32_t domain, uint32_t id, con
 static void enter(const struct cuda_function *function, uint32_t correlation)
 {
 	if (!open_call.depth++) {
+		__atomic_add_fetch(&threads_in_calls, 1, __ATOMIC_RELAXED);
 		open_call.launch = 0;
 		span_enter(&open_call.span, &function->call, NULL);
 		/* The call goes on in frames above this one. */
@@ -92,6 +93,7 @@ static void leave(const struct cuda_function *function)
 		return;
 	span_unmute(open_call.earlier);
 	span_finish(&open_call.span);
+	__atomic_sub_fetch(&threads_in_calls, 1, __ATOMIC_RELAXED);
 }
 
 static void on_call(void *data, uint32_t domain, uint32_t id, const struct cupti_call *call)
@@ -99,10 +101,10 @@ static void on_call(void *data, uint32_t domain, uint32_t id, const struct cupti
 	int saved_errno = errno;
 	const struct cuda_function *function = function_of(domain, id, call->name);
 
-	if (function && !function->is_trivial && subscriber) {
+	if (function && !function->is_trivial) {
 		if (call->is_exit)
 			leave(function);
-		else
+		else if (subscriber || open_call.depth)
 			enter(function, call->correlation);
 	}
 	errno = saved_errno;
@@ -110,16 +112,29 @@ static void on_call(void *data, uint32_t domain, uint32_t id, const struct cupti
 
 /* ---- Starting and stopping */
 
-static void stop(void)
+/* A call whose end CUPTI does not report would leave its thread muted. */
+static void await_open_calls(unsigned milliseconds)
+{
+	while (milliseconds-- && __atomic_load_n(&threads_in_calls, __ATOMIC_RELAXED))
+		SYS(nanosleep, &(struct timespec){ .tv_nsec = 1000000 }, NULL);
+}
+
+static void stop_within(unsigned milliseconds)
 {
 	void *own = __atomic_exchange_n(&subscriber, NULL, __ATOMIC_RELAXED);
 	struct mute earlier = span_mute(MUTED_IN_DRIVER);
 
 	if (own) {
+		await_open_calls(milliseconds);
 		cuda_work_stop();
 		cupti.cuptiUnsubscribe(own);
 	}
 	span_unmute(earlier);
+}
+
+static void stop(void)
+{
+	stop_within(0);
 }
 
 /* With another tool at work, no further library is tried. */
@@ -163,7 +178,7 @@ SHIM_EXPORT int InitializeInjection(void);
 SHIM_EXPORT int InitializeInjection(void)
 {
 	if (process_mode() != PROCESS_TRACED || !(settings.interfaces & INTERFACE_CUDA) ||
-	    __atomic_test_and_set(&was_injected, __ATOMIC_RELAXED))
+	    __atomic_test_and_set(&gpu_has_met_cuda, __ATOMIC_RELAXED))
 		return true;
 
 	int saved_errno = errno;
@@ -183,7 +198,7 @@ static void note_other_injection(void)
 {
 	const char *path = environment_get(environment_current(), CUDA_INJECTION_VARIABLE);
 
-	if (!was_injected && path && !strstr(path, "/libshim.so") &&
+	if (!gpu_has_met_cuda && path && !strstr(path, "/libshim.so") &&
 	    (settings.interfaces & INTERFACE_CUDA) && real_find("cuInit"))
 		definition_note("CUDA was not traced, because " CUDA_INJECTION_VARIABLE
 				" names another tool; unset it");
@@ -197,7 +212,7 @@ static const void *find_claim(const char *name)
 	return text_starts_with(name, "cuptiSubscribe") ||
 			       text_starts_with(name, "cuptiActivityRegister") ||
 			       text_starts_with(name, "cuptiActivityEnable")
-		       ? &was_injected
+		       ? &gpu_has_met_cuda
 		       : NULL;
 }
 
@@ -207,10 +222,10 @@ static void *give_way(struct redirect *redirect)
 	if (this_thread.muted & INTERFACE_CUDA)
 		return redirect->target;
 	if (process_mode() == PROCESS_TRACED && (settings.interfaces & INTERFACE_CUDA) &&
-	    (!__atomic_test_and_set(&was_injected, __ATOMIC_RELAXED) || subscriber))
+	    (!__atomic_test_and_set(&gpu_has_met_cuda, __ATOMIC_RELAXED) || subscriber))
 		definition_note("CUDA was not traced once the program used CUPTI itself; turn its "
 				"own profiler off");
-	stop();
+	stop_within(2000);
 	return redirect_to(redirect, redirect->target);
 }
 

@@ -1,5 +1,8 @@
 #include "wrappers/gpu/devices.h"
 
+#include <link.h>
+
+bool gpu_has_met_cuda;
 static uint32_t last_queue, defined_apis;
 
 static void forget_gpu_queues(void)
@@ -7,6 +10,13 @@ static void forget_gpu_queues(void)
 	last_queue = defined_apis = 0;
 }
 SHIM_HOOK(HOOK_PROCESS_START, forget_gpu_queues);
+
+bool gpu_is_in_cuda_driver(const void *code)
+{
+	const struct link_map *map = gpu_has_met_cuda ? object_map_at(code) : NULL;
+
+	return map && (strstr(map->l_name, "/libcuda.so") || strstr(map->l_name, "/libcupti.so"));
+}
 
 uint32_t gpu_define_queue(struct gpu_queue_definition queue, const char *device_name)
 {

@@ -1,6 +1,6 @@
 #include "wrappers/pthread/thread_life.h"
 
-#include "shim/format/gpu.h"
+#include "wrappers/gpu/devices.h"
 
 #include <time.h>
 
@@ -89,6 +89,8 @@ struct stream *thread_prepare(struct span *span, void *routine, void *argument)
 
 	if (!stream)
 		return NULL;
+	if (gpu_is_in_cuda_driver(routine))
+		start.muted |= MUTED_IN_DRIVER;
 	memcpy(stream->start_data, &start, sizeof start);
 	span_put(span, EVENT_THREAD_CREATE, &stream->id, sizeof stream->id);
 	return stream;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	SLOT = 512,
@@ -122,4 +123,10 @@ static void record(CUpti_ActivityKind kind, const void *bytes, size_t size, uint
 	memcpy(records[recorded++], bytes, size);
 }
 
-const struct stand_in stand_in = { call, now, record };
+static void *work_in_thread(void *unused)
+{
+	for (;;)
+		usleep(10000);
+}
+
+const struct stand_in stand_in = { call, now, record, work_in_thread };

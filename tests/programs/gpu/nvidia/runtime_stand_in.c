@@ -3,6 +3,7 @@
 #include "stand_in.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,8 @@ static void start_driver(void)
 		((int (*)(void))dlsym(tool, "InitializeInjection"))();
 	if ((library = dlopen(CUPTI_FILE(MAJOR), RTLD_NOW | RTLD_NOLOAD)))
 		cupti = dlsym(library, "stand_in");
+	if (cupti)
+		pthread_create(&(pthread_t){ 0 }, NULL, cupti->work_in_thread, NULL);
 }
 
 static void tell(CUpti_ApiCallbackSite site, CUpti_CallbackDomain domain, CUpti_CallbackId id,

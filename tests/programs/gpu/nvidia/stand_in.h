@@ -8,4 +8,5 @@ struct stand_in {
 	uint64_t (*now)(void);
 	/* The record is delivered once its `end` has passed. */
 	void (*record)(CUpti_ActivityKind kind, const void *record, size_t size, uint64_t end);
+	void *(*work_in_thread)(void *);
 };
