@@ -107,7 +107,7 @@ void gpu_write_lane(const struct gpu_lane *lane)
 		/* A snapshot ends with what was over when it was taken. */
 		if (item->begin > process->end && process->running)
 			break;
-		if (item->kind == GPU_KERNEL)
+		if (!lane->queue || item->kind == GPU_KERNEL)
 			write_region(&writer, item);
 		else
 			write_copy(&writer, item, index);

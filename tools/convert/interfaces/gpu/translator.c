@@ -35,7 +35,9 @@ static void free_lane(void *lane)
 
 static struct gpu_process *add_process(struct gpu_state *state, struct process *process)
 {
-	struct gpu_process gpu = {
+	struct gpu_process *gpu = g_new(struct gpu_process, 1);
+
+	*gpu = (struct gpu_process){
 		.queues = g_hash_table_new_full(NULL, NULL, NULL, free_queue),
 		.names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.driver_threads = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
@@ -46,7 +48,7 @@ static struct gpu_process *add_process(struct gpu_state *state, struct process *
 
 	g_ptr_array_add(state->processes, process);
 	state->conversion->needs_whole_job = true;
-	return process->state[TRANSLATOR_gpu] = g_memdup(&gpu, sizeof gpu);
+	return process->state[TRANSLATOR_gpu] = gpu;
 }
 
 static void define_queue(struct gpu_process *gpu, const struct record *record)
