@@ -84,6 +84,20 @@ static void assert_writes(json_object *report, const char *name, double count, d
 	assert_value(file_in(report, name), "bytes_written", count * size);
 }
 
+Test(liburing, samples_cut_no_wait_short)
+{
+	for (int is_static = 0; is_static < 2; is_static++) {
+		must_run("gcc -O2 -D_GNU_SOURCE $PROGRAMS/io/uring_waits.c -o app -l%s",
+			 is_static ? ":liburing.a" : "uring");
+
+		struct outcome apart = shell_run("tracerun -f -o trace ./app");
+		if (apart.status == 77)
+			cr_skip_test("this kernel or its sandbox refuses io_uring");
+		cr_assert_str_eq(apart.out, "0\n");
+		cr_assert_str_eq(must_run("tracerun -f -o trace ./app together").out, "0\n");
+	}
+}
+
 Test(liburing, each_operation_has_its_file_and_bytes)
 {
 	must_run("gcc -O2 -g -D_GNU_SOURCE $PROGRAMS/io/uring.c -o app -luring -pthread");

@@ -2,6 +2,7 @@
 
 #include "shim/shim.h"
 #include "wrappers/sampling/kernel_action.h"
+#include "wrappers/sampling/ring_waits.h"
 #include "wrappers/sampling/signal_stack.h"
 #include "wrappers/stacks/other_stack.h"
 
@@ -23,6 +24,7 @@ static SHIM_THREAD_LOCAL struct {
 static void handle_tick(void)
 {
 	tick_handler(in_hand.info, in_hand.context);
+	ring_waits_resume(in_hand.context);
 }
 
 /* The program has set a signal stack by a raw system call, or a handler's return has unset ours. */
