@@ -53,6 +53,13 @@ $(BUILD)/lib/tracerun/heap.so: $(call objects,$(call sources,wrappers/heap/modul
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $(SHIM_LINK) -Wl,-rpath,'$$ORIGIN/..' $^ -o $@
 
+# ---- What CUDA and NVTX open
+
+all preloaded: $(BUILD)/lib/tracerun/gpu.so
+$(BUILD)/lib/tracerun/gpu.so: $(call objects,wrappers/gpu/module/injection.c)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) $(SHIM_LINK) $^ -o $@
+
 # ---- The return stubs of --functions
 
 all preloaded: $(BUILD)/lib/tracerun/returns.so

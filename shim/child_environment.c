@@ -59,16 +59,14 @@ static bool lacks_injection(char *const *environment)
 
 static size_t injection_entry_size(void)
 {
-	return sizeof CUDA_INJECTION_VARIABLE "=" + strlen(install_shim_path());
+	return sizeof CUDA_INJECTION_VARIABLE "=" GPU_MODULE + strlen(install_shim_path());
 }
 
 static char *injection_entry(const char *variable, char *buffer)
 {
-	struct text text = text_in(buffer, injection_entry_size());
+	char *path = stpcpy(stpcpy(buffer, variable), "=");
 
-	text_add(&text, variable);
-	text_add(&text, "=");
-	text_add(&text, install_shim_path());
+	install_path(path, injection_entry_size() - (size_t)(path - buffer), GPU_MODULE);
 	return buffer;
 }
 

@@ -10,7 +10,8 @@
 
 /* DIR as an absolute path. With LD_PRELOAD, it is all that a child needs to join the job. */
 #define JOB_VARIABLE "TRACERUN_JOB"
-/* CUDA and NVTX open the library that these name, once a program uses them. */
+/* CUDA and NVTX open this module, which those variables name, once a program uses them. */
+#define GPU_MODULE "tracerun/gpu.so"
 #define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 #define NVTX_INJECTION_VARIABLE "NVTX_INJECTION64_PATH"
 /* What a host needs to join without JOB_VARIABLE, or without seeing DIR. */

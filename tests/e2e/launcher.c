@@ -112,7 +112,7 @@ Test(launcher, bad_commands_and_options_get_one_message_and_leave_nothing)
 	assert_refused("tracerun -o", 125, "--output needs a value");
 	assert_refused("tracerun --ring lots true", 125, "such as 64M");
 	assert_refused("tracerun --max-depth 0 true", 125, "from 1 to 4096");
-	assert_refused("tracerun --only mpi,gpu true", 125, "no interface \"gpu\"");
+	assert_refused("tracerun --only mpi,shmem true", 125, "no interface \"shmem\"");
 	assert_refused("TRACERUN_THROTTLE=maybe tracerun true", 125, "TRACERUN_THROTTLE cannot be");
 	assert_refused("tracerun -o plain/trace true", 125, "cannot create the folder");
 	assert_refused("tracerun -o /proc true", 125, "cannot write to /proc");

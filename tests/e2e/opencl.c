@@ -61,6 +61,7 @@ Test(opencl, the_program_sees_its_queues_events_and_errors_as_it_does_untraced)
 	build("gcc", "commands", "./app asks");
 	cr_assert_str_eq(must_run("tracerun -o trace ./app asks").out, must_run("./app asks").out);
 	assert_count(facts_calls(must_be_sound("trace"), "stencil"), 1);
+	cr_assert_str_eq(facts_process_property(must_be_sound("trace"), PROPERTY_NOTE), "");
 	must_run("tracerun -f --skip gpu -o trace ./app asks");
 	assert_count(facts_calls(must_be_sound("trace"), "cl*"), 0);
 }

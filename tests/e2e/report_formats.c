@@ -118,7 +118,7 @@ Test(report_formats, wrong_options_are_refused_with_the_choices)
 {
 	script_build("t", "rank; 0 call main 1; rank");
 	assert_refused("--format xml t", 2, "use text, csv, json or html");
-	assert_refused("--table nope t", 2, "regions, wait_sites");
+	assert_refused("--table nope t", 2, "regions, kernels");
 	assert_refused("--format csv --table all t", 2, "name a folder");
 	assert_refused("--top -1 t", 2, "--top");
 	assert_refused("--from 2 --to 1 t", 2, "must be later");

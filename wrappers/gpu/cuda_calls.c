@@ -2,6 +2,7 @@
  * static runtime. From then on CUPTI tells us of each call. */
 #include "wrappers/gpu/cuda_work.h"
 #include "wrappers/gpu/cupti.h"
+#include "wrappers/gpu/injection.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -174,12 +175,11 @@ static void note_failure(unsigned found)
 	definition_note(sentence);
 }
 
-SHIM_EXPORT int InitializeInjection(void);
-SHIM_EXPORT int InitializeInjection(void)
+void cuda_injected(void)
 {
 	if (process_mode() != PROCESS_TRACED || !(settings.interfaces & INTERFACE_CUDA) ||
 	    __atomic_test_and_set(&gpu_has_met_cuda, __ATOMIC_RELAXED))
-		return true;
+		return;
 
 	int saved_errno = errno;
 	struct mute earlier = span_mute(MUTED_IN_DRIVER);
@@ -191,14 +191,13 @@ SHIM_EXPORT int InitializeInjection(void)
 		note_failure(found);
 	span_unmute(earlier);
 	errno = saved_errno;
-	return true;
 }
 
 static void note_other_injection(void)
 {
 	const char *path = environment_get(environment_current(), CUDA_INJECTION_VARIABLE);
 
-	if (!gpu_has_met_cuda && path && !strstr(path, "/libshim.so") &&
+	if (!gpu_has_met_cuda && path && !strstr(path, GPU_MODULE) &&
 	    (settings.interfaces & INTERFACE_CUDA) && real_find("cuInit"))
 		definition_note("CUDA was not traced, because " CUDA_INJECTION_VARIABLE
 				" names another tool; unset it");

@@ -2,6 +2,7 @@
  * of functions. Pushed ranges and marks become annotations, with their domain as the category. A
  * started range may end in any thread and in any order, so it has records of its own. */
 #include "shim/format/gpu.h"
+#include "wrappers/gpu/injection.h"
 #include "wrappers/gpu/names.h"
 
 #define TRACERUN_DISABLE
@@ -226,8 +227,7 @@ static void fill(const struct callback_tables *tables, int module, void *const *
 			*table[id] = functions[id];
 }
 
-SHIM_EXPORT int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id));
-SHIM_EXPORT int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t id))
+bool nvtx_injected(nvtx_table_getter *get_table)
 {
 	enum {
 		TABLE_OF_CALLBACKS = 1,

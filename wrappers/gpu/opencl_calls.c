@@ -149,32 +149,36 @@ WRAP_IF(clGetCommandQueueInfo, false, opencl_ask_queue((void *)cl.real, QUESTION
 /* Returns the place for the command's event: ours, where the program wants none. */
 static long begin(struct opencl_call *cl, long queue, long event)
 {
+	static uint32_t last_launch;
+
 	if (!span_recorded(&cl->span) || !(cl->queue = opencl_queue_find((void *)queue)))
 		return event;
 	cl->event = (void **)event ?: &cl->own_event;
 	cl->work.earliest = cl->span.time;
+	cl->work.launch = __atomic_add_fetch(&last_launch, 1, __ATOMIC_RELAXED);
+	span_put_word(&cl->span, EVENT_GPU_LAUNCH, cl->work.launch);
 	return (long)cl->event;
 }
 
 /* Whether there is a command to record. */
 static bool is_queued(struct opencl_call *cl, bool succeeded)
 {
-	if (!cl->queue || !succeeded)
+	if (!cl->queue)
 		return false;
 	cl->work.latest = clock_ticks();
-	return true;
+	/* Work without times shows that none is missing. */
+	if (!succeeded)
+		gpu_put_work(&cl->work, cl->work.latest);
+	return succeeded;
 }
 
 static void push(struct opencl_call *cl, enum gpu_work_kind kind, uint64_t name_or_bytes)
 {
-	static uint32_t last_launch;
 	int saved_errno = errno;
 
 	cl->work.kind = kind;
 	cl->work.name_or_bytes = name_or_bytes;
 	cl->work.queue = cl->queue->id;
-	cl->work.launch = __atomic_add_fetch(&last_launch, 1, __ATOMIC_RELAXED);
-	span_put_word(&cl->span, EVENT_GPU_LAUNCH, cl->work.launch);
 	if (!cl->own_event)
 		cl->library->clRetainEvent(*cl->event);
 	opencl_queue_push(cl->queue, *cl->event, &cl->work);

@@ -42,6 +42,7 @@ static GStrv traced_environment(const char *folder, const char *shim, bool heap)
 {
 	const char *others = g_getenv("LD_PRELOAD");
 	g_autofree char *module = installed_path("lib/" HEAP_MODULE);
+	g_autofree char *gpu_module = installed_path("lib/" GPU_MODULE);
 	g_autofree char *ours = g_strjoin(":", shim, heap ? module : NULL, NULL);
 	g_autofree char *preload =
 		others && strstr(others, ours)
@@ -50,8 +51,8 @@ static GStrv traced_environment(const char *folder, const char *shim, bool heap)
 
 	GStrv environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", preload, TRUE);
 
-	environment = g_environ_setenv(environment, CUDA_INJECTION_VARIABLE, shim, FALSE);
-	environment = g_environ_setenv(environment, NVTX_INJECTION_VARIABLE, shim, FALSE);
+	environment = g_environ_setenv(environment, CUDA_INJECTION_VARIABLE, gpu_module, FALSE);
+	environment = g_environ_setenv(environment, NVTX_INJECTION_VARIABLE, gpu_module, FALSE);
 	return g_environ_setenv(environment, JOB_VARIABLE, folder, TRUE);
 }
 
