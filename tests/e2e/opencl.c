@@ -115,8 +115,9 @@ Test(opencl_findings, a_slow_host_function_between_kernels_comes_first)
 	build("gcc", "planted", "./app tiny fixed");
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		json_object *report = report_of(commands[i]);
-		json_object *finding = report_find(report, "findings", "kind", "device_idle");
+		json_object *finding = report_row(report, "findings", 0);
 
+		assert_text(finding, "kind", "device_idle");
 		assert_text(finding, "cause", "prepare_boundary");
 		assert_near(finding, "saving_seconds", 0.9, 0.225);
 		assert_text(report_row(report, "critical_path", 0), "kind", "work");
