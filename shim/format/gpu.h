@@ -14,7 +14,8 @@ enum gpu_definition_kind {
 	DEFINE_GPU_API = KIND_LONG | KINDS_GPU, /* uint32_t enum gpu_api, before its first queue. */
 	DEFINE_GPU_QUEUE,
 	DEFINE_GPU_NAME,
-	DEFINE_GPU_THREAD, /* uint32_t stream of a thread that a driver started. */
+	DEFINE_GPU_THREAD,  /* uint32_t stream of a thread that a driver started. */
+	DEFINE_GPU_DRAINED, /* uint32_t enum gpu_api: it has delivered all that it had. */
 };
 
 /* An OpenCL command queue or a CUDA stream. The device's name follows it. */

@@ -94,6 +94,7 @@ Test(cuda, what_keeps_it_from_being_traced_is_one_note)
 
 		assert_contains(notes_of("STAND_IN_TAKEN=1", ""), "another profiler has CUPTI");
 		assert_contains(notes_of("STAND_IN_DROPS=1", ""), "dropped the records of 7 ");
+		assert_contains(notes_of("", "quits"), "not reported on up to 1 of its launches");
 		assert_contains(notes_of("", "killed"), "not reported on up to 1 of its launches");
 		assert_count(facts_calls(must_be_sound("trace"), "stencil"), 10);
 

@@ -160,7 +160,9 @@ void cuda_work_stop(void)
 {
 	for (size_t i = 0; i < sizeof activity_kinds / sizeof *activity_kinds; i++)
 		cupti.cuptiActivityDisable(activity_kinds[i]);
-	cupti.cuptiActivityFlushAll(CUPTI_FORCED);
+	if (!cupti.cuptiActivityFlushAll(CUPTI_FORCED))
+		definition_put(DEFINE_GPU_DRAINED, &(uint32_t){ GPU_CUDA }, sizeof(uint32_t), NULL,
+			       0);
 }
 
 void cuda_work_flush(bool is_urgent)

@@ -1,5 +1,5 @@
-/* runtime_stand_in [killed|profiles]: a CUDA program with a stand-in for its static runtime, whose
- * device only lets time pass. */
+/* runtime_stand_in [killed|quits|profiles]: a CUDA program with a stand-in for its static runtime,
+ * whose device only lets time pass. */
 #include "stand_in.h"
 
 #include <dlfcn.h>
@@ -137,6 +137,8 @@ int main(int argc, char **argv)
 	CALL("cudaGraphLaunch", 7, for (int node = 0; node < 2000; node++) kernel("node", 3000));
 	if (strcmp(mode, "killed") == 0)
 		raise(SIGKILL);
+	if (strcmp(mode, "quits") == 0)
+		_exit(write(STDOUT_FILENO, "done\n", 5) < 0);
 	CALL("cudaMemcpy", 8, (copy(CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, 50), drain()));
 	puts("done");
 	return 0;

@@ -42,6 +42,7 @@ struct gpu_process {
 	GArray *driver_threads;     /* Their streams, as uint32_t. */
 	GArray *work, *ranges;      /* struct gpu_item */
 	GPtrArray *lanes;
+	bool is_drained;
 	uint64_t undelivered; /* Launches whose work has no record. */
 };
 

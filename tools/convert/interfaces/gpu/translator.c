@@ -93,6 +93,8 @@ static void define(void *state, struct process *process, const struct record *re
 		define_name(gpu, record, *number);
 	else if (record->kind == DEFINE_GPU_THREAD && number)
 		g_array_append_val(gpu->driver_threads, *number);
+	else if (record->kind == DEFINE_GPU_DRAINED)
+		gpu->is_drained = true;
 }
 
 static bool is_job_wide(unsigned kind)
@@ -168,7 +170,7 @@ static void describe(void *data)
 		bool uses_cuda = gpu->apis != 1U << GPU_OPENCL;
 		g_autofree char *count = text_count(gpu->undelivered);
 
-		if (gpu->undelivered && (!uses_cuda || process->header->state != SPOOL_EXITED))
+		if (gpu->undelivered && !gpu->is_drained)
 			process_note(process,
 				     "the device had not reported on %s%s of its launches when the "
 				     "recording ended, so their work is missing",
