@@ -2,7 +2,6 @@
 
 #include "shim/shim.h"
 #include "wrappers/sampling/kernel_action.h"
-#include "wrappers/sampling/tick_signal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,12 +36,12 @@ static bool follows_number(uintptr_t address)
 	       memmem(code, sizeof code, load, sizeof load);
 }
 
-static bool has_other_signal(const ucontext_t *context)
+static bool has_other_signal(const ucontext_t *context, int tick)
 {
 	uint64_t pending = 0;
 
 	SYS(rt_sigpending, &pending, sizeof pending);
-	return pending & ~context->uc_sigmask.__val[0] & ~signal_bit(TICK_SIGNAL);
+	return pending & ~context->uc_sigmask.__val[0] & ~signal_bit(tick);
 }
 
 static bool is_of_ring(const greg_t *registers)
@@ -56,7 +55,7 @@ void ring_wait_again(void);
 
 /* The context lacks the call's number, so its arguments have to tell. The instruction leaves its
  * own end in rcx. */
-void ring_waits_resume(ucontext_t *context)
+void ring_waits_resume(ucontext_t *context, int tick)
 {
 	greg_t *registers = context->uc_mcontext.gregs, result = registers[REG_RAX];
 	uint32_t flags = (uint32_t)registers[REG_R10];
@@ -66,7 +65,7 @@ void ring_waits_resume(ucontext_t *context)
 			    !(flags & ~(ENTER_WAITS | ENTER_WAKES_POLLER | ENTER_REGISTERED_RING));
 
 	if (registers[REG_RCX] != registers[REG_RIP] || !(flags & ENTER_WAITS) ||
-	    (result != -EINTR && !may_be_short) || has_other_signal(context) ||
+	    (result != -EINTR && !may_be_short) || has_other_signal(context, tick) ||
 	    !is_of_ring(registers))
 		return;
 	if (may_be_short) {
@@ -78,7 +77,7 @@ void ring_waits_resume(ucontext_t *context)
 }
 #else
 /* There, the result has overwritten the first argument. */
-void ring_waits_resume(ucontext_t *context)
+void ring_waits_resume(ucontext_t *context, int tick)
 {
 }
 #endif

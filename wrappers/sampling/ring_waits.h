@@ -4,5 +4,5 @@
 
 #include <ucontext.h>
 
-/* For each tick: has the thread wait on, if the tick alone has ended its wait. */
-void ring_waits_resume(ucontext_t *context);
+/* For each `tick`, a signal: has the thread wait on, if that alone has ended its wait. */
+void ring_waits_resume(ucontext_t *context, int tick);

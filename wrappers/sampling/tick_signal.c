@@ -24,7 +24,7 @@ static SHIM_THREAD_LOCAL struct {
 static void handle_tick(void)
 {
 	tick_handler(in_hand.info, in_hand.context);
-	ring_waits_resume(in_hand.context);
+	ring_waits_resume(in_hand.context, TICK_SIGNAL);
 }
 
 /* The program has set a signal stack by a raw system call, or a handler's return has unset ours. */
