@@ -160,7 +160,7 @@ Test(export_timeline, each_message_of_a_traced_program_has_its_arrow)
 {
 	need_command("mpicc");
 	must_run("mpicc $SOURCE/tests/bench/programs/messages.c -o messages && "
-		 "tracerun -o trace mpirun -np 1 ./messages 25");
+		 "tracerun --sample off -o trace mpirun -np 1 ./messages 25");
 
 	char *listing = listing_of_exports("trace", "");
 	cr_assert(g_regex_match_simple(
